@@ -1,0 +1,22 @@
+// Bundles what every run loads at start. Libraries that only some commands need stay in node_modules.
+import { readFileSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const { dependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
+const atStart = ["commander", "execa", "fastest-levenshtein", "p-limit", "picomatch", "unbash", "yaml", "zod"];
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: ["src/reaper.ts"],
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  minifyWhitespace: true,
+  format: "esm",
+  platform: "node",
+  target: "node20.19",
+  external: Object.keys(dependencies).filter((name) => !atStart.includes(name)),
+  define: { PAWL_VERSION: JSON.stringify(version) },
+  banner: { js: 'import{createRequire as pawlRequire}from"node:module";const require=pawlRequire(import.meta.url);' },
+  logLevel: "warning",
+});

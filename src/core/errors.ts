@@ -1,0 +1,9 @@
+/** Bad flags, settings or surroundings. The message says what was wrong and what to do; the exit status is 2. */
+export class Refusal extends Error {}
+
+/** A check, the set-up or git cannot run, so the run ends as `broken` with this message. */
+export class Broken extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,106 @@
+// What a run is told to do, after flags, pawl.yaml, detection and defaults are merged. Durations are milliseconds.
+
+export interface Check {
+  name: string;
+  /** A shell line. */
+  run: string;
+  /** Path or glob of JUnit XML, TAP or SARIF that the command writes. */
+  report?: string;
+  timeout?: number;
+  /** Checks that must pass first. */
+  after?: string[];
+  /** Checks with the same lock never run side by side. */
+  lock?: string;
+  atMost?: number;
+  atLeast?: number;
+  hidden?: boolean;
+  agentWritten?: boolean;
+}
+
+export const AGENT_NAMES = ["anthropic", "claude", "codex", "gemini", "opencode"] as const;
+export type AgentName = (typeof AGENT_NAMES)[number];
+
+/** One rung of the ladder. */
+export interface AgentChoice {
+  use: AgentName | "command";
+  /** The shell line, when `use` is "command". */
+  command?: string;
+  model?: string;
+  /** Passed through to an agent CLI. */
+  args?: string[];
+  /** How many attempts this rung makes side by side. */
+  parallel?: number;
+  /** Other agents that share the rung's parallel attempts. */
+  with?: AgentChoice[];
+  /** The rest are for the built-in agent. */
+  baseUrl?: string;
+  exploreModel?: string;
+  maxTurns?: number;
+  contextTokens?: number;
+  effort?: "low" | "medium" | "high" | "xhigh" | "max";
+}
+
+export interface Limits {
+  iterations: number;
+  time: number;
+  /** Dollars. Left out, the default applies to whatever spend can be measured. */
+  cost?: number;
+  tokens?: number;
+  attempt: number;
+  check: number;
+  attemptsPerHour?: number;
+}
+
+/** Dollars per million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+}
+
+/** As in .mcp.json. `${NAME}` in a value is read from the environment. */
+export type McpServer =
+  | { command: string; args?: string[]; env?: Record<string, string> }
+  | { url: string; headers?: Record<string, string> };
+
+export interface SandboxSettings {
+  /** Everything, nothing, or these hosts. */
+  network: boolean | string[];
+  /** More paths to make writable, and more to put out of reach. */
+  write: string[];
+  hide: string[];
+}
+
+export interface Settings {
+  /** Where agent and checks run, relative to the repository's root; "" for the root. */
+  folder: string;
+  /** These three are relative to the repository's root. */
+  configFile?: string;
+  promptFile?: string;
+  tasksFile?: string;
+  goal: string;
+  redFirst: boolean;
+  inPlace: boolean;
+  ladder: AgentChoice[];
+  setup?: string;
+  /** Ignored files and folders to copy into each workspace, as globs. */
+  copy: string[];
+  /** Run once before the baseline; what it changes is then taken to green. */
+  prepare?: string;
+  checks: Check[];
+  protect: string[];
+  unprotect: string[];
+  limits: Limits;
+  approve: { finish: boolean; tests: boolean; paths: string[] };
+  hooks: { before?: string; after?: string; end?: string; tool?: string };
+  sandbox: SandboxSettings | false;
+  /** Secret variables that the agent's commands and the checks may see. */
+  passEnv: string[];
+  permissions: { allow: string[]; ask: string[]; deny: string[] };
+  mcp: Record<string, McpServer>;
+  prices: Record<string, Price>;
+  push: boolean;
+  pr: boolean;
+  notify: { desktop: boolean; webhook?: string };
+}

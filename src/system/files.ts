@@ -1,0 +1,38 @@
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
+import type { Env } from "../core/agent.ts";
+import { Refusal } from "../core/errors.ts";
+
+/** A file's UTF-8 text without a BOM, or undefined if it is not a regular file. Refuses one over `limit` bytes. */
+export function readText(path: string, limit = Infinity): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) return undefined;
+  if (stats.size > limit) throw new Refusal(`${path} has ${stats.size} bytes, and the limit is ${limit}.`);
+  return new TextDecoder().decode(readFileSync(path));
+}
+
+/** Readers see the old text or the new, never a part. */
+export function writeWhole(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}.tmp`, text);
+  renameSync(`${path}.${process.pid}.tmp`, path);
+}
+
+/** Whether `path` is `folder` or lies below it. Symlinks are not followed. */
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith("../") && !isAbsolute(way);
+}
+
+/** Where the shell would find a program. */
+export function onPath(program: string, env: Env = process.env): string | undefined {
+  const candidates = (env.PATH ?? "").split(delimiter).map((folder) => join(folder, program));
+  return candidates.find((path) => {
+    try {
+      accessSync(path, constants.X_OK);
+      return statSync(path).isFile();
+    } catch {
+      return false;
+    }
+  });
+}

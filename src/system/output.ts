@@ -1,0 +1,83 @@
+// What becomes of a program's output. Memory stays bounded however much it prints.
+import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { dirname } from "node:path";
+import { redact } from "./secrets.ts";
+
+const NEWLINE = 10;
+const KEPT_AT_EACH_END = 1 << 20;
+const LONGEST_LINE = 8 << 20;
+
+export interface Sink<T = void> {
+  write(chunk: Buffer): void;
+  end(): T;
+}
+
+/** Calls `onLine` with each line. One longer than 8 MiB is passed over. */
+export function lines(onLine: (line: string) => void): Sink {
+  let parts: Buffer[] = [];
+  let length = 0;
+  const add = (part: Buffer): void => {
+    length += part.length;
+    if (length > LONGEST_LINE) parts = [];
+    else parts.push(part);
+  };
+  const flush = (): void => {
+    if (length <= LONGEST_LINE) onLine(Buffer.concat(parts).toString().replace(/\r$/, ""));
+    parts = [];
+    length = 0;
+  };
+  return {
+    write(chunk) {
+      let start = 0;
+      for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
+        add(chunk.subarray(start, end));
+        flush();
+      }
+      add(chunk.subarray(start));
+    },
+    end: () => (length > 0 ? flush() : undefined),
+  };
+}
+
+/** Keeps the first and last MiB with secrets masked, and returns them. The first reaches `path` as it comes. */
+export function boundedLog(path?: string): Sink<string> {
+  if (path) mkdirSync(dirname(path), { recursive: true });
+  const file = path ? openSync(path, "w") : undefined;
+  const held: Buffer[] = [];
+  let text = "";
+  let written = 0;
+  let heldBytes = 0;
+  let dropped = 0;
+  const keep = (part: string): void => {
+    const masked = redact(part);
+    text += masked;
+    if (file !== undefined) writeSync(file, masked);
+  };
+  return {
+    write(chunk) {
+      // Only whole lines are written, so that a secret is never split between two writes.
+      const whole = written + heldBytes < KEPT_AT_EACH_END && dropped === 0 ? chunk.lastIndexOf(NEWLINE) + 1 : 0;
+      if (whole > 0) {
+        keep(Buffer.concat([...held.splice(0), chunk.subarray(0, whole)]).toString());
+        written += heldBytes + whole;
+        heldBytes = 0;
+      }
+      held.push(chunk.subarray(whole));
+      heldBytes += chunk.length - whole;
+      while (heldBytes - (held[0]?.length ?? 0) > KEPT_AT_EACH_END) {
+        const { length } = held.shift() as Buffer;
+        heldBytes -= length;
+        dropped += length;
+      }
+    },
+    end() {
+      try {
+        const tail = Buffer.concat(held).toString();
+        keep(dropped > 0 ? `[… ${dropped} bytes left out …]\n${tail.replace(/^\S{0,400}/, "")}` : tail);
+        return text;
+      } finally {
+        if (file !== undefined) closeSync(file);
+      }
+    },
+  };
+}

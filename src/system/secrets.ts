@@ -1,0 +1,60 @@
+import type { Env } from "../core/agent.ts";
+
+const SECRET_NAME =
+  /SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|WEBHOOK|(^|_)(\w*TOKEN|KEY|PAT|PASS|AUTH|DSN|COOKIE|HEADERS)(_|$)/i;
+const NOT_SECRET_NAME = /^GIT_CONFIG_KEY_/;
+const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@(?!localhost\b|127\.|\[::1\])/;
+const KEY_SHAPES =
+  /\b(?:sk-(?:ant|proj)-[\w-]{20,}|gh[pousr]_\w{36,}|github_pat_\w{40,}|glpat-[\w-]{20,}|npm_[A-Za-z\d]{36}|xox[abprs]-[\w-]{20,}|AKIA(?!\w*EXAMPLE)[A-Z\d]{16}\b|AIza[\w-]{35})|-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\w+/=\\]{40,8000}(?:-----END [A-Z ]*PRIVATE KEY-----)?/g;
+
+/** Value to name, longest value first so that no secret is left half masked by a shorter one. */
+let known = new Map<string, string>();
+
+/** Short values, plain words and paths would mask ordinary text. */
+function worthMasking(value: string): boolean {
+  return value.length >= 8 && !/^[a-z]{0,11}$/i.test(value) && !/^[~.]?(\/[\w.-]+)+$/.test(value);
+}
+
+function secretIn(name: string, value: string): string | undefined {
+  if (SECRET_NAME.test(name) && !NOT_SECRET_NAME.test(name)) return value;
+  return URL_PASSWORD.exec(value)?.[1] ?? value.match(KEY_SHAPES)?.[0];
+}
+
+/** From now on, masks the secrets among these variables. Those of `process.env` are known from the start. */
+export function learnSecrets(env: Env): void {
+  for (const [name, value = ""] of Object.entries(env)) {
+    const secret = secretIn(name, value) ?? "";
+    for (const form of [secret, JSON.stringify(secret).slice(1, -1), ...secret.split(/\r?\n/)]) {
+      if (worthMasking(form) && !known.has(form)) known.set(form, form === secret ? name : `${name}…`);
+    }
+  }
+  known = new Map([...known].sort(([a], [b]) => b.length - a.length));
+}
+learnSecrets(process.env);
+
+/** Masks known secrets and anything shaped like a well-known key. */
+export function redact(text: string): string {
+  for (const [value, name] of known) text = text.replaceAll(value, `[secret ${name}]`);
+  return text.replace(KEY_SHAPES, "[secret]");
+}
+
+export function redactedJson(value: unknown): string {
+  const json = JSON.stringify(value);
+  if (redact(json) === json) return json;
+  return JSON.stringify(value, (_, part: unknown) => (typeof part === "string" ? redact(part) : part));
+}
+
+/** Undoes `redact` for the secrets that this process knows, so that stored settings work again. */
+export function reveal<T>(value: T): T {
+  return JSON.parse(JSON.stringify(value), (_, part: unknown) =>
+    typeof part === "string"
+      ? [...known].reduce((text, [secret, name]) => text.split(`[secret ${name}]`).join(secret), part)
+      : part,
+  ) as T;
+}
+
+export function withoutSecrets(env: Env, passOn: readonly string[]): Env {
+  return Object.fromEntries(
+    Object.entries(env).filter(([name, value = ""]) => passOn.includes(name) || secretIn(name, value) === undefined),
+  );
+}

@@ -1,0 +1,184 @@
+// The only module that starts programs. Nothing that it starts outlives its call, or pawl.
+import type { ChildProcess } from "node:child_process";
+import type { Socket } from "node:net";
+import type { Readable, Writable } from "node:stream";
+import { execa, type Options } from "execa";
+import type { Env, Openings, Sandbox } from "../core/agent.ts";
+import { newMark, OWNER, reap, signal } from "./marks.ts";
+import { boundedLog, lines } from "./output.ts";
+import { shipped } from "./package.ts";
+
+export interface Launch {
+  /** A shell line, or a program and its arguments. A program that is not found exits 127. */
+  command: string | readonly string[];
+  cwd: string;
+  /** The whole environment. */
+  env: Env;
+  sandbox?: Sandbox;
+  openings?: Openings;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  /** How it is first asked to stop; SIGTERM by default. SIGKILL follows after `graceMs`. */
+  stopSignal?: NodeJS.Signals;
+  graceMs?: number;
+}
+
+export interface Exit {
+  /** Null when a signal ended it, or it never started. */
+  code: number | null;
+  stopped?: "timeout" | "aborted";
+  ms: number;
+}
+
+export interface Running {
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  stop(): void;
+  /** Resolves when the program and all its descendants are gone. It never rejects. */
+  exit: Promise<Exit>;
+}
+
+const GRACE_MS = 600;
+/** Each program gets its own session, so that Ctrl-C at the terminal reaches pawl alone. */
+const RAW = { detached: true, extendEnv: false, buffer: false, reject: false } as const satisfies Options;
+
+let watched = false;
+
+/** A shell waits on a pipe from pawl. If the pipe closes with no word, pawl has died and the reaper takes over. */
+function watchOverPawl(): void {
+  if (watched) return;
+  watched = true;
+  const script = 'read -r word || exec "$0" "$1" "$2"';
+  const watcher = execa("/bin/sh", ["-c", script, process.execPath, shipped("dist", "reaper.js"), OWNER], {
+    ...RAW,
+    cwd: "/",
+    stdout: "ignore",
+    stderr: "ignore",
+  });
+  watcher.unref();
+  (watcher.stdin as Socket).unref();
+  process.once("exit", () => {
+    reap(OWNER);
+    watcher.kill("SIGKILL");
+  });
+}
+
+async function within(ms: number, event: Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  await Promise.race([event, new Promise((resolve) => (timer = setTimeout(resolve, ms)))]);
+  clearTimeout(timer);
+}
+
+/** Starts a program whose streams the caller reads and writes. Most callers want `run`. */
+export function start(launch: Launch): Running {
+  watchOverPawl();
+  const { command, cwd, sandbox } = launch;
+  const began = performance.now();
+  const mark = newMark();
+  const argv = typeof command === "string" ? ["/bin/sh", "-c", command] : command;
+  const args =
+    typeof command === "string" && !sandbox
+      ? [mark.prelude + command]
+      : [`${mark.prelude}exec "$@"`, "sh", ...(sandbox?.wrap(argv, cwd, launch.openings) ?? argv)];
+  const subprocess = execa("/bin/sh", ["-c", ...args], { ...RAW, cwd, env: { ...launch.env, PWD: cwd, ...mark.env } });
+  const child: ChildProcess = subprocess as ChildProcess;
+  const { stdin, stdout, stderr, pid } = subprocess;
+  stdin.on("error", () => undefined); // A program need not read its input.
+
+  let stopped: Exit["stopped"];
+  let ended = false;
+  const timers: NodeJS.Timeout[] = [];
+  const stop = (why: Exit["stopped"] = "aborted"): void => {
+    if (ended || stopped || pid === undefined) return;
+    stopped = why;
+    signal(-pid, launch.stopSignal ?? "SIGTERM");
+    timers.push(setTimeout(() => signal(-pid, "SIGKILL"), launch.graceMs ?? GRACE_MS));
+  };
+  const abort = (): void => stop();
+  if (launch.timeoutMs !== undefined) timers.push(setTimeout(() => stop("timeout"), launch.timeoutMs));
+  launch.signal?.addEventListener("abort", abort);
+  if (launch.signal?.aborted) abort();
+
+  const closed = new Promise((resolve) => child.once("close", resolve));
+  const exited = new Promise<number | null>((resolve) => child.once("exit", resolve));
+  const exit = Promise.race([exited, subprocess.then(() => child.exitCode)]).then(async (code): Promise<Exit> => {
+    ended = true;
+    const ms = Math.round(performance.now() - began);
+    timers.forEach(clearTimeout);
+    launch.signal?.removeEventListener("abort", abort);
+    if (pid === undefined) return { code: null, ms };
+    await within(100, closed); // A filter such as `tee` may still be passing on the last lines.
+    signal(-pid, "SIGKILL");
+    reap(mark.id, ms < 1000 ? pid : 1); // Process ids do not come full circle within a second.
+    await within(1000, closed);
+    for (const stream of [stdin, stdout, stderr]) stream.destroy();
+    return { code, stopped, ms };
+  });
+  return { stdin, stdout, stderr, stop: abort, exit };
+}
+
+export interface Run extends Launch {
+  input?: string;
+  /** Where to keep both streams, bounded and with secrets masked. */
+  log?: string;
+  /** Sees every line as printed, secrets included. */
+  onLine?: (line: string, stream: "stdout" | "stderr") => void;
+}
+
+/** Runs a program to its end. `output` is what the log holds: both streams, the first and last MiB, masked. */
+export async function run(launch: Run): Promise<Exit & { output: string }> {
+  const { onLine } = launch;
+  const log = boundedLog(launch.log);
+  const running = start(launch);
+  let fault: unknown;
+  const readers = (["stdout", "stderr"] as const).map((stream) => {
+    const reader = onLine && lines((line) => onLine(line, stream));
+    running[stream].on("data", (chunk: Buffer) => {
+      try {
+        log.write(chunk);
+        reader?.write(chunk);
+      } catch (error) {
+        fault ??= error;
+        running.stop();
+      }
+    });
+    return reader;
+  });
+  running.stdin.end(launch.input);
+  const exit = await running.exit;
+  for (const reader of readers) reader?.end();
+  const output = log.end();
+  if (fault) throw fault;
+  return { ...exit, output };
+}
+
+export interface Captured {
+  /** Null when it could not start or was stopped. */
+  code: number | null;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Runs a short, trusted program such as git, and returns all that it printed, unmasked. */
+export async function capture(
+  [file, ...args]: readonly [string, ...string[]],
+  options: { cwd: string; env?: Env; input?: string | Buffer; timeoutMs?: number; signal?: AbortSignal },
+): Promise<Captured> {
+  watchOverPawl();
+  const result = await execa(file, args, {
+    ...RAW,
+    buffer: true,
+    encoding: "buffer",
+    stripFinalNewline: false,
+    maxBuffer: 2 ** 30,
+    cwd: options.cwd,
+    env: { ...(options.env ?? process.env), ...newMark().env },
+    timeout: options.timeoutMs,
+    cancelSignal: options.signal,
+    forceKillAfterDelay: GRACE_MS,
+    ...(options.input === undefined ? { stdin: "ignore" } : { input: options.input }),
+  });
+  const stderr = Buffer.from(result.stderr ?? []).toString() || (result.originalMessage ?? "");
+  return { code: result.exitCode ?? null, stdout: Buffer.from(result.stdout ?? []), stderr };
+}

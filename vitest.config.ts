@@ -1,0 +1,20 @@
+import { defineConfig } from "vitest/config";
+
+const project = (name: string, include: string[], exclude: string[] = []) => ({
+  extends: true as const,
+  test: { name, include, exclude },
+});
+
+export default defineConfig({
+  test: {
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    maxWorkers: "100%",
+    globalSetup: ["test/support/build.ts"],
+    projects: [
+      project("default", ["test/**/*.test.ts"], ["test/real-*/**", "test/fixtures/**"]),
+      project("agents", ["test/real-agents/**/*.test.ts"]),
+      project("tools", ["test/real-tools/**/*.test.ts"]),
+    ],
+  },
+});
