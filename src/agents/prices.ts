@@ -1,0 +1,56 @@
+// The price table takes some 40 ms to load, so import this module lazily.
+import { calcPrice, type PriceCalculation } from "@pydantic/genai-prices";
+import type { Usage } from "../core/agent.ts";
+import type { Price } from "../core/settings.ts";
+
+export type Tokens = Pick<Usage, "inputTokens" | "outputTokens" | "cacheReadTokens" | "cacheWriteTokens">;
+
+/** What Anthropic charges for a cache write, as a multiple of input. */
+const CACHE_WRITE_MARKUP = 1.25;
+
+/** The id as given, then without a gateway's `provider/` prefix and Claude Code's `[1m]` suffix. */
+function spellings(model: string): string[] {
+  return [model, model.replace(/^.*\//, "").replace(/\[\w+\]$/, "")];
+}
+
+function listed(model: string, usage: Record<string, number>): PriceCalculation | undefined {
+  for (const id of spellings(model)) {
+    const found = calcPrice(usage, id);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/**
+ * Dollars for one request, or null when the model has no price. The user's `prices` win over the table.
+ * Some models cost more above a prompt size, so price each request rather than a sum. No count may be negative.
+ */
+export function costOf(tokens: Tokens, model: string | undefined, prices: Record<string, Price>): number | null {
+  if (model === undefined) return null;
+  const { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens } = tokens;
+  const id = spellings(model).find((spelling) => Object.hasOwn(prices, spelling));
+  const own = id === undefined ? undefined : prices[id];
+  if (own) {
+    const { input, output, cacheRead = input, cacheWrite = input * CACHE_WRITE_MARKUP } = own;
+    return (
+      (inputTokens * input + outputTokens * output + cacheReadTokens * cacheRead + cacheWriteTokens * cacheWrite) / 1e6
+    );
+  }
+  const usage = {
+    input_tokens: inputTokens + cacheReadTokens + cacheWriteTokens,
+    output_tokens: outputTokens,
+    cache_read_tokens: cacheReadTokens,
+    cache_write_tokens: cacheWriteTokens,
+  };
+  return listed(model, usage)?.total_price ?? null;
+}
+
+/** The counts of one request as a `Usage`. */
+export function priced(tokens: Tokens, model: string | undefined, prices: Record<string, Price>): Usage {
+  return { ...tokens, model, costUsd: costOf(tokens, model, prices) };
+}
+
+/** How many tokens the model's context holds, if the table knows. */
+export function contextWindow(model: string): number | undefined {
+  return listed(model, {})?.model.context_window;
+}
