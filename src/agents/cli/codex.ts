@@ -1,0 +1,161 @@
+import { parse } from "unbash";
+import { z } from "zod";
+import type { Reading } from "./meter.ts";
+import { type Fault, inHome, kindOfStatus, on, type Preset, type Report, type Rule } from "./preset.ts";
+
+const KINDS: Record<string, Fault["kind"]> = {
+  unauthorized: "credentials",
+  api_key_spend_limit_exceeded: "credit",
+  project_spend_limit_exceeded: "credit",
+  organization_spend_limit_exceeded: "credit",
+  model_not_found: "model",
+  usage_limit_exceeded: "limited",
+  rate_limit_exceeded: "limited",
+  server_overloaded: "limited",
+  internal_server_error: "limited",
+  flex_unavailable: "limited",
+};
+
+export const codex: Preset = {
+  title: "Codex",
+  package: "@openai/codex",
+  oldest: "0.177.4",
+  signIn: "run `codex login` or set CODEX_API_KEY",
+  hosts: ["api.openai.com", "auth.openai.com", "chatgpt.com"],
+  // Stdout has usage only after a turn that succeeds, without sub-agents, and errors only as prose.
+  transcripts: "sessions",
+  credentials: () => /^(OPENAI|CODEX)_/,
+  borrows: (env) => [
+    {
+      from: env.CODEX_HOME || inHome(env, ".codex"),
+      to: "",
+      names: /^(.*\.(toml|md)|\.env|hooks\.json|agents|hooks|prompts|rules|skills)$/,
+      login: "auth.json",
+    },
+  ],
+  launch: ({ home, env, model, withheld, userSettings }) => ({
+    args: [
+      ..."exec --json --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox".split(" "),
+      ...(model ? ["--model", model] : []),
+      ...[
+        "features.memories=false",
+        "features.daemon_auto_start=false",
+        "features.unbounded_connection_retries=false",
+        `shell_environment_policy.exclude=${JSON.stringify(withheld)}`,
+      ].flatMap((override) => ["-c", override]),
+    ],
+    env: { CODEX_HOME: home },
+    subscription: userSettings.includes('"refresh_token"') && !env.CODEX_API_KEY,
+  }),
+  rules: (report) => [...usageRules(report), ...workRules(report), ...faultRules(report)],
+};
+
+const count = z.number().catch(0);
+/** Its input includes what was read from the cache and written to it. */
+const usage = z
+  .object({
+    input_tokens: z.number(),
+    cached_input_tokens: count,
+    cache_write_input_tokens: count,
+    output_tokens: count,
+  })
+  .transform((counts): Reading => ({
+    inputTokens: counts.input_tokens - counts.cached_input_tokens - counts.cache_write_input_tokens,
+    outputTokens: counts.output_tokens,
+    cacheReadTokens: counts.cached_input_tokens,
+    cacheWriteTokens: counts.cache_write_input_tokens,
+  }));
+
+function usageRules({ meter }: Report): Rule[] {
+  const payload = z.object({ thread_id: z.string(), response_id: z.string(), model: z.string(), usage });
+  return [
+    on(z.object({ type: z.literal("token_usage_record"), payload }), ({ payload: request }) =>
+      meter.request(`${request.thread_id} ${request.response_id}`, { ...request.usage, model: request.model }),
+    ),
+    on(z.object({ type: z.literal("turn.completed"), usage }), (turn) => meter.total(turn.usage)),
+  ];
+}
+
+/** The line inside `bash -c '…'`. */
+function unwrapped(line: string): string {
+  const command = parse(line).commands[0]?.command;
+  const [flag, script] = command?.type === "Command" ? command.suffix : [];
+  return flag?.type === "Word" && /^-l?c$/.test(flag.value) && script?.type === "Word" ? script.value : line;
+}
+
+function workRules(report: Report): Rule[] {
+  const subAgents = new Set<string>();
+  const item = z.looseObject({
+    id: z.string(),
+    type: z.string(),
+    status: z.string(),
+    command: z.string().optional(),
+    aggregated_output: z.string().catch(""),
+  });
+  const subAgentCommand = z.object({
+    thread_id: z.string(),
+    item: item.extend({ type: z.literal("CommandExecution"), command: z.array(z.string()) }),
+  });
+  const call = ({ id, type, status, command, aggregated_output: output, ...input }: z.infer<typeof item>): void => {
+    const tool = command === undefined ? type : "bash";
+    report.emit({ type: "call", id, tool, input: command === undefined ? input : { command } });
+    if (status === "declined") report.emit({ type: "denied", tool, reason: output || "Codex declined the call" });
+    if (status !== "in_progress") report.emit({ type: "result", id, output, isError: status !== "completed" });
+  };
+  return [
+    on(z.object({ item }), ({ item: one }) => call({ ...one, command: one.command && unwrapped(one.command) })),
+    on(z.object({ item: z.object({ type: z.literal("agent_message"), text: z.string() }) }), (record) =>
+      report.emit({ type: "text", text: record.item.text }),
+    ),
+    on(z.object({ item: z.object({ type: z.literal("error"), message: z.string() }) }), (record) =>
+      report.emit({ type: "notice", text: record.item.message }),
+    ),
+    on(z.object({ payload: z.object({ id: z.string(), parent_thread_id: z.string() }) }), ({ payload }) =>
+      subAgents.add(payload.id),
+    ),
+    on(z.object({ payload: subAgentCommand }), ({ payload }) => {
+      if (subAgents.has(payload.thread_id)) call({ ...payload.item, command: payload.item.command.at(-1) });
+    }),
+  ];
+}
+
+function faultRules(report: Report): Rule[] {
+  let until: number | undefined;
+  let classified = false;
+  const window = z.object({ used_percent: z.number(), resets_at: z.number() }).nullable().catch(null);
+  const cause = z.union([z.string(), z.record(z.string(), z.object({ http_status_code: z.number().nullable() }))]);
+  const ended = z.object({
+    type: z.literal("task_complete"),
+    turn_id: z.string(),
+    root_turn_id: z.string(),
+    error: z.object({ message: z.string(), codex_error_info: cause }),
+  });
+  return [
+    on(
+      z.object({ payload: z.object({ rate_limits: z.object({ primary: window, secondary: window }) }) }),
+      ({ payload }) => {
+        const resets = Object.values(payload.rate_limits).map((each) =>
+          each && each.used_percent >= 100 ? each.resets_at : 0,
+        );
+        until = Math.max(...resets) * 1000 || undefined;
+      },
+    ),
+    on(z.object({ type: z.literal("error"), message: z.string().startsWith("Reconnecting") }), ({ message }) =>
+      report.retrying(message),
+    ),
+    on(z.object({ type: z.literal("turn.failed"), error: z.object({ message: z.string() }) }), ({ error }) => {
+      if (!classified) report.fault({ kind: "failed", message: error.message });
+    }),
+    on(z.object({ payload: ended }), ({ payload }) => {
+      if (payload.turn_id !== payload.root_turn_id) return;
+      const { message, codex_error_info: info } = payload.error;
+      // A failure with no status is a connection that could not be made or kept.
+      const kind =
+        typeof info === "string"
+          ? (KINDS[info] ?? "failed")
+          : kindOfStatus(Object.values(info)[0]?.http_status_code ?? 503);
+      classified = true;
+      report.fault({ kind, message, until });
+    }),
+  ];
+}

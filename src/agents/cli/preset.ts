@@ -1,0 +1,107 @@
+// What the runner needs to know about one CLI, and the words that presets share.
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { z } from "zod";
+import type { AgentEvent, Env } from "../../core/agent.ts";
+import type { Meter } from "./meter.ts";
+
+export interface Preset {
+  title: string;
+  /** On npm. */
+  package: string;
+  /** The oldest version that the preset has been run against, and the first major version that it does not fit. */
+  oldest: string;
+  tooNew?: number;
+  /** Completes "To sign in, …". */
+  signIn: string;
+  /** Where its own provider is reached. A base URL in its settings or the environment is added. */
+  hosts: string[];
+  /** What the attempt's private home takes over from the user's. */
+  borrows(env: Env): Borrowed[];
+  /** Matches the names of the secret variables that are its own. */
+  credentials(setting: Pick<Setting, "model" | "userSettings">): RegExp;
+  launch(setting: Setting): Invocation;
+  /** The folder in the private home where it writes JSON Lines as it works. */
+  transcripts: string;
+  /** Each rule sees every record, from stdout and from the transcripts. */
+  rules(report: Report): Rule[];
+}
+
+export interface Borrowed {
+  /** A folder of the user's, and its place in the private home. */
+  from: string;
+  to: string;
+  /** Matches the names of its settings and instructions. Conversations and memories must not match. */
+  names?: RegExp;
+  /** The name of the JSON file whose tokens the CLI refreshes. */
+  login?: string;
+}
+
+export interface Setting {
+  home: string;
+  /** The job's environment and the CLI's credentials. */
+  env: Env;
+  model?: string;
+  /** The borrowed files, logins included, as one text. */
+  userSettings: string;
+  /** Names of the variables that the CLI's commands should not see. */
+  withheld: string[];
+  /** A shell script that gives a command the job's environment back. */
+  restoreScript: string;
+  sandboxed: boolean;
+  /** Dollars left, when the CLI's own prices are the ones that count and there is a ceiling. */
+  dollarsLeft?: number;
+}
+
+export interface Invocation {
+  /** The briefing arrives on stdin. The user's arguments come after these. */
+  args: string[];
+  env: Env;
+  /** Files to add to the private home. */
+  files?: Record<string, string>;
+  /** Paths outside the private home that it must write. */
+  write?: string[];
+  subscription?: boolean;
+}
+
+export interface Fault {
+  kind: "credentials" | "credit" | "model" | "limited" | "failed";
+  message: string;
+  until?: number;
+}
+
+export interface Report {
+  meter: Meter;
+  /** A call or result that repeats an id is dropped. */
+  emit(event: Exclude<AgentEvent, { type: "usage" }>): void;
+  /** Why the CLI is about to exit. The last word stands, and undefined takes it back. */
+  fault(fault: Fault | undefined): void;
+  /** For a fault that the CLI would sit out. */
+  stop(fault: Fault): void;
+  /** A request failed, and the CLI will send it again. */
+  retrying(message: string): void;
+}
+
+/** The last record that rules see. */
+export const EXIT = "pawl.exit";
+
+export type Rule = (record: unknown) => void;
+
+/** Acts on the records that fit the schema, and passes over the rest. */
+export function on<T>(schema: z.ZodType<T>, act: (record: T) => void): Rule {
+  return (record) => {
+    const parsed = schema.safeParse(record);
+    if (parsed.success) act(parsed.data);
+  };
+}
+
+export function kindOfStatus(status: number | null | undefined): Fault["kind"] {
+  if (status === 401 || status === 403) return "credentials";
+  if (status === 402) return "credit";
+  if (status === 404) return "model";
+  return status === 408 || status === 429 || (status ?? 0) >= 500 ? "limited" : "failed";
+}
+
+export function inHome(env: Env, ...parts: string[]): string {
+  return join(env.HOME || homedir(), ...parts);
+}
