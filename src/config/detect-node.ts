@@ -1,0 +1,138 @@
+import { dirname, join, relative } from "node:path";
+import { manifestIn, membersOf } from "../checks/expand/packages.ts";
+import { isFile, isFolder } from "../checks/glob.ts";
+import { programsOf, type Program } from "../checks/programs.ts";
+import type { Check } from "../core/settings.ts";
+import { shellWord } from "../core/text.ts";
+import { readText } from "../system/files.ts";
+
+export interface Detected {
+  checks: Check[];
+  setup?: string;
+  copy: string[];
+}
+
+/** For each kind of check, the scripts that may hold it, best first. */
+const SCRIPTS = {
+  build: ["build"],
+  test: ["test", "test:ci", "test:run", "test:unit"],
+  typecheck: ["typecheck", "type-check", "check-types", "check:types", "test:types", "lint:types", "tsc"],
+  lint: ["lint", "lint:check", "lint:ci"],
+  format: ["format:check", "fmt:check", "check-format", "prettier:check"],
+};
+
+const LOCKS = [
+  ["pnpm-lock.yaml", "pnpm", "pnpm install --frozen-lockfile"],
+  ["yarn.lock", "yarn", "yarn install --frozen-lockfile"],
+  ["bun.lock", "bun", "bun install --frozen-lockfile"],
+  ["bun.lockb", "bun", "bun install --frozen-lockfile"],
+  ["package-lock.json", "npm", "npm ci --no-audit --no-fund --prefer-offline"],
+  ["npm-shrinkwrap.json", "npm", "npm ci --no-audit --no-fund --prefer-offline"],
+] as const;
+
+/** `dir` and the folders above it, as far as `root`. */
+export function upTo(root: string, dir: string): string[] {
+  return dir === root || dir === dirname(dir) ? [dir] : [dir, ...upTo(root, dirname(dir))];
+}
+
+/** Whether the programs check something, end by themselves and leave the source alone. */
+export function isUsable(programs: readonly Program[]): boolean {
+  const unfit = ({ name, args }: Program): boolean =>
+    name === "nodemon" ||
+    args.some((arg) => /^(--(watch(All)?|fix|write|apply|ui|update(Snapshot)?)(=true)?|watch)$/.test(arg)) ||
+    (/^(tsc|vitest|mocha|jest|prettier|gofmt)$/.test(name) &&
+      args.some((arg) => arg === "-w" || (arg === "-u" && name !== "mocha")));
+  return programs.some(({ name }) => !/^(echo|exit|true|false|:)$/.test(name)) && !programs.some(unfit);
+}
+
+function writesOutput({ name, args }: Program): boolean {
+  if (name === "tsc") return !args.includes("--noEmit");
+  return (
+    /^(rm|rimraf|tsup|tsdown|rollup|webpack|esbuild|babel|swc)$/.test(name) || args.some((arg) => /\bbuild\b/.test(arg))
+  );
+}
+
+function scriptChecks(manager: string, folder: string, dir: string, label: string): Check[] {
+  const { scripts = {}, ...manifest } = manifestIn(folder);
+  const found = Object.entries(SCRIPTS).flatMap(([kind, names]) => {
+    const lines = names
+      .filter((name) => scripts?.[name])
+      .map((name) => `${manager} run ${name}`.replace(/^npm run test$/, "npm test"));
+    const usable = lines.map((run) => ({ kind, run, programs: programsOf(run, folder) }));
+    return usable.filter(({ programs }) => isUsable(programs)).slice(0, 1);
+  });
+  const key = ({ name, args, cwd }: Program): string => JSON.stringify([name, args, cwd]);
+  const test = found.find(({ kind }) => kind === "test");
+  const inTest = new Set(test?.programs.map(key));
+  const kept = found.filter((one) => one === test || !one.programs.every((program) => inTest.has(key(program))));
+  const built = kept.some(({ kind }) => kind === "build");
+  const usesOutput = /\b(dist|build|out|lib)\//.test(
+    JSON.stringify([{ ...manifest, devDependencies: 0 }, test?.programs.map(key)]),
+  );
+  return kept.map(({ kind, run, programs }) => ({
+    name: label + kind,
+    run: label ? `cd ${shellWord(relative(dir, folder))} && ${run}` : run,
+    ...(built && kind === "test" && usesOutput && { after: [`${label}build`] }),
+    ...((kind === "build" || programs.some(writesOutput)) && { lock: `${label}build` }),
+  }));
+}
+
+/** One set of checks for each package, after the builds of the packages that it depends on. */
+function memberChecks(manager: string, top: string, dir: string): Check[] {
+  const waiting = new Map(membersOf(top).map((folder) => [manifestIn(folder).name ?? folder, folder]));
+  const builds = new Map<string, string>();
+  const checksOf = (name: string): Check[] => {
+    const folder = waiting.get(name);
+    if (!folder) return [];
+    waiting.delete(name);
+    const { dependencies, devDependencies } = manifestIn(folder);
+    const needs = Object.keys({ ...dependencies, ...devDependencies });
+    const earlier = needs.flatMap(checksOf);
+    const after = needs.flatMap((need) => builds.get(need) ?? []);
+    const label = `${relative(top, folder)} `;
+    const own = scriptChecks(manager, folder, dir, label);
+    if (own.some((check) => check.name === `${label}build`)) builds.set(name, `${label}build`);
+    return [
+      ...earlier,
+      ...own.map((check) => (after.length > 0 ? { ...check, after: [...after, ...(check.after ?? [])] } : check)),
+    ];
+  };
+  return [...waiting.keys()].flatMap(checksOf);
+}
+
+export function detectNode(dir: string, root: string): Detected {
+  const above = upTo(root, dir);
+  const folder = above.find((path) => isFile(join(path, "package.json")));
+  if (!folder) return { checks: [], copy: [] };
+  const top = above.find((path) => membersOf(path).includes(folder)) ?? folder;
+  const packages = [top, ...membersOf(top)];
+
+  // An ignored lock file does not reach the workspace.
+  const ignored = upTo(root, top).flatMap((path) => readText(join(path, ".gitignore"))?.split(/\s+/) ?? []);
+  const locks = LOCKS.filter(
+    ([file]) => isFile(join(top, file)) && !ignored.some((line) => line.replace(/^(\*\*)?\//, "") === file),
+  );
+  const declared = /^(npm|pnpm|yarn|bun)(?=@)/.exec(manifestIn(top).packageManager ?? "")?.[0];
+  const lock = locks.find(([, name]) => name === (declared ?? name));
+  const manager = declared ?? lock?.[1] ?? (isFile(join(top, "pnpm-workspace.yaml")) ? "pnpm" : "npm");
+
+  const own = scriptChecks(manager, folder, dir, "");
+  const members = own.some(({ name }) => name === "test") ? [] : memberChecks(manager, folder, dir);
+  const checks = [...own, ...members.filter(({ name }) => !own.some((check) => name.endsWith(` ${check.name}`)))];
+  const ownBuild = own.some(({ name }) => name === "build");
+  for (const check of ownBuild ? checks.slice(own.length) : []) check.after = ["build"];
+
+  const installed = packages.map((path) => join(path, "node_modules")).filter(isFolder);
+  if (!lock && installed.length > 0) return { checks, copy: installed.map((path) => relative(dir, path)) };
+  const needsInstall = packages
+    .map(manifestIn)
+    .some((one) => Object.keys({ ...one.dependencies, ...one.devDependencies }).length > 0);
+  const unlocked = manager === "npm" ? "npm install --no-package-lock --no-audit --no-fund" : `${manager} install`;
+  const modernYarn = manager === "yarn" && isFile(join(top, ".yarnrc.yml"));
+  const install = lock ? (modernYarn ? "yarn install --immutable" : lock[2]) : needsInstall ? unlocked : undefined;
+  return {
+    checks,
+    copy: [],
+    setup: install && top !== dir ? `(cd ${shellWord(relative(dir, top))} && ${install})` : install,
+  };
+}
