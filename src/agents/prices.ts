@@ -5,6 +5,8 @@ import type { Price } from "../core/settings.ts";
 
 export type Tokens = Pick<Usage, "inputTokens" | "outputTokens" | "cacheReadTokens" | "cacheWriteTokens">;
 
+export const NO_TOKENS: Tokens = { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 };
+
 /** What Anthropic charges for a cache write, as a multiple of input. */
 const CACHE_WRITE_MARKUP = 1.25;
 
