@@ -24,6 +24,7 @@ export const claude: Preset = {
   hosts: ["api.anthropic.com", "platform.claude.com", "claude.ai"],
   transcripts: "projects",
   credentials: () => /^(ANTHROPIC_|CLAUDE_CODE_|AWS_BEARER_TOKEN_BEDROCK$)/,
+  movedTo: (home) => ({ CLAUDE_CONFIG_DIR: home }),
   borrows(env) {
     const from = env.CLAUDE_CONFIG_DIR || inHome(env, ".claude");
     return [
@@ -46,7 +47,6 @@ export const claude: Preset = {
         ...(sandboxed ? ["--settings", '{"sandbox":{"enabled":false}}'] : []),
       ],
       env: {
-        CLAUDE_CONFIG_DIR: home,
         CLAUDE_SECURESTORAGE_CONFIG_DIR: store,
         CLAUDE_ENV_FILE: restoreScript,
         CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",

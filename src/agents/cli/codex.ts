@@ -1,7 +1,7 @@
 import { parse } from "unbash";
 import { z } from "zod";
 import type { Reading } from "./meter.ts";
-import { type Fault, inHome, kindOfStatus, on, type Preset, type Report, type Rule } from "./preset.ts";
+import { type Fault, inHome, kindOfStatus, on, type Preset, type Report, type Rule, stderr } from "./preset.ts";
 
 const KINDS: Record<string, Fault["kind"]> = {
   unauthorized: "credentials",
@@ -15,6 +15,8 @@ const KINDS: Record<string, Fault["kind"]> = {
   internal_server_error: "limited",
   flex_unavailable: "limited",
 };
+/** A call that the user's rules forbid leaves no event. */
+const REJECTED = /^\S+ ERROR codex_core::tools::router: error=(\w+) failed: .*?Rejected\(\\?"(.*?)\\?"\)/;
 
 export const codex: Preset = {
   title: "Codex",
@@ -25,6 +27,7 @@ export const codex: Preset = {
   // Stdout has usage only after a turn that succeeds, without sub-agents, and errors only as prose.
   transcripts: "sessions",
   credentials: () => /^(OPENAI|CODEX)_/,
+  movedTo: (home) => ({ CODEX_HOME: home }),
   borrows: (env) => [
     {
       from: env.CODEX_HOME || inHome(env, ".codex"),
@@ -33,7 +36,7 @@ export const codex: Preset = {
       login: "auth.json",
     },
   ],
-  launch: ({ home, env, model, withheld, userSettings }) => ({
+  launch: ({ env, model, withheld, userSettings }) => ({
     args: [
       ..."exec --json --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox".split(" "),
       ...(model ? ["--model", model] : []),
@@ -44,7 +47,6 @@ export const codex: Preset = {
         `shell_environment_policy.exclude=${JSON.stringify(withheld)}`,
       ].flatMap((override) => ["-c", override]),
     ],
-    env: { CODEX_HOME: home },
     subscription: userSettings.includes('"refresh_token"') && !env.CODEX_API_KEY,
   }),
   rules: (report) => [...usageRules(report), ...workRules(report), ...faultRules(report)],
@@ -99,17 +101,26 @@ function workRules(report: Report): Rule[] {
   const call = ({ id, type, status, command, aggregated_output: output, ...input }: z.infer<typeof item>): void => {
     const tool = command === undefined ? type : "bash";
     report.emit({ type: "call", id, tool, input: command === undefined ? input : { command } });
-    if (status === "declined") report.emit({ type: "denied", tool, reason: output || "Codex declined the call" });
     if (status !== "in_progress") report.emit({ type: "result", id, output, isError: status !== "completed" });
   };
   return [
-    on(z.object({ item }), ({ item: one }) => call({ ...one, command: one.command && unwrapped(one.command) })),
+    on(z.object({ item }), ({ item: one }) => {
+      if (one.type !== "file_change") call({ ...one, command: one.command && unwrapped(one.command) });
+    }),
+    // Stdout names only the files, so that different edits to one file would look like a repeat.
+    on(z.object({ payload: z.object({ item: item.extend({ type: z.literal("FileChange") }) }) }), ({ payload }) =>
+      call({ ...payload.item, type: "apply_patch" }),
+    ),
     on(z.object({ item: z.object({ type: z.literal("agent_message"), text: z.string() }) }), (record) =>
       report.emit({ type: "text", text: record.item.text }),
     ),
     on(z.object({ item: z.object({ type: z.literal("error"), message: z.string() }) }), (record) =>
       report.emit({ type: "notice", text: record.item.message }),
     ),
+    on(stderr(REJECTED), (line) => {
+      const [, tool = "", reason = ""] = REJECTED.exec(line.stderr) ?? [];
+      report.emit({ type: "denied", tool: tool === "exec_command" ? "bash" : tool, reason });
+    }),
     on(z.object({ payload: z.object({ id: z.string(), parent_thread_id: z.string() }) }), ({ payload }) =>
       subAgents.add(payload.id),
     ),
@@ -119,11 +130,21 @@ function workRules(report: Report): Rule[] {
   ];
 }
 
+const cause = z.union([z.string(), z.record(z.string(), z.object({ http_status_code: z.number().nullable() }))]);
+
+function kindOf(info: z.infer<typeof cause>, message: string): Fault["kind"] {
+  // A failure with no status is a connection that could not be made or kept.
+  if (typeof info !== "string") return kindOfStatus(Object.values(info)[0]?.http_status_code ?? 503);
+  // Only Codex's own wording sets these two apart from a usage limit and from "other".
+  if (message.startsWith("Quota exceeded")) return "credit";
+  if (message.startsWith("Missing environment variable")) return "credentials";
+  return KINDS[info] ?? "failed";
+}
+
 function faultRules(report: Report): Rule[] {
   let until: number | undefined;
   let classified = false;
   const window = z.object({ used_percent: z.number(), resets_at: z.number() }).nullable().catch(null);
-  const cause = z.union([z.string(), z.record(z.string(), z.object({ http_status_code: z.number().nullable() }))]);
   const ended = z.object({
     type: z.literal("task_complete"),
     turn_id: z.string(),
@@ -149,13 +170,8 @@ function faultRules(report: Report): Rule[] {
     on(z.object({ payload: ended }), ({ payload }) => {
       if (payload.turn_id !== payload.root_turn_id) return;
       const { message, codex_error_info: info } = payload.error;
-      // A failure with no status is a connection that could not be made or kept.
-      const kind =
-        typeof info === "string"
-          ? (KINDS[info] ?? "failed")
-          : kindOfStatus(Object.values(info)[0]?.http_status_code ?? 503);
       classified = true;
-      report.fault({ kind, message, until });
+      report.fault({ kind: kindOf(info, message), message, until });
     }),
   ];
 }

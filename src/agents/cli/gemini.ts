@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { parseDuration } from "../../core/duration.ts";
-import { EXIT, type Fault, inHome, kindOfStatus, on, type Preset, type Report, type Rule } from "./preset.ts";
+import { exit, type Fault, inHome, kindOfStatus, on, type Preset, type Report, type Rule, stderr } from "./preset.ts";
 
 const SHARED =
   /^(.*\.md|\.env|(settings|google_accounts|gemini-credentials|trusted_hooks)\.json|agents|commands|extensions|hooks|policies|skills)$/;
@@ -15,14 +15,14 @@ export const gemini: Preset = {
   // Stdout has usage only at the end, and nothing of sub-agents.
   transcripts: ".gemini/tmp",
   credentials: () => /^(GEMINI_|GOOGLE_(API_KEY|GEMINI_|GENAI_|CLOUD_ACCESS_TOKEN))/,
+  movedTo: (home) => ({ GEMINI_CLI_HOME: home }),
   borrows: (env) => [
     { from: `${env.GEMINI_CLI_HOME || inHome(env)}/.gemini`, to: ".gemini", names: SHARED, login: "oauth_creds.json" },
     { from: env.GEMINI_CLI_HOME || inHome(env), to: "", names: /^\.agents$/ },
   ],
-  launch: ({ home, model, restoreScript, sandboxed, userSettings }) => ({
+  launch: ({ model, restoreScript, sandboxed, userSettings }) => ({
     args: ["--output-format", "stream-json", "--approval-mode", "yolo", ...(model ? ["--model", model] : [])],
     env: {
-      GEMINI_CLI_HOME: home,
       GEMINI_CLI_TRUST_WORKSPACE: "true",
       GEMINI_CLI_NO_RELAUNCH: "true",
       BASH_ENV: restoreScript,
@@ -93,18 +93,21 @@ function workRules(report: Report): Rule[] {
   ];
 }
 
-/** It exits with the provider's HTTP status modulo 256. The rest is known only from the provider's error. */
+/** It exits with the provider's HTTP status modulo 256, but with 1 for a 404 or a failed connection. */
 function faultRules(report: Report): Rule[] {
   let message: string | undefined;
+  let noModel = false;
   return [
     on(z.object({ type: z.literal("result"), error: z.object({ message: z.string() }) }), ({ error }) => {
       message = error.message;
     }),
-    on(z.object({ type: z.literal(EXIT), code: z.number().positive() }), ({ code }) => {
+    on(stderr(/^Attempt \d+ failed.*Retrying/), (line) => report.retrying(line.stderr)),
+    on(stderr(/^Error when talking to Gemini API .* ModelNotFoundError: /), () => (noModel = true)),
+    on(exit, ({ exitCode: code }) => {
       if (code === NOT_SIGNED_IN) report.fault({ kind: "credentials", message: message ?? "it is not signed in" });
-      else if (message !== undefined) {
+      else if (message !== undefined && code !== 0) {
         const wait = parseDuration(/(?:retry|reset) (?:after|in) ((?:[\d.]+(?:ms|[hms]))+)/.exec(message)?.[1] ?? "");
-        report.fault({ kind: kindOf(code, message), message, until: wait && Date.now() + wait });
+        report.fault({ kind: noModel ? "model" : kindOf(code, message), message, until: wait && Date.now() + wait });
       }
     }),
   ];

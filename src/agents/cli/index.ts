@@ -42,7 +42,7 @@ export async function probeCli(name: CliName): Promise<Probe> {
   const program = onPath(name);
   if (!program) return { installed: false, problem: `${title} is not on the PATH. Install it with ${install}.` };
 
-  const { code, output } = await askVersion(program);
+  const { code, output } = await askVersion(program, PRESETS[name]);
   const version = code === 0 ? /^(?:\S+ )?v?(\d+\.\d+\.\d+)/m.exec(output)?.[1] : undefined;
   if (!version) {
     const said = oneLine(output, 200) || "nothing";
@@ -65,11 +65,12 @@ export async function probeCli(name: CliName): Promise<Probe> {
   };
 }
 
-/** In an empty folder, so that no project's settings are read outside the sandbox. */
-async function askVersion(program: string): Promise<{ code: number | null; output: string }> {
+/** In an empty folder, so that no project's settings are read outside the sandbox and the user's are not written. */
+async function askVersion(program: string, preset: Preset): Promise<{ code: number | null; output: string }> {
   const cwd = mkdtempSync(join(tmpdir(), "pawl-probe-"));
+  const env = { ...withoutSecrets(process.env, []), ...preset.movedTo(cwd) };
   try {
-    return await run({ command: [program, "--version"], cwd, env: withoutSecrets(process.env, []), timeoutMs: 60_000 });
+    return await run({ command: [program, "--version"], cwd, env, timeoutMs: 60_000 });
   } finally {
     rmSync(cwd, { recursive: true, force: true });
   }

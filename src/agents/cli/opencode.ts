@@ -15,6 +15,10 @@ function folder(env: Env, kind: keyof typeof FOLDERS): { from: string; to: strin
   return { from: join(env[`XDG_${kind}_HOME`] || inHome(env, FOLDERS[kind]), "opencode"), to: `${kind}/opencode` };
 }
 
+function movedTo(home: string): Env {
+  return Object.fromEntries(Object.keys(FOLDERS).map((kind) => [`XDG_${kind}_HOME`, join(home, kind)]));
+}
+
 export const opencode: Preset = {
   title: "OpenCode",
   package: "opencode-ai",
@@ -37,6 +41,7 @@ export const opencode: Preset = {
     if (prefixes.includes("GOOGLE")) prefixes.push("GEMINI", "GOOGLE_GENERATIVE_AI");
     return new RegExp(`^OPENCODE_|^(${prefixes.join("|")})_API_KEY$`);
   },
+  movedTo,
   borrows: (env) => [
     { ...folder(env, "CONFIG"), names: /./ },
     { ...folder(env, "DATA"), login: "auth.json" },
@@ -47,8 +52,12 @@ export const opencode: Preset = {
     const config = z
       .looseObject({ plugin: z.array(z.unknown()).catch([]) })
       .parse(parse(env.OPENCODE_CONFIG_CONTENT ?? "") ?? {});
-    const own = Object.fromEntries(Object.keys(FOLDERS).map((kind) => [`XDG_${kind}_HOME`, join(home, kind)]));
-    const changed = [...Object.keys(own), "OPENCODE_CONFIG_CONTENT", "OPENCODE_DB"];
+    const changed = [
+      ...Object.keys(movedTo(home)),
+      "OPENCODE_CONFIG_CONTENT",
+      "OPENCODE_DB",
+      "npm_config_fetch_retries",
+    ];
     const options = {
       file: join(home, "events", "events.jsonl"),
       unset: [...withheld, ...changed],
@@ -58,9 +67,10 @@ export const opencode: Preset = {
     return {
       args: ["run", "--format", "json", "--auto", "--title", "pawl", ...(model ? ["--model", model] : [])],
       env: {
-        ...own,
         OPENCODE_CONFIG_CONTENT: JSON.stringify({ ...config, plugin, autoupdate: false, snapshot: false }),
         OPENCODE_DB: ":memory:",
+        // Plugins wait for an npm install at its start, which retries for over a minute where there is no network.
+        npm_config_fetch_retries: "0",
       },
       files: { "pawl.mjs": template("opencode-plugin.mjs"), "events/events.jsonl": "" },
     };
@@ -151,6 +161,10 @@ function faultRules(report: Report): Rule[] {
       const { message, next: until } = status;
       if (until - Date.now() > LONGEST_WAIT_MS) report.stop({ kind: "limited", message, until });
       else report.retrying(message);
+    }),
+    // On stdout this is only "Unexpected server error".
+    on(z.object({ properties: z.object({ error: z.object({ data }) }) }), ({ properties: { error } }) => {
+      if (error.data.message.startsWith("Model not found")) report.stop({ kind: "model", message: error.data.message });
     }),
     on(z.object({ type: z.literal("error"), error: z.object({ name: z.string(), data }) }), ({ error }) =>
       report.fault({ kind: kindOf(error.name, error.data), message: error.data.message }),

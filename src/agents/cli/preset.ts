@@ -1,9 +1,20 @@
 // What the runner needs to know about one CLI, and the words that presets share.
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { z } from "zod";
+import { z } from "zod";
 import type { AgentEvent, Env } from "../../core/agent.ts";
+import type { AgentChoice, Settings } from "../../core/settings.ts";
 import type { Meter } from "./meter.ts";
+
+/** One CLI as a run uses it. */
+export interface Cli {
+  program: string;
+  preset: Preset;
+  choice: AgentChoice;
+  prices: Settings["prices"];
+  /** Until it has, a failure with no known cause is taken for a fault in its set-up, which no retry would mend. */
+  hasWorked?: boolean;
+}
 
 export interface Preset {
   title: string;
@@ -16,6 +27,8 @@ export interface Preset {
   signIn: string;
   /** Where its own provider is reached. A base URL in its settings or the environment is added. */
   hosts: string[];
+  /** The variables that make it keep its settings and state in `home`. */
+  movedTo(home: string): Env;
   /** What the attempt's private home takes over from the user's. */
   borrows(env: Env): Borrowed[];
   /** Matches the names of the secret variables that are its own. */
@@ -56,7 +69,7 @@ export interface Setting {
 export interface Invocation {
   /** The briefing arrives on stdin. The user's arguments come after these. */
   args: string[];
-  env: Env;
+  env?: Env;
   /** Files to add to the private home. */
   files?: Record<string, string>;
   /** Paths outside the private home that it must write. */
@@ -82,8 +95,9 @@ export interface Report {
   retrying(message: string): void;
 }
 
-/** The last record that rules see. */
-export const EXIT = "pawl.exit";
+/** Rules also see each line of stderr, and at last the exit status. */
+export const stderr = (line: RegExp): z.ZodType<{ stderr: string }> => z.object({ stderr: z.string().regex(line) });
+export const exit = z.object({ exitCode: z.number() });
 
 export type Rule = (record: unknown) => void;
 

@@ -2,15 +2,16 @@
 import { stripVTControlCharacters } from "node:util";
 import type { AgentEnding, AgentEvent } from "../../core/agent.ts";
 import { formatDuration } from "../../core/duration.ts";
-import type { Price } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
 import { redact } from "../../system/secrets.ts";
 import { parsed } from "./home.ts";
 import { Meter } from "./meter.ts";
-import { EXIT, type Fault, type Preset } from "./preset.ts";
+import { type Cli, type Fault, type Preset } from "./preset.ts";
 
 /** Longer than a model thinks about one request. */
 export const SILENCE_MS = 10 * 60_000;
+/** Picks the lines of stderr to quote from among usage text and stack traces. It classifies nothing. */
+const COMPLAINT = /^(?!\s).*(error|unknown|invalid)/i;
 
 export interface Reader {
   meter: Meter;
@@ -23,17 +24,19 @@ export interface Reader {
   end(code: number | null, aborted: boolean): AgentEnding;
 }
 
-export function createReader(preset: Preset, prices: Record<string, Price>, emit: (event: AgentEvent) => void): Reader {
+export function createReader(cli: Cli, emit: (event: AgentEvent) => void): Reader {
+  const { preset, prices } = cli;
   const calls = new Map<string, "running" | "over">();
-  const complaints: string[] = [];
+  let complaints: string[] = [];
+  let lastWord = "";
   let heardAt = performance.now();
-  let worked = false;
   let fault: Fault | undefined;
   let stoppedFor: Fault | undefined;
   let retry: string | undefined;
 
   const meter = new Meter(prices, (usage) => {
-    [worked, retry] = [true, undefined];
+    retry = undefined;
+    cli.hasWorked = true;
     emit({ type: "usage", usage });
   });
   const rules = preset.rules({
@@ -43,7 +46,7 @@ export function createReader(preset: Preset, prices: Record<string, Price>, emit
       if (event.type === "result" && calls.get(event.id) !== "running") return;
       if (event.type === "call" || event.type === "result")
         calls.set(event.id, event.type === "call" ? "running" : "over");
-      worked ||= event.type !== "notice";
+      cli.hasWorked ||= event.type !== "notice";
       if (event.type !== "text" || event.text.trim()) emit(event);
     },
     fault: (latest) => void (fault = latest),
@@ -62,7 +65,9 @@ export function createReader(preset: Preset, prices: Record<string, Price>, emit
       for (const rule of rules) rule(record);
     },
     stderr(text) {
-      if (text.trim() && !/^\s+at /.test(text) && complaints.push(brief(text)) > 6) complaints.shift();
+      for (const rule of rules) rule({ stderr: text });
+      if (COMPLAINT.test(text)) complaints = [...complaints.slice(-2), brief(text)];
+      else if (text.trim()) lastWord = brief(text);
     },
     hopeless() {
       if (performance.now() - heardAt > SILENCE_MS && ![...calls.values()].includes("running")) {
@@ -72,23 +77,22 @@ export function createReader(preset: Preset, prices: Record<string, Price>, emit
       return stoppedFor !== undefined;
     },
     end(code, aborted) {
-      for (const rule of rules) rule({ type: EXIT, code });
+      for (const rule of rules) rule({ exitCode: code });
       meter.settle();
-      if (aborted && !stoppedFor) return { kind: "finished" };
-      const cause = stoppedFor ?? fault;
-      if (cause) return endingOf(cause, preset);
-      if (code === 0) return { kind: "finished" };
-      const how = code === null ? "was killed" : `exited with status ${code}`;
-      const said = complaints.length > 0 ? `: ${complaints.join(" ")}` : ".";
-      if (worked || code === null) return { kind: "failed", reason: `${preset.title} ${how}${said}` };
-      const fix = "Check its settings, and the agent's `args` in pawl.yaml.";
-      return { kind: "broken", reason: `${preset.title} ${how} before it did any work${said} ${fix}` };
+      if (stoppedFor) return endingOf(stoppedFor, preset);
+      if (aborted || (code === 0 && !fault)) return { kind: "finished" };
+      const how = code === null ? "killed" : `exit status ${code}`;
+      const message = [how, complaints.join("; ") || lastWord].filter(Boolean).join(": ");
+      const ending = endingOf(fault ?? { kind: "failed", message }, preset);
+      if (ending.kind !== "failed" || cli.hasWorked || code === null) return ending;
+      const fix = "It has done no work yet, so check its settings, the model, and the agent's `args` in pawl.yaml.";
+      return { kind: "broken", reason: `${ending.reason}\n${fix}` };
     },
   };
 }
 
 function brief(message: string): string {
-  return oneLine(redact(stripVTControlCharacters(message)), 300);
+  return oneLine(redact(stripVTControlCharacters(message)), 600);
 }
 
 function endingOf({ kind, message, until }: Fault, { title, signIn }: Preset): AgentEnding {

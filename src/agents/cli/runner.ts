@@ -2,12 +2,11 @@
 import { join } from "node:path";
 import type { AgentEnding, Env, Job } from "../../core/agent.ts";
 import { messageOf } from "../../core/errors.ts";
-import type { AgentChoice, Settings } from "../../core/settings.ts";
 import { shellWord } from "../../core/text.ts";
 import { writeWhole } from "../../system/files.ts";
 import { run, type Run } from "../../system/spawn.ts";
 import { createHome, type Home } from "./home.ts";
-import type { Preset } from "./preset.ts";
+import type { Cli } from "./preset.ts";
 import { createReader } from "./reader.ts";
 import { tail } from "./tail.ts";
 
@@ -15,13 +14,6 @@ const POLL_MS = 50;
 const BASE_URL = /base_?url["']?\s*[:=]\s*["']?(https?:\/\/[^\s"'/]+)/gi;
 /** How settings name a variable that holds a key: `env_key = "NAME"` and `{env:NAME}`. */
 const NAMED_VARIABLE = /(?:^\s*env_key\s*=\s*["']|\{env:)(\w+)/gm;
-
-export interface Cli {
-  program: string;
-  preset: Preset;
-  choice: AgentChoice;
-  prices: Settings["prices"];
-}
 
 export async function runCli(cli: Cli, job: Job): Promise<AgentEnding> {
   const home = createHome(job.scratch, cli.preset.borrows(job.env));
@@ -33,7 +25,7 @@ export async function runCli(cli: Cli, job: Job): Promise<AgentEnding> {
 }
 
 async function follow(cli: Cli, job: Job, home: Home): Promise<AgentEnding> {
-  const reader = createReader(cli.preset, cli.prices, (event) => job.emit(event));
+  const reader = createReader(cli, (event) => job.emit(event));
   const { subscription, ...launch } = prepare(cli, job, home);
   reader.meter.estimated = subscription;
   const readTranscripts = tail(join(home.path, cli.preset.transcripts), (line) => reader.line(line));
@@ -99,7 +91,7 @@ function prepare(
     sandboxed: job.sandbox !== undefined,
     dollarsLeft: Number.isFinite(costUsd) && Object.keys(cli.prices).length === 0 ? costUsd : undefined,
   });
-  const env = { ...given, ...invocation.env };
+  const env = { ...given, ...preset.movedTo(home.path), ...invocation.env };
   writeWhole(restoreScript, restoring(job.env, env));
   for (const [name, text] of Object.entries(invocation.files ?? {})) writeWhole(join(home.path, name), text);
   const urls = [
