@@ -1,0 +1,14 @@
+export interface Task {
+  /** Unique in its file, and unchanged by ticking. It may hold any character that the file's own ids do. */
+  id: string;
+  title: string;
+  /** All that the file says about it, for the briefing. */
+  text: string;
+  done: boolean;
+  /** The list is finished without it. */
+  optional: boolean;
+  /** A shell line that passes when the task is done. */
+  check?: string;
+  /** Ids of the tasks that come first. A task's subtasks are among them. */
+  after: string[];
+}

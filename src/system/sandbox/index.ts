@@ -1,0 +1,147 @@
+// Confines programs with bubblewrap on Linux and Seatbelt on macOS. docs/sandbox.md states the bounds.
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
+import { delimiter, dirname, extname, join } from "node:path";
+import type { Sandbox } from "../../core/agent.ts";
+import { Refusal } from "../../core/errors.ts";
+import { oneLine } from "../../core/text.ts";
+import { isWithin, onPath } from "../files.ts";
+import { shipped } from "../package.ts";
+import { capture } from "../spawn.ts";
+import { bubblewrapArguments, type Confinement, REPLACED } from "./bubblewrap.ts";
+import { cacheHome, cacheRules } from "./caches.ts";
+import { credentialRules } from "./credentials.ts";
+import { openProxy, parseHost, type Proxy } from "./proxy.ts";
+import { accessTo, follow, inForce, resolved, type Rule, rulesFor } from "./rules.ts";
+import { seatbeltProfile, withoutStandIn } from "./seatbelt.ts";
+
+/** Absolute paths. The most specific wins; for one and the same path, `hide` beats `write`, which beats `read`. */
+export interface Bounds {
+  write: string[];
+  read: string[];
+  hide: string[];
+  network: boolean | string[];
+}
+
+const MACOS = process.platform === "darwin";
+const WAY_ON = "Or pass --no-sandbox, which is right inside a container.";
+const NO_BUBBLEWRAP = `The sandbox needs bubblewrap, and there is no bwrap on the PATH. Install the package "bubblewrap" with apt, dnf, pacman or apk. ${WAY_ON}`;
+const NAMESPACES =
+  "It needs user namespaces. On Ubuntu 24.04 and later AppArmor withholds them: give bwrap a profile with the rule " +
+  "`userns,` (docs/sandbox.md has it), or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`.";
+
+/** bubblewrap would die of a polite signal and take the program with it. So it ignores those, and the program does not. */
+const DEAF = ["/bin/sh", "-c", `trap '' TERM INT HUP; exec "$@"`, "sh"];
+const HEARING = ["/usr/bin/env", "--default-signal=TERM,INT,HUP"] as const;
+/** Makes a program that is not found exit 127. */
+const EXEC = ["/bin/sh", "-c", 'exec "$@"', "sh"];
+
+type Confine = (confinement: Confinement, cwd: string, argv: readonly string[]) => [string, ...string[]];
+
+async function backEnd(): Promise<Confine> {
+  if (MACOS) {
+    return ({ rules, openNetwork }, _, argv) => [
+      "/usr/bin/sandbox-exec",
+      "-p",
+      seatbeltProfile(rules, openNetwork),
+      ...EXEC,
+      ...argv,
+    ];
+  }
+  if (process.platform !== "linux") throw new Refusal(`There is no sandbox for ${process.platform}. ${WAY_ON}`);
+  const bwrap = onPath("bwrap");
+  if (!bwrap) throw new Refusal(NO_BUBBLEWRAP);
+  const graceful = (await capture([...HEARING, ...EXEC, "true"], { cwd: "/", env: {} })).code === 0;
+  return (confinement, cwd, argv) => {
+    const args = bubblewrapArguments(confinement, cwd);
+    return (
+      graceful
+        ? [...DEAF, bwrap, ...args, "--", ...HEARING, ...EXEC, ...argv]
+        : [bwrap, ...args, "--", ...EXEC, ...argv]
+    ) as [string, ...string[]];
+  };
+}
+
+/** Tries to confine a program. Says what is missing and how to get it, or nothing if it worked. */
+export async function sandboxProblem(): Promise<string | undefined> {
+  try {
+    const argv = (await backEnd())({ rules: [], openNetwork: false, emptyFile: "" }, "/", ["/bin/sh", "-c", ":"]);
+    const { code, stderr } = await capture(argv, { cwd: "/", env: {}, timeoutMs: 20_000 });
+    if (code === 0) return undefined;
+    return `The sandbox does not start here (${oneLine(stderr, 300)}). ${MACOS ? "" : `${NAMESPACES} `}${WAY_ON}`;
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+    throw error;
+  }
+}
+
+/** Only what exists can be made writable. A missing name with an extension is taken for a file, and left alone. */
+function makeFolders(rules: readonly Rule[]): void {
+  for (const { path, standIn } of rules.filter(({ access }) => access === "write")) {
+    try {
+      if (!existsSync(path) && !extname(path)) mkdirSync(path, { recursive: true });
+      if (standIn) mkdirSync(standIn, { recursive: true });
+    } catch {
+      // What pawl cannot make, a confined program could not have made either.
+    }
+  }
+}
+
+/** What every sandbox has. `store` holds the sandbox's own caches, and `folder` this one's files. */
+function defaultRules(store: string, folder: string, writable: readonly Rule[]): Rule[] {
+  const programs = [shipped(), dirname(process.execPath), ...(process.env.PATH?.split(delimiter) ?? [])];
+  const outside = ({ path }: Rule): boolean => !writable.some((rule) => isWithin(rule.path, path));
+  const temporary = rulesFor("write", ["/tmp", "/var/tmp", tmpdir()]);
+  const rules = [...temporary, ...cacheRules(store), ...credentialRules(folder)];
+  return [
+    // These stay read-only where they lie in temporary space or a cache, and visible below a hidden folder.
+    ...resolved(rulesFor("read", [homedir(), ...programs])).filter(outside),
+    ...resolved(MACOS ? rules.map(withoutStandIn) : rules),
+    ...resolved(rulesFor("hide", [store, ...(MACOS ? [] : REPLACED)])),
+  ];
+}
+
+export async function openSandbox(bounds: Bounds): Promise<Sandbox & { close(): void }> {
+  const confine = await backEnd();
+  const listed = Array.isArray(bounds.network) ? bounds.network.map(parseHost) : [];
+  const store = join(cacheHome(), "pawl", "sandbox");
+  mkdirSync(store, { recursive: true, mode: 0o700 });
+  const folder = mkdtempSync(join(store, "open-"));
+  const emptyFile = join(folder, "empty");
+  writeFileSync(emptyFile, "");
+
+  // Links are followed now, before a confined program has had the chance to change one.
+  const writable = resolved(rulesFor("write", bounds.write));
+  const granted = [...defaultRules(store, folder, writable), ...resolved(rulesFor("read", bounds.read)), ...writable];
+  const hidden = resolved(rulesFor("hide", bounds.hide));
+  makeFolders(granted);
+
+  const proxies = new Map<string, Proxy>();
+  const proxyFor = (extra: readonly string[]): Proxy | undefined => {
+    if (bounds.network === true || listed.length + extra.length === 0) return undefined;
+    const proxy = proxies.get(extra.join()) ?? openProxy([...listed, ...extra.map(parseHost)], folder);
+    proxies.set(extra.join(), proxy);
+    return proxy;
+  };
+
+  return {
+    wrap(argv, cwd, { read = [], write = [], hosts = [] } = {}) {
+      const proxy = proxyFor(hosts);
+      const opened = resolved([...rulesFor("read", [...read, proxy?.folder]), ...rulesFor("write", write)]);
+      makeFolders(opened);
+      const rules = inForce([...granted, ...opened, ...hidden]);
+      const confinement = { rules, openNetwork: bounds.network === true, emptyFile };
+      return confine(confinement, follow(cwd) ?? cwd, [...(proxy?.prefix ?? []), ...argv]);
+    },
+    allows(path, access) {
+      const rules = inForce([...granted, ...hidden]);
+      const real = follow(path, (link) => accessTo(link, rules) !== "hide");
+      return real !== undefined && (real === "/dev/null" || ["write", access].includes(accessTo(real, rules)));
+    },
+    close() {
+      for (const proxy of proxies.values()) proxy.close();
+      proxies.clear();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
