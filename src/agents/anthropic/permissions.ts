@@ -102,7 +102,8 @@ function matches(rule: string, subject: Subject, wary: boolean): boolean {
     if (next === undefined) return true;
     if (next === "*") return words.some((_, n) => n >= at && follows(rest, n)) || rest.length === 0;
     const places = wary && at > 0 ? [...words.keys()].filter((n) => n >= at && n <= lastPlace(words, at, next)) : [at];
-    const spellings = (word: string): string[] => (wary && at === 0 ? [word, basename(word)] : [word]);
+    const spellings = (word: string): string[] =>
+      wary && at === 0 ? [word, word.includes("=") ? word : basename(word)] : [word];
     return places.some(
       (n) => n < words.length && spellings(words[n] ?? "").some((word) => fits(next, word)) && follows(rest, n + 1),
     );

@@ -36,6 +36,8 @@ export function takeApart(line: string, found: ShellLine = { commands: [], writt
   const visit = (node: SyntaxNode): void => {
     const error = node.type === "Script" ? node.errors?.[0] : undefined;
     if (error) throw new Error(`The shell line does not parse: ${error.message}. Mend its quoting or syntax.`);
+    // A variable such as PATH can change what an allowed command does.
+    if (node.type === "Assignment") found.commands.push([node.text]);
     if (node.type === "Command" && node.name) {
       const stdin = node.redirects.flatMap((each) =>
         each.type === "HereDoc" ? [each.body.text] : each.type === "HereString" ? [each.target?.value ?? ""] : [],

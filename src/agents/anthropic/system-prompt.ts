@@ -1,6 +1,6 @@
 // The system prompt: pawl's own words, the project's instructions and its skills. Nothing in it names the workspace
 // or the time, so every attempt of a run shares one cached prefix.
-import { readdirSync, realpathSync, statSync } from "node:fs";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { parseDocument } from "yaml";
 import { clip, oneLine } from "../../core/text.ts";
@@ -20,7 +20,7 @@ export interface Part {
 export function systemPrompt(root: string, cwd: string): Part[] {
   /** A link out of the workspace could lead to a file that the agent may not read. */
   const read = (path: string): string | undefined => {
-    const text = readText(path);
+    const text = existsSync(path) ? readText(path) : undefined;
     return text?.trim() && isWithin(realpathSync(root), realpathSync(path)) ? text : undefined;
   };
   const folders = foldersDown(root, cwd);
@@ -34,11 +34,11 @@ export function systemPrompt(root: string, cwd: string): Part[] {
 
   const skills = new Map<string, string>();
   for (const folder of folders.flatMap((each) => SKILL_FOLDERS.map((name) => join(each, name)))) {
-    if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) continue;
-    for (const entry of readdirSync(folder, { withFileTypes: true }).filter((each) => !each.isFile())) {
-      const path = join(folder, entry.name, "SKILL.md");
+    if (!existsSync(`${folder}/`)) continue;
+    for (const name of readdirSync(folder)) {
+      const path = join(folder, name, "SKILL.md");
       const text = read(path);
-      if (text) skills.set(entry.name, `- ${relative(cwd, path)}: ${descriptionOf(text)}`);
+      if (text) skills.set(name, `- ${relative(cwd, path)}: ${descriptionOf(text)}`);
     }
   }
   const list = clip([WORDING.skills, ...[...skills.values()].sort()].join("\n"), LONGEST_SKILL_LIST);

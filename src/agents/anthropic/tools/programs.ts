@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import picomatch from "picomatch";
 import { z } from "zod";
 import { LONGEST_MS } from "../../../core/duration.ts";
 import { oneLine } from "../../../core/text.ts";
@@ -47,8 +48,8 @@ export const search = tool(
     const stats = statSync(real, { throwIfNoEntry: false });
     if (!stats) throw new Error(`${path} does not exist. Leave out path to search the whole working folder.`);
     const [cwd, shown] = stats.isDirectory() ? [real, path] : [dirname(real), dirname(path)];
-    const globbed = glob ? `:(glob)${glob.includes("/") ? "" : "**/"}${glob}` : ".";
-    const files = stats.isDirectory() ? globbed : `:(literal)${basename(real)}`;
+    const inGlob = picomatch(glob || "**", { dot: true, basename: !glob?.includes("/") });
+    const files = stats.isDirectory() ? "." : `:(literal)${basename(real)}`;
     const { env, sandbox, signal } = job;
     const launch = { cwd, env, sandbox, signal, timeoutMs: SEARCH_MS };
     // Whoever names an ignored folder, such as one in node_modules, means to look inside it.
@@ -66,6 +67,7 @@ export const search = tool(
         if (stream === "stderr") return void complaints.push(line);
         const [name = "", number, text] = line.split("\0");
         const file = join(shown, name);
+        if (!inGlob(name) && !inGlob(file)) return;
         if (!readable.has(file)) {
           readable.set(file, !rulingOn({ tool: "read", input: { path: file } }, settings.permissions, job.cwd));
         }
