@@ -19,11 +19,11 @@ const KINDS: Record<string, Fault["kind"]> = {
 export const claude: Preset = {
   title: "Claude Code",
   package: "@anthropic-ai/claude-code",
-  oldest: "2.1.358",
+  oldest: "2.1.286",
   signIn: "run `claude auth login` or set ANTHROPIC_API_KEY",
   hosts: ["api.anthropic.com", "platform.claude.com", "claude.ai"],
   transcripts: "projects",
-  credentials: () => /^(ANTHROPIC_|CLAUDE_CODE_|AWS_BEARER_TOKEN_BEDROCK$)/,
+  variables: () => /^(ANTHROPIC_|CLAUDE_CODE_|AWS_BEARER_TOKEN_BEDROCK$)/,
   movedTo: (home) => ({ CLAUDE_CONFIG_DIR: home }),
   borrows(env) {
     const from = env.CLAUDE_CONFIG_DIR || inHome(env, ".claude");

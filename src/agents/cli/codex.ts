@@ -21,18 +21,18 @@ const REJECTED = /^\S+ ERROR codex_core::tools::router: error=(\w+) failed: .*?R
 export const codex: Preset = {
   title: "Codex",
   package: "@openai/codex",
-  oldest: "0.177.4",
+  oldest: "0.166.0",
   signIn: "run `codex login` or set CODEX_API_KEY",
   hosts: ["api.openai.com", "auth.openai.com", "chatgpt.com"],
   // Stdout has usage only after a turn that succeeds, without sub-agents, and errors only as prose.
   transcripts: "sessions",
-  credentials: () => /^(OPENAI|CODEX)_/,
+  variables: () => /^(OPENAI|CODEX)_/,
   movedTo: (home) => ({ CODEX_HOME: home }),
   borrows: (env) => [
     {
       from: env.CODEX_HOME || inHome(env, ".codex"),
       to: "",
-      names: /^(.*\.(toml|md)|\.env|hooks\.json|agents|hooks|prompts|rules|skills)$/,
+      names: /^(.*\.(toml|md)|\.env|hooks\.json|agents|hooks|packages|plugins|prompts|rules|skills)$/,
       login: "auth.json",
     },
   ],
@@ -69,12 +69,18 @@ const usage = z
   }));
 
 function usageRules({ meter }: Report): Rule[] {
-  const payload = z.object({ thread_id: z.string(), response_id: z.string(), model: z.string(), usage });
+  const models = new Map<string, string>();
+  const turn = z.object({ turn_id: z.string(), model: z.string() });
+  const payload = z.object({ turn_id: z.string(), response_id: z.string(), usage });
   return [
+    on(z.object({ payload: turn }), (record) => models.set(record.payload.turn_id, record.payload.model)),
     on(z.object({ type: z.literal("token_usage_record"), payload }), ({ payload: request }) =>
-      meter.request(`${request.thread_id} ${request.response_id}`, { ...request.usage, model: request.model }),
+      meter.request(`${request.turn_id} ${request.response_id}`, {
+        ...request.usage,
+        model: models.get(request.turn_id),
+      }),
     ),
-    on(z.object({ type: z.literal("turn.completed"), usage }), (turn) => meter.total(turn.usage)),
+    on(z.object({ type: z.literal("turn.completed"), usage }), (record) => meter.total(record.usage)),
   ];
 }
 

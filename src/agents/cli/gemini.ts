@@ -9,12 +9,12 @@ const NOT_SIGNED_IN = 41;
 export const gemini: Preset = {
   title: "Gemini CLI",
   package: "@google/gemini-cli",
-  oldest: "0.72.0",
+  oldest: "0.61.0",
   signIn: "run `gemini` once or set GEMINI_API_KEY",
   hosts: ["generativelanguage", "cloudcode-pa", "aiplatform", "oauth2", "www"].map((name) => `${name}.googleapis.com`),
   // Stdout has usage only at the end, and nothing of sub-agents.
   transcripts: ".gemini/tmp",
-  credentials: () => /^(GEMINI_|GOOGLE_(API_KEY|GEMINI_|GENAI_|CLOUD_ACCESS_TOKEN))/,
+  variables: () => /^(GEMINI_|GOOGLE_(API_KEY|GEMINI_|GENAI_|CLOUD_ACCESS_TOKEN))/,
   movedTo: (home) => ({ GEMINI_CLI_HOME: home }),
   borrows: (env) => [
     { from: `${env.GEMINI_CLI_HOME || inHome(env)}/.gemini`, to: ".gemini", names: SHARED, login: "oauth_creds.json" },

@@ -33,8 +33,9 @@ export function createHome(scratch: string, borrowed: Borrowed[]): Home {
       if (name !== login && !names?.test(name)) continue;
       const [theirs, ours] = [join(from, name), join(path, to, name)];
       if (fs.statSync(theirs, { throwIfNoEntry: false })?.isDirectory()) {
-        fs.symlinkSync(theirs, ours);
-        linked.push(fs.realpathSync(theirs));
+        const real = fs.realpathSync(theirs); // A link in the user's folder is hidden with that folder.
+        fs.symlinkSync(real, ours);
+        linked.push(real);
       }
       const text = readText(theirs);
       if (text === undefined) continue;

@@ -22,7 +22,7 @@ function movedTo(home: string): Env {
 export const opencode: Preset = {
   title: "OpenCode",
   package: "opencode-ai",
-  oldest: "1.19.5",
+  oldest: "1.18.33",
   tooNew: 2,
   signIn: "run `opencode auth login` or set the provider's key, such as ANTHROPIC_API_KEY",
   hosts: [
@@ -31,7 +31,7 @@ export const opencode: Preset = {
   ],
   // Stdout has nothing of sub-agents, running tools or waits, so a plugin writes these down.
   transcripts: "events",
-  credentials({ model, userSettings }) {
+  variables(model, userSettings) {
     const chosen = [
       model ?? "",
       ...[...userSettings.matchAll(/model"\s*:\s*"([^"]+)/g)].map((match) => match[1] ?? ""),
@@ -39,7 +39,7 @@ export const opencode: Preset = {
     const named = chosen.flatMap((id) => /^[\w-]+(?=\/)/.exec(id) ?? []);
     const prefixes = (named.length > 0 ? named : PROVIDERS).map((name) => name.replaceAll("-", "_").toUpperCase());
     if (prefixes.includes("GOOGLE")) prefixes.push("GEMINI", "GOOGLE_GENERATIVE_AI");
-    return new RegExp(`^OPENCODE_|^(${prefixes.join("|")})_API_KEY$`);
+    return new RegExp(`^OPENCODE_|^(${prefixes.join("|")})_(API_KEY|BASE_URL)$`);
   },
   movedTo,
   borrows: (env) => [

@@ -31,8 +31,8 @@ export interface Preset {
   movedTo(home: string): Env;
   /** What the attempt's private home takes over from the user's. */
   borrows(env: Env): Borrowed[];
-  /** Matches the names of the secret variables that are its own. */
-  credentials(setting: Pick<Setting, "model" | "userSettings">): RegExp;
+  /** Matches the names of its own variables: it is given their secrets, and may reach their base URLs. */
+  variables(model: string | undefined, userSettings: string): RegExp;
   launch(setting: Setting): Invocation;
   /** The folder in the private home where it writes JSON Lines as it works. */
   transcripts: string;
@@ -55,7 +55,7 @@ export interface Setting {
   /** The job's environment and the CLI's credentials. */
   env: Env;
   model?: string;
-  /** The borrowed files, logins included, as one text. */
+  /** The borrowed files, its own variables and the user's arguments, as one text. */
   userSettings: string;
   /** Names of the variables that the CLI's commands should not see. */
   withheld: string[];

@@ -11,9 +11,9 @@ import { createReader } from "./reader.ts";
 import { tail } from "./tail.ts";
 
 const POLL_MS = 50;
-const BASE_URL = /base_?url["']?\s*[:=]\s*["']?(https?:\/\/[^\s"'/]+)/gi;
+const BASE_URL = /base_?url["']?\s*[:=]\s*["']?https?:\/\/(?:[^\s"'/@]*@)?(\w[\w.-]*(?::\d+)?)/gi;
 /** How settings name a variable that holds a key: `env_key = "NAME"` and `{env:NAME}`. */
-const NAMED_VARIABLE = /(?:^\s*env_key\s*=\s*["']|\{env:)(\w+)/gm;
+const NAMED_VARIABLE = /(?:\benv_key\s*=\s*["']|\{env:)(\w+)/g;
 
 export async function runCli(cli: Cli, job: Job): Promise<AgentEnding> {
   const home = createHome(job.scratch, cli.preset.borrows(job.env));
@@ -72,11 +72,12 @@ function prepare(
 ): Pick<Run, "command" | "env" | "openings"> & { subscription: boolean } {
   const { preset, choice } = cli;
   const { model, args = [] } = choice;
-  const userSettings = [home.userSettings, ...Object.entries(job.env).map((entry) => entry.join("="))].join("\n");
+  const pattern = preset.variables(model, home.userSettings);
+  const own = Object.entries(process.env).filter(([name]) => pattern.test(name));
+  const userSettings = [home.userSettings, ...own.map((entry) => entry.join("=")), ...args].join("\n");
   const named = [...userSettings.matchAll(NAMED_VARIABLE)].map(([, name]) => name);
-  const own = preset.credentials({ model, userSettings });
   const credentials = Object.entries(process.env).filter(
-    ([name]) => (own.test(name) || named.includes(name)) && job.env[name] === undefined,
+    ([name]) => (pattern.test(name) || named.includes(name)) && job.env[name] === undefined,
   );
   const given = { ...job.env, ...Object.fromEntries(credentials) };
   const { costUsd } = job.budget.left();
@@ -94,10 +95,7 @@ function prepare(
   const env = { ...given, ...preset.movedTo(home.path), ...invocation.env };
   writeWhole(restoreScript, restoring(job.env, env));
   for (const [name, text] of Object.entries(invocation.files ?? {})) writeWhole(join(home.path, name), text);
-  const urls = [
-    ...[userSettings, ...credentials.map((entry) => entry.join("=")), ...args].join("\n").matchAll(BASE_URL),
-  ];
-  const hosts = urls.flatMap(([, url = ""]) => (URL.canParse(url) ? [new URL(url).host] : []));
+  const hosts = [...userSettings.matchAll(BASE_URL)].flatMap(([, host]) => host ?? []);
   return {
     command: [cli.program, ...invocation.args, ...args],
     env,
