@@ -20,3 +20,14 @@ await build({
   banner: { js: 'import{createRequire as pawlRequire}from"node:module";const require=pawlRequire(import.meta.url);' },
   logLevel: "warning",
 });
+
+// Probes run inside a check's own programs, on whichever Node the project uses.
+await build({
+  entryPoints: ["src/probes/node.ts", "src/probes/go.ts"],
+  outdir: "dist/probes",
+  outExtension: { ".js": ".cjs" },
+  bundle: true,
+  platform: "node",
+  target: "node16",
+  logLevel: "warning",
+});

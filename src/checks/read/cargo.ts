@@ -1,0 +1,68 @@
+// Stable Rust has no machine-readable test output, so this reads what cargo and its test harness print.
+import type { Report, Result } from "../result.ts";
+
+const TARGET = /^\s+(?:Running (unittests )?(.+\.rs) \(.*\/([^/]+)-[\da-f]+\)|Doc-tests (\S+))$/;
+/** A test's own output may come between its name and its result, or before either. */
+const TEST = /(?:^|(?<=[^\s\w]))test (\S+|.+? \(line \d+\))(?: - [a-z ]+)? \.\.\. (ok$|FAILED$|ignored)?/;
+
+export interface LineReader<T> {
+  line(text: string): void;
+  end(): T;
+}
+
+export function cargoReader(): LineReader<Report[]> {
+  const reports: Report[] = [];
+  let target: { file?: string; crate?: string } = {};
+  let report: Report | undefined;
+  let tests = new Map<string, Result>();
+  let undecided: Result[] = [];
+  let explained: Result | undefined;
+  let listsFailures = false;
+
+  const named = (name: string): Pick<Result, "file" | "names"> => {
+    const [, file, item = ""] = /^(.+?\.\w+) - (.*?) ?\(line \d+\)$/.exec(name) ?? [];
+    if (file) return { file, names: [`doctest ${item}`.trim()] };
+    // Each crate of a workspace calls its library src/lib.rs.
+    return { file: target.file, names: [target.crate ? `${target.crate}::${name}` : name] };
+  };
+
+  const readResults = (text: string, current: Report): void => {
+    const [, name, outcome] = explained || !text.includes(" ... ") ? [] : (TEST.exec(text) ?? []);
+    const [, heading] = /^---- (.+) stdout ----$/.exec(text) ?? [];
+    if (name) {
+      const result: Result = {
+        ...named(name),
+        status: outcome === "FAILED" ? "failed" : outcome === "ignored" ? "skipped" : "passed",
+      };
+      tests.set(name, result);
+      (outcome ? current.results : undecided).push(result);
+    } else if (heading || text === "failures:" || text === "successes:") {
+      explained = tests.get(heading ?? "");
+      listsFailures = text === "failures:";
+    } else if (text.startsWith("test result: ") && !explained) {
+      current.results.push(...undecided);
+      current.finished = true;
+      report = undefined;
+    } else if (explained && (explained.detail?.length ?? 0) < 4000) {
+      const [, source, line] = / panicked at (.+?):(\d+):\d+/.exec(text) ?? [];
+      if (source) Object.assign(explained, { source, line: Number(line), message: "" });
+      else if (explained.message === "") explained.message = text;
+      if (!/^\s+(\d+: |at )|^stack backtrace:|RUST_BACKTRACE/.test(text))
+        explained.detail = `${explained.detail ?? ""}${text}\n`;
+    } else if (listsFailures) Object.assign(tests.get(text.trim()) ?? {}, { status: "failed" });
+  };
+
+  return {
+    line(text) {
+      const [isTarget, isUnit, file, crate, documented] = TARGET.exec(text) ?? [];
+      if (isTarget) {
+        target = { file: file ?? `Doc-tests ${documented}`, crate: isUnit ? crate : undefined };
+        report = undefined;
+      } else if (!report && target.file && /^running \d+ tests?$/.test(text)) {
+        reports.push((report = { tool: "cargo test", results: [], finished: false, at: target.file }));
+        [tests, undecided, explained, listsFailures] = [new Map(), [], undefined, false];
+      } else if (report) readResults(text, report);
+    },
+    end: () => reports,
+  };
+}

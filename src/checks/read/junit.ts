@@ -1,0 +1,55 @@
+import { parseXml, XmlElement } from "@rgrove/parse-xml";
+import type { Result } from "../result.ts";
+
+/** Runners copy a test's output into the report as it is, with characters that XML forbids. */
+const FORBIDDEN =
+  // oxlint-disable-next-line no-control-regex
+  /(?:\x1b|&#(?:27|x0*1b);)\[[\d;]*m|[\0-\x08\v\f\x0e-\x1f\uFFFE\uFFFF]|&#(?:x0*(?:[0-8bcef]|1[\da-f])|0*(?:[0-8]|1[124-9]|2\d|3[01]));/gi;
+
+const elementsOf = (element: XmlElement): XmlElement[] =>
+  element.children.filter((child) => child instanceof XmlElement);
+
+function resultOf(testcase: XmlElement, suites: string[], suiteFile: string | undefined): Result {
+  const { name = "", classname = "", file = suiteFile, line, status = "" } = testcase.attributes;
+  const children = elementsOf(testcase);
+  const problems = children.filter((child) => child.name === "failure" || child.name === "error");
+  // A class name usually says all that the suite's does. node:test gives every test the class "test".
+  const owners =
+    classname && classname !== "test" && classname !== name && suites.length < 2 ? [classname] : [...suites, classname];
+  const names = [...new Set([...owners, name])].filter((part) => part !== file);
+  const [problem] = problems;
+  if (!problem) {
+    const isSkipped = /^(disabled|skipped|notrun)$/.test(status) || children.some((child) => child.name === "skipped");
+    return { status: isSkipped ? "skipped" : "passed", file, names };
+  }
+  const { message } = problem.attributes;
+  const detail = problems.map((one) => one.text.trim() || one.attributes.message).join("\n");
+  if (message === "collection failure") return { status: "failed", kind: "load", file, names: [name], detail };
+  const isFile = name === classname && /\.[cm]?[jt]sx?$/.test(name);
+  return {
+    status: "failed",
+    kind: isFile ? "load" : "test",
+    file,
+    names,
+    message,
+    detail,
+    line: Number(line) || undefined,
+  };
+}
+
+/** Each `testcase` counts once, at any depth. The totals in headers are often wrong, and are not read. */
+export function readJunit(text: string): Result[] {
+  const { root } = parseXml(text.replace(FORBIDDEN, "").trimStart(), { ignoreUndefinedEntities: true });
+  const results: Result[] = [];
+  let isJunit = false;
+  const visit = (element: XmlElement, suites: string[], file: string | undefined): void => {
+    isJunit ||= /^test(suites?|case)$/.test(element.name);
+    if (element.name === "testcase") results.push(resultOf(element, suites, file));
+    const { name, file: own = file } = element.attributes;
+    const within = element.name !== "testsuites" && name ? [...suites, name] : suites;
+    for (const child of elementsOf(element)) visit(child, within, own);
+  };
+  if (root) visit(root, [], undefined);
+  if (!isJunit) throw new Error(`its root is <${root?.name}>, where JUnit XML has <testsuites> or <testsuite>`);
+  return results;
+}

@@ -1,0 +1,136 @@
+// Makes what a tool printed fit to be evidence: the same from run to run, short, and free of secrets.
+import { tmpdir } from "node:os";
+import { isAbsolute, relative } from "node:path";
+import { pathToFileURL } from "node:url";
+import { stripVTControlCharacters } from "node:util";
+import type { Env } from "../core/agent.ts";
+import { PART, type CheckEvidence, type Failure } from "../core/evidence.ts";
+import { clip, oneLine } from "../core/text.ts";
+import { redact } from "../system/secrets.ts";
+import type { Result } from "./result.ts";
+
+const DETAIL_BYTES = 1500;
+const NOISE =
+  /^\s*at .*(node:|node_modules\/|dist\/probes\/|<anonymous>\)$)|^npm (error|ERR!) +(Lifecycle|code|path|workspace|location|command|A complete log|.*_logs\/)|^Node\.js v\d|^> \S+@\S+ |^\s*(# |ℹ )?(duration_ms|Start at|Duration|Time:)\b|^\s*$/;
+const TROUBLE =
+  /error|fail|fatal|panic|exception|assert|not ok|expected|traceback|cannot|denied|not found|missing|[✖✗✘×]/i;
+const HARMLESS = /^\s*(ok\b|[✓✔√]|PASS\b|# Subtest)|\b(0|no) (errors?|fail\w*)|\bok$/i;
+const VARYING: [RegExp, string][] = [
+  [/\b\d{4}-\d\d-\d\d[T ]\d\d[:_]\d\d[:_]\d\d[.,_\d]*Z?|\b\d\d:\d\d:\d\d(\.\d+)?\b/g, "<time>"],
+  [/(?<![\w.])\d+(\.\d+)? ?(ms|[µn]s|s|secs?|seconds)\b/g, "<duration>"],
+  [/(?<=\b(localhost|127\.0\.0\.1):)\d{5}\b|(?<=\(node:)\d+(?=\))|(?<=^thread '.*' \()\d+/gm, "<n>"],
+];
+
+const literal = (text: string): string => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+
+export interface Wording {
+  /** The lines of a command's output that say why it failed. */
+  excerpt(output: string): string;
+  /** Gives each result an id that is unique in its check. `output` explains a load failure that came with no detail. */
+  name(results: readonly Result[], output: string): Pick<CheckEvidence, "passed" | "skipped" | "failures">;
+}
+
+export function wordingFor({
+  root,
+  cwd,
+  scratch,
+  env,
+}: {
+  root: string;
+  cwd: string;
+  scratch: string;
+  env: Env;
+}): Wording {
+  const forms = (path: string): string => [pathToFileURL(path).href, path].map(literal).join("|");
+  const temporary = [scratch, env.TMPDIR ?? tmpdir(), "/tmp"].map((path) => forms(path.replace(/\/$/, ""))).join("|");
+  const places: [RegExp, string][] = [
+    [new RegExp(`(${forms(cwd)})/`, "g"), ""],
+    [new RegExp(`(${forms(cwd)})(?![\\w-])`, "g"), "."],
+    [new RegExp(`(${forms(root)})(?![\\w-])`, "g"), relative(cwd, root)],
+    [new RegExp(`(?<![\\w.])(/private)?(${temporary})/(pytest-of-[^/]+/)?[\\w.-]+`, "g"), "<tmp>"],
+    [/(?<= at )0x[\da-f]{6,}|\b0xc[\da-f]{9}\b/g, "<address>"],
+  ];
+  const replaced = (text: string, pairs: [RegExp, string][]): string =>
+    pairs.reduce((result, [from, to]) => result.replace(from, to), text);
+  const clean = (text: string): string => replaced(redact(stripVTControlCharacters(text)), places);
+  const linesOf = (text: string): string[] =>
+    clean(text)
+      .split(/\r?\n/)
+      .map((line) => (line.length > 400 ? `${line.slice(0, 300)}…${line.slice(-100)}` : line))
+      .filter((line) => !NOISE.test(line));
+  const steady = (lines: string[]): string => clip(replaced(lines.join("\n"), VARYING), DETAIL_BYTES);
+
+  const excerpt = (output: string): string => {
+    const lines = linesOf(output);
+    if (lines.join("\n").length <= DETAIL_BYTES) return steady(lines);
+    const troubled = lines.flatMap((line, at) => (TROUBLE.test(line) && !HARMLESS.test(line) ? [at] : [])).slice(0, 12);
+    const isNear = (at: number): boolean => troubled.some((near) => at >= near - 1 && at <= near + 4);
+    return steady(
+      lines.filter(
+        (line, at) => (isNear(at) && !HARMLESS.test(line)) || at >= lines.length - (troubled.length > 0 ? 4 : 20),
+      ),
+    );
+  };
+
+  const whyNotLoaded = (detail: string | undefined, output: string): string => {
+    // Node prints the place of a module's syntax error above the error, and keeps it out of the stack.
+    const at = detail?.startsWith("SyntaxError") ? output.indexOf(detail.split("\n", 1)[0] ?? "") : -1;
+    const above =
+      at < 0
+        ? []
+        : output
+            .slice(Math.max(0, at - 1000), at)
+            .split("\n")
+            .slice(-5, -1);
+    const place = above.findLastIndex((line) => /:\d+$/.test(line));
+    return [...(place < 0 ? [] : above.slice(place)), detail ?? excerpt(output)].join("\n");
+  };
+
+  const paths = new Map<string, string>();
+  const shown = (path: string): string => {
+    if (!paths.has(path)) paths.set(path, isAbsolute(path) ? relative(cwd, path) : path.replace(/^\.\//, ""));
+    return paths.get(path) ?? path;
+  };
+
+  const failureOf = (result: Result, id: string, output: string): Failure => {
+    const { kind = "test", source = result.file, blocking, stage } = result;
+    const file = source && shown(source);
+    const lines = linesOf(kind === "load" ? whyNotLoaded(result.detail, output) : (result.detail ?? ""));
+    const first = lines.find((text) => /^\s*\w*(Error|Exception)\b/.test(text)) ?? lines[0];
+    const rule = kind === "finding" && result.names[0] ? `${result.names[0]}: ` : "";
+    const message = oneLine(rule + (clean(result.message ?? "") || first || "failed"), 300);
+    const detail = steady(lines);
+    const [, traced] = (file && new RegExp(`${literal(file)}:(\\d+)`).exec(lines.join("\n"))) || [];
+    const line = kind !== "finding" && traced ? Number(traced) : result.line;
+    return {
+      id,
+      kind,
+      message,
+      ...(file && { file }),
+      ...(line && { line }),
+      ...(detail && { detail }),
+      ...(blocking && { blocking }),
+      ...(stage !== undefined && { stage }),
+    };
+  };
+
+  const name: Wording["name"] = (results, output) => {
+    const named: ReturnType<Wording["name"]> = { passed: [], skipped: [], failures: [] };
+    const uses = new Map<string, number>();
+    for (const result of results) {
+      // A finding's text may count lines or branches, and that changes with edits that do not mend it.
+      const text =
+        result.kind === "finding" ? oneLine(clean(result.message ?? "").replaceAll(/\b\d+\b/g, "N"), 200) : "";
+      const parts = [result.file && shown(result.file), ...result.names, text].filter(Boolean);
+      const base = clean(parts.join(PART)).replaceAll(/\s*\n\s*/g, " ") || "unnamed";
+      let id = base;
+      while (uses.has(id)) id = `${base} #${uses.set(base, (uses.get(base) ?? 0) + 1).get(base)}`;
+      uses.set(id, 1);
+      if (result.status !== "failed") named[result.status].push(id);
+      else named.failures.push(failureOf(result, id, output));
+    }
+    return named;
+  };
+
+  return { excerpt, name };
+}

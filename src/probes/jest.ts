@@ -1,0 +1,61 @@
+// Adds a reporter to Jest's resolved settings. `--reporters` would replace the project's own.
+import Module from "node:module";
+import { begin, write } from "./channel.ts";
+
+interface Settings {
+  globalConfig: { reporters?: unknown[] };
+}
+
+interface FileResult {
+  testFilePath: string;
+  displayName?: { name: string };
+  failureMessage?: string | null;
+  testExecError?: { message?: string };
+  testResults: { ancestorTitles: string[]; title: string; status: string; failureMessages: string[] }[];
+}
+
+export class JestReporter {
+  onRunStart(): void {
+    begin("jest");
+  }
+
+  onTestResult(
+    _: unknown,
+    { testFilePath: file, displayName, testExecError, failureMessage, testResults }: FileResult,
+  ): void {
+    if (testExecError) {
+      const detail = (failureMessage ?? "").replace(/.*Test suite failed to run.*\s*/, "");
+      write({ status: "failed", kind: "load", file, names: [], message: testExecError.message || detail, detail });
+    }
+    for (const { ancestorTitles, title, status, failureMessages } of testResults) {
+      const names = [displayName?.name ?? "", ...ancestorTitles, title];
+      write({
+        status: status === "passed" || status === "failed" ? status : "skipped",
+        file,
+        names,
+        detail: failureMessages.join("\n"),
+      });
+    }
+  }
+
+  onRunComplete(): void {
+    write({ finished: true });
+  }
+}
+
+/** Works wherever Jest is started from, react-scripts and the like included. `reporter` is a module that exports JestReporter. */
+export function probeJest(reporter: string): void {
+  const loader = Module as unknown as { _load(request: string, ...rest: unknown[]): unknown };
+  const load = loader._load.bind(loader);
+  loader._load = (request, ...rest) => {
+    const loaded = load(request, ...rest);
+    if (request !== "jest-config") return loaded;
+    const original = loaded as { readConfigs(...args: unknown[]): Promise<Settings> };
+    const readConfigs = async (...args: unknown[]): Promise<Settings> => {
+      const settings = await original.readConfigs(...args);
+      const reporters = [...(settings.globalConfig.reporters ?? [["default", {}]]), [reporter, {}]];
+      return { ...settings, globalConfig: Object.freeze({ ...settings.globalConfig, reporters }) };
+    };
+    return Object.create(original, { readConfigs: { value: readConfigs, enumerable: true } }) as unknown;
+  };
+}

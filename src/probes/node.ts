@@ -1,0 +1,53 @@
+// Loaded through NODE_OPTIONS into every Node process of a check, so that it reaches a tool however deep it is started.
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { begin, hasBegun, isWanted, write } from "./channel.ts";
+import { probeEslint } from "./eslint.ts";
+import { JestReporter, probeJest } from "./jest.ts";
+import { probeMocha } from "./mocha.ts";
+import { probeNodeTest } from "./node-test.ts";
+import { probeVitest } from "./vitest.ts";
+
+export default JestReporter;
+
+const TOOL =
+  /^(.*\/(vitest|jest|mocha|eslint|oxlint|typescript))(?:-cli)?\/(?:bin\/(?:_?\2|tsc)|vitest|lib\/cli\/cli)(?:\.[cm]?js)?$/;
+
+function probe(): void {
+  const [, script = "", ...args] = process.argv;
+  const main = [script, `${script}.js`].filter(existsSync).map((path) => realpathSync(path))[0] ?? "";
+  const [, folder = "", tool] = (main.includes("/node_modules/") && TOOL.exec(main)) || [];
+  const flags = process.execArgv.join(" ");
+  // Under `node --test`, each file's own process reports.
+  if (process.execArgv.includes("--test") && !/-isolation[= ]none/.test(flags)) return;
+
+  if (tool === "vitest") probeVitest(main, join(__dirname, "../../templates/probes/vitest-reporter.mjs"));
+  else if (tool === "mocha") probeMocha(folder);
+  else if (tool === "eslint") probeEslint(folder);
+  else if (tool === "oxlint") {
+    if (process.env.PAWL_OXLINT_FORMAT && !args.some((arg) => /^(-f|--format)/.test(arg)))
+      process.argv.splice(2, 0, "--format=unix");
+  } else if (tool === "typescript") {
+    begin("tsc");
+    write({ finished: true });
+  } else if (!process.env.NODE_TEST_CONTEXT) probeJest(__filename);
+  const endNodeTest = tool ? undefined : probeNodeTest(main);
+
+  let isIdle = false;
+  process.on("beforeExit", () => (isIdle = true));
+  process.on("uncaughtExceptionMonitor", () => (isIdle ||= process.listenerCount("uncaughtException") === 0));
+  process.on("exit", (code) => {
+    const frames = String(new Error().stack).split("\n");
+    const exit = frames.findLastIndex((frame) => /\bprocess\.(\w+ \[as )?exit\b/.test(frame));
+    const caller = exit >= 0 ? (frames[exit + 1] ?? "") : isIdle ? undefined : "";
+    endNodeTest?.(code, caller);
+    // The project's own code ended the runner before any test began.
+    if (tool && !hasBegun() && code === 0 && caller && !/node_modules|node:/.test(caller)) begin(tool);
+  });
+}
+
+try {
+  if (isWanted) probe();
+} catch {
+  // A version of a tool that the probe does not fit still runs, and its exit status decides.
+}
