@@ -39,6 +39,19 @@ describe("before any request", () => {
     expect(anthropicAgent(choice, settingsWith({ prices: { mystery: { input: 0, output: 0 } } })).resumes).toBe(true);
   });
 
+  test.each(["localhost:11434", "http://"])("refuses the base URL %s", async (baseUrl) => {
+    expect((await prepare([], { choice: { baseUrl } })).run).toThrow(Refusal);
+  });
+
+  test.each(["dummy\nkey", "dummy…key"])("the key %j cannot be sent, so it costs nothing", async (key) => {
+    const { run, spent } = await prepare([]);
+    vi.stubEnv("ANTHROPIC_API_KEY", key);
+    expect([await run(), spent.costUsd]).toEqual([
+      { kind: "broken", reason: expect.stringContaining("ANTHROPIC_API_KEY") },
+      0,
+    ]);
+  });
+
   test("finds a profile on disk", () => {
     const w = world({ "anthropic/configs/work.json": "{}" }, { commit: false });
     const env = { HOME: w.home, XDG_CONFIG_HOME: w.repo, ANTHROPIC_API_KEY: " " };
@@ -134,7 +147,10 @@ describe("recovery", () => {
   test.each<Reply>([{ text: "Half", fault: "stall" }, { hang: true }])(
     "gives up on the silence of %j",
     async (reply) => {
-      const { ending, notices } = await attempt(() => reply, { patience: { silenceMs: 100, tries: 2 } });
+      const { ending, notices } = await attempt(() => reply, {
+        patience: { silenceMs: 100, tries: 2 },
+        job: { iteration: 2 },
+      });
       expect([ending.kind, notices().length]).toEqual(["limited", 1]);
     },
   );
@@ -176,7 +192,7 @@ describe("recovery", () => {
     close();
     expect(await run()).toEqual({
       kind: "broken",
-      reason: expect.stringContaining("cannot be reached (ECONNREFUSED)"),
+      reason: expect.stringContaining("(ECONNREFUSED). Check the network"),
     });
     expect([(await run({ iteration: 2 })).kind, spent.costUsd]).toEqual(["limited", 0]);
   });

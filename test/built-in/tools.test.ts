@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import type { Sandbox } from "../../src/core/agent.ts";
@@ -102,7 +102,10 @@ describe("files", () => {
   );
 
   test("the sandbox is asked about where a link leads, and wraps every program", async () => {
-    const sandbox: Sandbox = { allows: (path) => !path.endsWith("hidden"), wrap: (argv) => ["env", "IN=yes", ...argv] };
+    const sandbox: Sandbox = {
+      allows: (path) => !realpathSync(path).endsWith("hidden"),
+      wrap: (argv) => ["env", "IN=yes", ...argv],
+    };
     const calls = [
       { name: "read", input: { path: "link" } },
       { name: "edit", input: { path: "link", old: "x", new: "y" } },

@@ -1,26 +1,27 @@
 // What a failed request means: whether it may have been billed, and what to do next.
-import { APIConnectionError, APIError, CredentialsError } from "@anthropic-ai/sdk";
+import { APIError, CredentialsError } from "@anthropic-ai/sdk";
 import { messageOf } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
 
 export interface Failure {
   /**
    * - `passing`: worth another try.
-   * - `unreachable`: no connection was made. Also worth another try.
+   * - `unanswered`: nothing that speaks the API answered. Also worth another try.
    * - `overflow`: the prompt does not fit the model's context.
    * - `invalid`: the server objects to this request.
    * - `broken`: no request can succeed.
    */
-  kind: "passing" | "unreachable" | "overflow" | "invalid" | "broken";
+  kind: "passing" | "unanswered" | "overflow" | "invalid" | "broken";
   reason: string;
   /** The server may have worked on it without saying what that cost. */
   maybeBilled?: boolean;
   waitMs?: number;
 }
 
-/** Anthropic and llama.cpp give these cases no code of their own. */
+// Neither the servers nor the SDK give these cases a code of their own.
 const OVERFLOW = /prompt is too long|exceeds? (the )?(available |maximum )?context|context (length|window|limit)/i;
 const NO_CREDIT = /credit balance|usage limits?/i;
+const UNSENDABLE_KEY = /`Authorization` header contains/;
 const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|CONNECT_TIMEOUT|CERT|SSL|SELF_SIGNED|bad port/;
 
 function rootCause(error: unknown): unknown {
@@ -37,18 +38,21 @@ function retryAfter(headers: Headers | undefined): number | undefined {
   return ways.find((ms) => ms >= 0);
 }
 
-export function failureOf(error: unknown, model: string, baseUrl: string): Failure {
+/** `began` says whether the reply had started to arrive. */
+export function failureOf(error: unknown, model: string, baseUrl: string, began: boolean): Failure {
   const said = oneLine(messageOf(error), 300).replace(/\.$/, "");
   const broken = (what: string, fix: string): Failure => ({ kind: "broken", reason: `${what} (${said}). ${fix}` });
   const refused = broken("The credentials were refused", "Check ANTHROPIC_API_KEY.");
-  if (error instanceof CredentialsError) return refused;
+  if (error instanceof CredentialsError || UNSENDABLE_KEY.test(said)) return refused;
 
   if (!(error instanceof APIError) || error.status === undefined) {
+    if (began || (error instanceof APIError && error.type)) {
+      return { kind: "passing", reason: `The reply broke off (${said})`, maybeBilled: true };
+    }
     const cause = rootCause(error);
-    const detail = (cause as NodeJS.ErrnoException).code ?? messageOf(cause);
-    return error instanceof APIConnectionError && NEVER_SENT.test(detail)
-      ? { kind: "unreachable", reason: `${new URL(baseUrl).origin} cannot be reached (${detail})` }
-      : { kind: "passing", reason: `The reply broke off (${said})`, maybeBilled: true };
+    const detail = oneLine(String((cause as NodeJS.ErrnoException).code ?? messageOf(cause)), 300);
+    const reason = `No reply came from ${new URL(baseUrl).origin} (${detail})`;
+    return { kind: "unanswered", reason, maybeBilled: !NEVER_SENT.test(detail) };
   }
 
   const { status, errorCode, headers } = error as APIError<number>;

@@ -16,6 +16,10 @@ export function anthropicAgent(choice: AgentChoice, settings: Settings, patience
       "The anthropic agent needs a key, and ANTHROPIC_API_KEY is not set. Set it, or pick another agent with --agent.",
     );
   }
+  const baseUrl = choice.baseUrl ?? process.env.ANTHROPIC_BASE_URL?.trim();
+  if (baseUrl && !(/^https?:\/\//i.test(baseUrl) && URL.canParse(baseUrl))) {
+    throw new Refusal(`The base URL is "${baseUrl}". Give baseUrl or ANTHROPIC_BASE_URL as in http://localhost:11434.`);
+  }
   const unpriced = [model, exploreModel].find((id) => costOf(NO_TOKENS, id, settings.prices) === null);
   if (unpriced !== undefined) {
     throw new Refusal(

@@ -8,6 +8,8 @@ export interface Prompt {
   messages: Message[];
   /** An earlier prompt that this one extends: its size, and the API's count of it and its reply. */
   counted?: { bytes: number; tokens: number };
+  /** How many replies the conversation has had. */
+  turns: number;
   /** The most output that is wanted. The ceilings may allow less. */
   maxTokens: number;
 }

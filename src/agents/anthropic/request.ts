@@ -46,12 +46,12 @@ export async function request(endpoint: Endpoint, prompt: Prompt, job: Job): Pro
     const { kind, reason, waitMs } = outcome;
     if (kind === "overflow") return { kind };
     // A fresh attempt would send the same opening again, but not the same history.
-    if (kind === "invalid" && prompt.messages.length > 1) return { kind: "failed", reason };
+    if (kind === "invalid" && prompt.turns > 0) return { kind: "failed", reason };
     if (kind === "invalid" || kind === "broken") return { kind: "broken", reason };
 
     const delay = waitMs ?? patience.firstDelayMs * 2 ** (tries - 1) * (0.5 + Math.random() / 2);
     if (tries >= patience.tries || Date.now() + delay >= job.budget.deadline) {
-      return kind === "unreachable" && job.iteration === 1 && prompt.messages.length === 1
+      return kind === "unanswered" && job.iteration === 1 && prompt.turns === 0
         ? { kind: "broken", reason: `${reason}. Check the network and the base URL.` }
         : { kind: "limited", reason, until: waitMs === undefined ? undefined : Date.now() + waitMs };
     }
@@ -78,22 +78,22 @@ async function send(
   worst: Tokens,
   signal: AbortSignal,
 ): Promise<{ outcome: Reply | Failure; billed?: Tokens }> {
-  let opening: Tokens | undefined;
+  let opening: Anthropic.Usage | undefined;
   try {
     const params = { model, max_tokens: worst.outputTokens, output_config: effort && { effort } };
     const message = await client.messages
       .stream({ ...params, ...withCaching(prompt) }, { signal })
-      .on("streamEvent", (_, snapshot) => (opening ??= tokensIn(snapshot.usage)))
+      .on("streamEvent", (_, snapshot) => (opening ??= snapshot.usage))
       .finalMessage();
     const billed = tokensIn(message.usage);
     const tokens =
       billed && billed.inputTokens + billed.cacheReadTokens + billed.cacheWriteTokens + billed.outputTokens;
     return { outcome: { kind: "reply", message, tokens }, billed: billed ?? worst };
   } catch (error) {
-    const outcome = failureOf(error, model, client.baseURL);
+    const outcome = failureOf(error, model, client.baseURL, opening !== undefined);
     return {
       outcome,
-      billed: outcome.maybeBilled ? { ...(opening ?? worst), outputTokens: worst.outputTokens } : undefined,
+      billed: outcome.maybeBilled ? { ...(tokensIn(opening) ?? worst), outputTokens: worst.outputTokens } : undefined,
     };
   }
 }
