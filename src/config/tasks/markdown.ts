@@ -1,10 +1,8 @@
 // The parser says what is code, comment or heading. Boxes are then read line by line, because people also write
 // them where Markdown sees no list item: with no bullet, in a heading, or right below <details>.
-import { fromMarkdown } from "mdast-util-from-markdown";
+import markdownIt from "markdown-it";
 import { Refusal } from "../../core/errors.ts";
 import { allOf, type Entry, priorityOf } from "./entry.ts";
-
-type Node = ReturnType<typeof fromMarkdown>["children"][number];
 
 const BOX = /^([\s>]*(?:(?:[-*+•]|\d+[.)]|#{1,6})\s*)?\[)( ?[xX✓✔✅] ?|[\s~/>!?-]?)\](?![([:])(\*(?!\S))?\s*(.*)$/u;
 const ID = String.raw`(?:[A-Z]{1,8}[-_]?|#)?\d+(?:[.-]\d+)*[a-z]?`;
@@ -31,35 +29,37 @@ interface Line {
 /** The lines, with comments blanked out. */
 function linesOf(path: string, source: string): Line[] {
   let offset = 0;
-  const lines = source
-    .split(/(?<=\n|\r(?!\n))/)
-    .map((text): Line => ({ text, offset: (offset += text.length) - text.length }));
-  const unclosed = (what: string, line: number): Refusal =>
-    new Refusal(`${path}:${line}: this ${what} is never closed, so the file looks half written. Close it.`);
-  const nodes: Node[] = [...fromMarkdown(source).children];
-  for (const node of nodes) {
-    if ("children" in node) for (const child of node.children) nodes.push(child);
-    const { start, end } = node.position ?? {};
-    if (!start || !end || !["heading", "code", "html"].includes(node.type)) continue;
-    const covered = lines.slice(start.line - 1, end.line);
-    const raw = source.slice(start.offset, end.offset);
-    if (node.type === "heading" && covered[0] && !covered.some(({ text }) => /\]/.test(text) && !raw.startsWith("#")))
-      covered[0].depth = node.depth;
-    if (node.type === "code") {
-      const open = /^(?:```|~~~)/.test(raw) && !/[\r\n][\s>]*(?:```|~~~)[`~\s]*$/.test(raw);
-      if (open && !source.slice(end.offset).trim()) throw unclosed("code block", start.line);
-      for (const line of covered) line.code = true;
-    }
-    if (node.type !== "html") continue;
-    if (raw.lastIndexOf("<!--") > raw.lastIndexOf("-->")) throw unclosed("comment", start.line);
-    const blanked = raw.replaceAll(/<!--[^]*?-->/g, (comment) => comment.replaceAll(/[^\r\n]/g, " "));
-    for (const line of covered) {
-      const from = line.offset - (start.offset ?? 0);
-      const part = blanked.slice(Math.max(0, from), from + line.text.length);
-      line.text = line.text.slice(0, Math.max(0, -from)) + part + line.text.slice(Math.max(0, -from) + part.length);
-    }
+  const lines = source.split(/(?<=\n|\r(?!\n))/).map((text): Line => {
+    offset += text.length;
+    return { text: text.trimEnd(), offset: offset - text.length };
+  });
+  const unclosed = (what: string, index: number): Refusal =>
+    new Refusal(`${path}:${index + 1}: this ${what} is never closed, so the file looks half written. Close it.`);
+  const parser = markdownIt({ html: true }).disable("inline");
+  for (const { type, tag, map, markup } of parser.parse(source, {})) {
+    const [start, end] = map ?? [0, 0];
+    const first = lines[start];
+    // A box above a rule of dashes is not a heading, whatever Markdown makes of it.
+    if (type === "heading_open" && first && (markup.startsWith("#") || !BOX.test(first.text)))
+      first.depth = Number(tag[1]);
+    if (type !== "fence" && type !== "code_block") continue;
+    for (const line of lines.slice(start, end)) line.code = true;
+    const closed = end - start > 1 && lines[end - 1]?.text.endsWith(markup);
+    if (type === "fence" && !closed && end >= lines.length) throw unclosed("code block", start);
   }
-  return lines.map((line) => ({ ...line, text: line.text.trimEnd() }));
+  let opened: number | undefined;
+  for (const [index, line] of lines.entries()) {
+    if (line.code && opened === undefined) continue;
+    const carried = opened === undefined ? "" : "<!--";
+    const blanked = (carried + line.text).replaceAll(/`[^`]*`|<!--[^]*?(?:-->|$)/g, (part, at: number) => {
+      if (part.startsWith("`")) return part;
+      opened = part.endsWith("-->") ? undefined : carried && at === 0 ? opened : index;
+      return " ".repeat(part.length);
+    });
+    line.text = blanked.slice(carried.length).trimEnd();
+  }
+  if (opened !== undefined) throw unclosed("comment", opened);
+  return lines;
 }
 
 function priorityIn(text: string): number | undefined {

@@ -6,7 +6,7 @@ import { accessTo, pinned, type Rule } from "./rules.ts";
 /** The sandbox has its own of these, so what they show to pawl says nothing of what a confined program sees. */
 export const REPLACED = ["/proc", "/dev"];
 
-const APART = ["--die-with-parent", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"];
+const APART = ["--die-with-parent", "--unshare-user-try", "--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL"];
 const ROOT = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"];
 
 export interface Confinement {

@@ -11,7 +11,7 @@ import { capture } from "../spawn.ts";
 import { bubblewrapArguments, type Confinement, REPLACED } from "./bubblewrap.ts";
 import { cacheHome, cacheRules } from "./caches.ts";
 import { credentialRules } from "./credentials.ts";
-import { openProxy, parseHost, type Proxy } from "./proxy.ts";
+import { hostIn, openProxy, parseHost, type Proxy } from "./proxy.ts";
 import { accessTo, follow, inForce, resolved, type Rule, rulesFor } from "./rules.ts";
 import { seatbeltProfile, withoutStandIn } from "./seatbelt.ts";
 
@@ -110,8 +110,10 @@ export async function openSandbox(bounds: Bounds): Promise<Sandbox & { close(): 
   const emptyFile = join(folder, "empty");
   writeFileSync(emptyFile, "");
 
-  // Links are followed now, before a confined program has had the chance to change one.
-  const writable = resolved(rulesFor("write", bounds.write));
+  // A link in a writable folder may be an earlier attempt's work, so nothing is opened through one.
+  const roots = resolved(rulesFor("write", bounds.write));
+  const trusted = (link: string): boolean => !roots.some(({ path }) => isWithin(path, link));
+  const writable = resolved(rulesFor("write", bounds.write), trusted);
   const granted = [...defaultRules(store, folder, writable), ...resolved(rulesFor("read", bounds.read)), ...writable];
   const hidden = resolved(rulesFor("hide", bounds.hide));
   makeFolders(granted);
@@ -119,7 +121,8 @@ export async function openSandbox(bounds: Bounds): Promise<Sandbox & { close(): 
   const proxies = new Map<string, Proxy>();
   const proxyFor = (extra: readonly string[]): Proxy | undefined => {
     if (bounds.network === true || listed.length + extra.length === 0) return undefined;
-    const proxy = proxies.get(extra.join()) ?? openProxy([...listed, ...extra.map(parseHost)], folder);
+    const proxy =
+      proxies.get(extra.join()) ?? openProxy([...listed, ...extra.flatMap((text) => hostIn(text) ?? [])], folder);
     proxies.set(extra.join(), proxy);
     return proxy;
   };
@@ -127,7 +130,7 @@ export async function openSandbox(bounds: Bounds): Promise<Sandbox & { close(): 
   return {
     wrap(argv, cwd, { read = [], write = [], hosts = [] } = {}) {
       const proxy = proxyFor(hosts);
-      const opened = resolved([...rulesFor("read", [...read, proxy?.folder]), ...rulesFor("write", write)]);
+      const opened = resolved([...rulesFor("read", [...read, proxy?.folder]), ...rulesFor("write", write)], trusted);
       makeFolders(opened);
       const rules = inForce([...granted, ...opened, ...hidden]);
       const confinement = { rules, openNetwork: bounds.network === true, emptyFile };

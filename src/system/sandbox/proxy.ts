@@ -27,6 +27,7 @@ const ports = fs.readdirSync(".").filter(Number).flatMap((name) => [offer(name, 
 Promise.all(ports).then(() => offer("proxy", "127.0.0.1")).then((port) => {
   fs.writeSync(1, String(port));
   fs.closeSync(1);
+  fs.openSync("/dev/null", "w"); // Or a socket would become descriptor 1, which Node cannot close.
 });`;
 
 const START = `port=$(NODE_OPTIONS= "$1" -e "$2" "$3" </dev/null 2>/dev/null &)
@@ -51,7 +52,7 @@ export interface Proxy {
   close(): void;
 }
 
-function hostIn(text: string): Host | undefined {
+export function hostIn(text: string): Host | undefined {
   const [, name, address, port] = /^(?:((?:\*\.)?[\w.-]+?)\.?|\[([\da-f:]+)\])(?::(\d{1,5}))?$/i.exec(text) ?? [];
   if (!(name ?? address) || Number(port) > 65_535) return undefined;
   return { name: String(name ?? address).toLowerCase(), port: port ? Number(port) : undefined };

@@ -27,8 +27,8 @@ function targetOf(path: string): string | undefined {
   }
 }
 
-/** Where a path leads, whether or not anything is there. Undefined for a loop, or a link that is not `visible`. */
-export function follow(path: string, visible: (link: string) => boolean = () => true): string | undefined {
+/** Where a path leads, whether or not anything is there. Undefined for a loop, or a link that is not `trusted`. */
+export function follow(path: string, trusted: (link: string) => boolean = () => true): string | undefined {
   const ahead = path.split("/").reverse();
   let here = "/";
   let links = 0;
@@ -36,7 +36,7 @@ export function follow(path: string, visible: (link: string) => boolean = () => 
     const next = join(here, name);
     const target = targetOf(next);
     if (target === undefined) here = next;
-    else if (++links > MOST_LINKS || !visible(next)) return undefined;
+    else if (++links > MOST_LINKS || !trusted(next)) return undefined;
     else {
       ahead.push(...target.split("/").reverse());
       if (isAbsolute(target)) here = "/";
@@ -45,9 +45,9 @@ export function follow(path: string, visible: (link: string) => boolean = () => 
   return here;
 }
 
-export function resolved(rules: readonly Rule[]): Rule[] {
+export function resolved(rules: readonly Rule[], trusted?: (link: string) => boolean): Rule[] {
   return rules.flatMap((rule) => {
-    const path = follow(rule.path);
+    const path = follow(rule.path, trusted);
     return path === undefined ? [] : [{ ...rule, path }];
   });
 }
