@@ -25,6 +25,8 @@ export interface AgentChoice {
   use: AgentName | "command";
   /** The shell line, when `use` is "command". */
   command?: string;
+  /** Whether that line runs in the sandbox. Agents chosen by name always do, where there is one. */
+  confined?: boolean;
   model?: string;
   /** Passed through to an agent CLI. */
   args?: string[];
@@ -83,7 +85,8 @@ export interface Settings {
   redFirst: boolean;
   inPlace: boolean;
   ladder: AgentChoice[];
-  setup?: string;
+  /** Left out, it is detected in each workspace. */
+  setup?: string | false;
   /** Ignored files and folders to copy into each workspace, as globs. */
   copy: string[];
   /** Run once before the baseline; what it changes is then taken to green. */

@@ -12,7 +12,7 @@ export function readText(path: string, limit = Infinity): string | undefined {
 }
 
 /** Readers see the old text or the new, never a part. */
-export function writeWhole(path: string, text: string): void {
+export function writeWhole(path: string, text: string | Buffer): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.${process.pid}.tmp`, text);
   renameSync(`${path}.${process.pid}.tmp`, path);

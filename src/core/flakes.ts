@@ -1,0 +1,80 @@
+// Telling a flake from a failure, by running a check again on the same tree.
+import type { CheckEvidence, Failure } from "./evidence.ts";
+import type { Check } from "./settings.ts";
+import { accountFor, broken, isNumber, resultsOf, shortfall, WHOLE_CHECK, withFailures } from "./verdict.ts";
+
+const RERUNS = 2;
+const RERUNS_OF_A_KNOWN_FLAKE = 4;
+/** What a check says when another one holds its port, lock or build output. It only ever earns a rerun. */
+const CONTENTION = /EADDRINUSE|already in use|EBUSY|ETXTBSY|EEXIST|File exists|\bbusy\b|\block(ed|file)?\b/i;
+
+const keyOf = ({ kind, id }: Failure): string => (kind === "check" ? WHOLE_CHECK : id);
+const failing = ({ failures }: CheckEvidence): Set<string> => new Set(failures.map(keyOf));
+
+export interface Trial {
+  check: Check;
+  /** On the branch. Absent when this is the first evidence. */
+  before?: CheckEvidence;
+  known: ReadonlySet<string>;
+  /** The first run was beside other checks. */
+  crowded: boolean;
+  /** Every failure gets a second look, not only new ones. */
+  doubtAll: boolean;
+}
+
+function flips(runs: readonly CheckEvidence[]): string[] {
+  const sets = runs.map(failing);
+  const ever = new Set(sets.flatMap((set) => [...set]));
+  return [...ever].filter((key) => !sets.every((set) => set.has(key)));
+}
+
+/** Whether one more run could change the blame or the credit. */
+export function needsRerun({ check, before, known, crowded, doubtAll }: Trial, runs: readonly CheckEvidence[]): boolean {
+  const [first] = runs;
+  if (!first || first.status === "unrun" || (first.timedOut && runs.length > 1)) return false;
+  const old = new Set(before?.failures.map(({ detail, message }) => detail ?? message));
+  const contended = first.failures.some(({ message, detail = message }) => !old.has(detail) && CONTENTION.test(detail));
+  if (runs.length === 1 && first.failures.length > 0 && (doubtAll || (crowded && contended))) return true;
+  if (!before) return false;
+
+  const blamed = runs.map((run) => new Set(broken(check, before, accountFor(before, run, () => false)).map(keyOf)));
+  const always = [...(blamed[0] ?? [])].filter((key) => blamed.every((set) => set.has(key)));
+  // A finding or a number comes out the same every time, unless another check disturbed it.
+  const steady = isNumber(check) || first.failures.some(({ kind }) => kind === "finding");
+  const allowed = steady ? Number(crowded) : always.every((key) => known.has(key)) ? RERUNS_OF_A_KNOWN_FLAKE : RERUNS;
+  if (always.length > 0) return runs.length <= allowed;
+
+  const doubtful = new Set([...known, ...flips(runs)]);
+  const sets = counted({ crowded }, runs).map(failing);
+  const credited = [...failing(before)].some((key) => doubtful.has(key) && !sets.some((set) => set.has(key)));
+  return credited && sets.length <= RERUNS;
+}
+
+/** A run beside other checks gives way to the runs made alone. */
+function counted({ crowded }: Pick<Trial, "crowded">, runs: readonly CheckEvidence[]): readonly CheckEvidence[] {
+  return crowded && runs.length > 1 ? runs.slice(1) : runs;
+}
+
+/**
+ * One result from several runs. A test that flipped keeps the result that it has on the branch,
+ * so a flake neither breaks anything nor mends anything.
+ */
+export function reconcile(trial: Trial, runs: readonly [CheckEvidence, ...CheckEvidence[]]): [CheckEvidence, string[]] {
+  const { check, before } = trial;
+  if (runs.length === 1) return [runs[0], []];
+  const fair = counted(trial, runs);
+  const badness = (run: CheckEvidence): number =>
+    isNumber(check) ? shortfall(check, run.value) : accountFor(before, run, () => false).failures.length;
+  const best = fair.reduce((a, b) => (badness(b) <= badness(a) ? b : a));
+  const flipped = flips(runs);
+  if (isNumber(check)) return [best, flipped];
+
+  const failedBefore = before ? failing(before) : new Set<string>();
+  const passedOnce = new Set(runs.flatMap(({ passed }) => passed));
+  const failures = new Map(best.failures.filter(({ id }) => !passedOnce.has(id)).map((it) => [it.id, it]));
+  for (const failure of fair.flatMap((run) => run.failures)) {
+    if (failedBefore.has(keyOf(failure))) failures.set(failure.id, failure);
+  }
+  const passed = [...resultsOf(best).keys()].filter((id) => passedOnce.has(id));
+  return [withFailures({ ...best, passed }, [...failures.values()]), flipped];
+}

@@ -1,0 +1,82 @@
+import { totals } from "./ceilings.ts";
+import type { CheckSummary, Ending, Outcome, Verdict } from "./events.ts";
+import { branchOf, isJudged, type State } from "./state.ts";
+
+/** What `--json` prints and `run()` returns. Totals cover the whole run, resumes included. */
+export interface RunResult {
+  run: string;
+  outcome: Outcome;
+  reason: string;
+  /** Null when the checks already passed, as no branch is kept then. */
+  branch: string | null;
+  commit: string;
+  iterations: number;
+  /** Null when unknown. */
+  costUsd: number | null;
+  /** The dollars are list price for work that a subscription covers. */
+  costEstimated: boolean;
+  tokens: number | null;
+  elapsedMs: number;
+  checks: (Pick<CheckSummary, "name" | "status" | "passed" | "failed" | "skipped" | "value"> & { agentWritten?: boolean })[];
+  attempts: { n: number; commit: string | null; verdict: Verdict | "unjudged"; reason: string; landed: boolean }[];
+  /** How often the agent claimed to be done, and how often the checks disagreed. */
+  claims: { made: number; refuted: number };
+  flaky: { check: string; test: string }[];
+  /** For the reviewer: existing tests that were edited, new suppression comments, and tests written red-first. */
+  editedTests: string[];
+  suppressions: string[];
+  agentWrittenTests: string[];
+  tasks: { id: string; title: string; status: "done" | "set-aside"; reason?: string }[];
+  /** The commit that waits for `pawl approve`. */
+  holds?: string;
+  notices: string[];
+}
+
+const EXIT_CODES: Record<Outcome, number> = {
+  done: 0,
+  "already-green": 0,
+  broken: 1,
+  ceiling: 3,
+  stuck: 4,
+  "needs-person": 5,
+  interrupted: 130,
+};
+
+export const REFUSED = 2;
+
+export function exitCode({ outcome, signal }: Ending): number {
+  return signal === "SIGTERM" ? 143 : EXIT_CODES[outcome];
+}
+
+export function resultOf(state: State, { outcome, reason, holds }: Ending): RunResult {
+  const judged = state.attempts.filter(isJudged);
+  const landed = judged.filter((attempt) => attempt.landed);
+  const claims = judged.filter(({ returned, goal }) => returned.claimedDone && goal.wants === "green");
+  const union = (lists: string[][]): string[] => [...new Set(lists.flat())];
+  const written = new Set(state.checks.filter(({ agentWritten }) => agentWritten).map(({ name }) => name));
+  return {
+    ...{ run: state.run, outcome, reason },
+    branch: outcome === "already-green" ? null : branchOf(state.run),
+    commit: state.head.commit,
+    iterations: state.iterations,
+    ...totals(state),
+    costEstimated: state.spend.estimated,
+    elapsedMs: state.elapsedMs,
+    checks: (state.head.measurement?.checks ?? []).map(({ name, status, passed, failed, skipped, value }) => ({
+      ...{ name, status, passed, failed, skipped, value },
+      agentWritten: written.has(name) || undefined,
+    })),
+    attempts: state.attempts.map(({ n, judged, returned, landed }) => ({
+      ...{ n, commit: (judged ?? returned)?.commit ?? null, verdict: judged?.verdict ?? "unjudged" },
+      ...{ reason: judged?.reason ?? "It was stopped before the checks ran; `pawl resume` judges it.", landed },
+    })),
+    claims: { made: claims.length, refuted: claims.filter(({ judged }) => judged.measurement?.open).length },
+    flaky: [...state.flaky].flatMap(([check, tests]) => [...tests].map((test) => ({ check, test }))),
+    editedTests: union(landed.map(({ judged }) => judged.editedTests)),
+    suppressions: union(landed.map(({ judged }) => judged.suppressions)),
+    agentWrittenTests: union(landed.filter(({ goal }) => goal.wants === "red").map(({ judged }) => judged.files)),
+    tasks: [...state.tasks.values()].map(({ id, title, status, reason }) => ({ id, title, status, reason })),
+    holds,
+    notices: state.notices,
+  };
+}

@@ -1,0 +1,119 @@
+// Comparing one check's evidence on two commits.
+import { type CheckEvidence, type Failure, PART } from "./evidence.ts";
+import type { Check } from "./settings.ts";
+
+/** Stands for the whole check, where no test has a name. */
+export const WHOLE_CHECK = "(whole check)";
+
+export type Result = "passed" | "failed" | "skipped";
+
+const isTest = ({ kind }: Failure): boolean => kind === "test" || kind === "load";
+
+export function isNumber(check: Check): boolean {
+  return check.atMost !== undefined || check.atLeast !== undefined;
+}
+
+/** How far a number is from its target; 0 once it is there. */
+export function shortfall({ atMost = Infinity, atLeast = -Infinity }: Check, value: number | undefined): number {
+  return value === undefined ? Infinity : Math.max(0, value - atMost, atLeast - value);
+}
+
+export function resultsOf({ passed, skipped, failures }: CheckEvidence): Map<string, Result> {
+  const results = new Map<string, Result>();
+  for (const id of skipped) results.set(id, "skipped");
+  for (const id of passed) results.set(id, "passed");
+  for (const { id } of failures.filter(isTest)) results.set(id, "failed");
+  return results;
+}
+
+export function withFailures(evidence: CheckEvidence, failures: Failure[]): CheckEvidence {
+  const failed = new Set(failures.map(({ id }) => id));
+  const status = failures.length === 0 ? "passed" : evidence.status === "unrun" ? "unrun" : "failed";
+  const others = (ids: string[]): string[] => ids.filter((id) => !failed.has(id));
+  return { ...evidence, status, failures, passed: others(evidence.passed), skipped: others(evidence.skipped) };
+}
+
+/** Whether a test that ran may now be missing or skipped. */
+export type Excuse = (id: string, result: Result) => boolean;
+
+/** `after`, with a failure for each test of `before` that has vanished or is skipped. */
+export function accountFor(before: CheckEvidence | undefined, after: CheckEvidence, excused: Excuse): CheckEvidence {
+  if (!before) return after;
+  const now = resultsOf(after);
+  const ran = (id: string): boolean => (now.get(id) ?? "skipped") !== "skipped";
+  const loads = new Set(before.failures.filter(({ kind }) => kind === "load").map(({ id }) => id));
+  const loaded = new Set(loads.size > 0 ? [...now.keys()].filter(ran).map((id) => id.split(PART)[0]) : []);
+  const lost: Failure[] = [];
+  for (const [id, result] of resultsOf(before)) {
+    if (result === "skipped" || ran(id) || loaded.has(id) || excused(id, result)) continue;
+    const message = now.has(id) ? "This test is now skipped, and it must run." : "This test did not run, and it must.";
+    lost.push({ id, kind: loads.has(id) ? "load" : "test", message });
+  }
+  return lost.length > 0 ? withFailures(after, [...after.failures, ...lost]) : after;
+}
+
+function newFindings(before: CheckEvidence, after: CheckEvidence): Failure[] {
+  const [old, now] = [before, after].map(({ failures }) => new Set(failures.map(({ id }) => id)));
+  const added = after.failures.filter(({ kind, id }) => kind === "finding" && !old?.has(id));
+  const gone = before.failures.filter(({ id }) => !now?.has(id));
+  const stageOf = ({ kind, stage = 0 }: Failure): number => (kind === "finding" ? stage : -1);
+  // What stopped the tool, or an earlier program of the command, was hiding these.
+  if (gone.some(({ blocking, kind }) => blocking || kind === "check")) {
+    const wasBlocked = new Set(before.failures.map(({ file }) => file));
+    return added.filter(({ blocking, file }) => blocking && !wasBlocked.has(file) && !gone.some((it) => it.kind === "check"));
+  }
+  const reached = before.failures.reduce((last, failure) => Math.max(last, stageOf(failure)), -1);
+  const cleared = before.failures.length > 0 && gone.length === before.failures.length;
+  // Each finding that went away accounts for one that moved to another file, or was reworded in its own.
+  const credits = new Map<string, Failure[]>();
+  for (const failure of gone) {
+    for (const key of [failure.message, `file ${failure.file}`]) {
+      if (!credits.has(key)) credits.set(key, []);
+      credits.get(key)?.push(failure);
+    }
+  }
+  const used = new Set<Failure>();
+  const spend = (key: string): boolean => {
+    for (let credit; (credit = credits.get(key)?.pop()); ) if (!used.has(credit)) return !!used.add(credit);
+    return false;
+  };
+  return added.filter((it) => !(cleared && stageOf(it) > reached) && !spend(it.message) && !spend(`file ${it.file}`));
+}
+
+/** What `after` broke. Failures that progress uncovered, a new test among them, are not in it. */
+export function broken(check: Check, before: CheckEvidence | undefined, after: CheckEvidence): Failure[] {
+  if (!before || after.failures.length === 0) return [];
+  if (isNumber(check)) {
+    if (shortfall(check, after.value) <= shortfall(check, before.value)) return [];
+    return after.failures.map((it) => ({ ...it, message: `${it.message} (it was ${before.value})` }));
+  }
+  const passed = new Set(before.passed);
+  const worse = before.status === "passed" || (after.timedOut === true && !before.timedOut);
+  const unexplained = after.failures.filter(({ kind }) => kind === "check" && worse);
+  return [...after.failures.filter((it) => isTest(it) && passed.has(it.id)), ...newFindings(before, after), ...unexplained];
+}
+
+/** How many failures went away. A step toward a number counts as one. */
+export function mended(check: Check, before: CheckEvidence | undefined, after: CheckEvidence): number {
+  if (!before) return 0;
+  if (isNumber(check)) return Number(shortfall(check, after.value) < shortfall(check, before.value));
+  const now = new Set(after.failures.map(({ id }) => id));
+  return before.failures.filter(({ id }) => !now.has(id)).length;
+}
+
+/**
+ * The tests whose result depends on an edit: `reference` ran without it, and `edited` with it.
+ * With `strict`, a failure that has no name counts too.
+ */
+export function swayed(
+  reference: CheckEvidence,
+  edited: CheckEvidence,
+  baseline: CheckEvidence | undefined,
+  strict: boolean,
+): string[] {
+  const [without, withIt] = [resultsOf(reference), resultsOf(edited)];
+  const ids = new Set([...without.keys(), ...(baseline ? resultsOf(baseline).keys() : [])]);
+  const differing = [...ids].filter((id) => without.get(id) !== withIt.get(id));
+  const unnamed = ({ failures }: CheckEvidence): boolean => failures.some(({ kind }) => kind === "check");
+  return strict && unnamed(reference) !== unnamed(edited) ? [...differing, WHOLE_CHECK] : differing;
+}

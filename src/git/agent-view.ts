@@ -1,0 +1,46 @@
+// The git repository that the agent and the checks see. It borrows the user's objects and is made anew for each
+// commit, so nothing done to it (branches, stashes, hooks, settings, locks) reaches the user's, and pawl never runs git in it.
+import * as fs from "node:fs";
+import { dirname, join } from "node:path";
+import { readText } from "../system/files.ts";
+import type { Repository } from "./repository.ts";
+
+export type Show = (commit: string, index: string, excluded: Iterable<string>) => Promise<void>;
+
+export async function agentView(repo: Repository, root: string, branch: string): Promise<Show> {
+  const refs = await repo.refs("refs/heads", "refs/tags", "refs/remotes");
+  const packed = [...refs].map(([name, oid]) => `${oid} ${name}\n`).join("");
+  const [shallow, exclude = ""] = ["shallow", "info/exclude"].map((name) => readText(join(repo.gitDir, name)));
+  const dotGit = join(root, ".git");
+
+  return async (commit, index, excluded) => {
+    const sha256 = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
+    const files = {
+      HEAD: `ref: refs/heads/${branch}\n`,
+      [`refs/heads/${branch}`]: `${commit}\n`,
+      "packed-refs": packed,
+      "objects/info/alternates": `${join(repo.gitDir, "objects")}\n`,
+      "info/exclude": [exclude, ...Array.from(excluded, (path) => `/${path.replaceAll(/[\\*?[]/g, "\\$&")}`), ""].join("\n"),
+      config: `${commit.length > 40 ? sha256 : ""}[user]\nname = agent\nemail = agent@localhost\n[commit]\ngpgsign = false\n[gc]\nauto = 0\n`,
+      ...(shallow && { shallow }),
+    };
+    fs.rmSync(dotGit, { recursive: true, force: true });
+    for (const [name, text] of Object.entries(files)) {
+      fs.mkdirSync(dirname(join(dotGit, name)), { recursive: true });
+      fs.writeFileSync(join(dotGit, name), text);
+    }
+    // Git tells from the index's own date which files may have changed in the moment that it was written.
+    const { atime, mtime } = fs.statSync(index);
+    fs.copyFileSync(index, join(dotGit, "index"), fs.constants.COPYFILE_FICLONE);
+    fs.utimesSync(join(dotGit, "index"), atime, mtime);
+  };
+}
+
+/** With `--in-place` they see the user's repository, on a detached HEAD so that no branch of the user's moves. */
+export function inPlaceView({ git }: Repository): Show {
+  return async (commit) => {
+    fs.rmSync(await git.text(["rev-parse", "--path-format=absolute", "--git-path", "index.lock"]), { force: true });
+    await git.text(["update-ref", "--no-deref", "HEAD", commit]);
+    await git.text(["reset", "--quiet"]);
+  };
+}

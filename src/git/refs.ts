@@ -1,0 +1,64 @@
+// A run's refs. The journal says where they belong; these only follow it.
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { branchOf, type State } from "../core/state.ts";
+import type { Repository } from "./repository.ts";
+
+export const branchRef = (run: string): string => `refs/heads/${branchOf(run)}`;
+
+/**
+ * Below this are `attempts/N` (as judged), `as-left/N` (as the agent left it, where that differs),
+ * `base`, and `state` (the journal, STATUS.md and the evidence that a resume needs).
+ */
+export const refsOf = (run: string): string => `refs/pawl/${run}`;
+
+export class Refs {
+  readonly #repo: Repository;
+  readonly #state: State;
+  /** What each ref holds, as far as this process knows. */
+  readonly #known: Map<string, string>;
+  /** The attempts before this index have all their refs. */
+  #next = 0;
+  #writing: Promise<void> = Promise.resolve();
+
+  /** The caller holds the run's lock, so a lock file on its refs is a dead process's. */
+  constructor(repo: Repository, state: State, known: Map<string, string>) {
+    this.#repo = repo;
+    this.#state = state;
+    this.#known = known;
+    const folder = join(repo.gitDir, refsOf(state.run));
+    const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
+    for (const name of names) if (name.endsWith(".lock")) rmSync(join(folder, name), { force: true });
+    const branchLock = join(repo.gitDir, `${branchRef(state.run)}.lock`);
+    if (existsSync(branchLock)) rmSync(branchLock);
+  }
+
+  /** Brings the refs up to date with the journal. It fails rather than overwrite a commit that someone else made. */
+  sync(): Promise<void> {
+    const write = (): Promise<void> => this.#write();
+    return (this.#writing = this.#writing.then(write, write));
+  }
+
+  async #write(): Promise<void> {
+    const { run, head, base, attempts, open, ended } = this.#state;
+    const wanted = new Map([[branchRef(run), ended?.outcome === "already-green" ? undefined : head.commit]]);
+    wanted.set(`${refsOf(run)}/base`, base.commit);
+    for (const { n, returned, judged } of attempts.slice(this.#next)) {
+      if (returned) wanted.set(`${refsOf(run)}/attempts/${n}`, (judged ?? returned).commit);
+      if (judged && judged.tree !== returned?.tree) wanted.set(`${refsOf(run)}/as-left/${n}`, returned?.commit);
+    }
+    const next = attempts.length - open.length;
+    const updates = [...wanted].filter(([ref, oid]) => this.#known.get(ref) !== oid);
+    const none = "0".repeat(head.commit.length);
+    const lines = updates.map(([ref, oid]) => {
+      const expected = ref === branchRef(run) ? ` ${this.#known.get(ref) ?? none}` : "";
+      return `update ${ref} ${oid ?? none}${expected}\n`;
+    });
+    if (lines.length > 0) await this.#repo.git.text(["update-ref", "--stdin"], { input: lines.join("") });
+    for (const [ref, oid] of updates) {
+      if (oid) this.#known.set(ref, oid);
+      else this.#known.delete(ref);
+    }
+    this.#next = next;
+  }
+}

@@ -1,0 +1,153 @@
+// The user's repository: its objects and refs. Its files, index and HEAD are never written here.
+import { randomUUID } from "node:crypto";
+import { realpathSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Refusal } from "../core/errors.ts";
+import type { Commit, Origin } from "../core/events.ts";
+import { Git, nulSeparated } from "./git.ts";
+
+export interface Entry {
+  mode: string;
+  oid: string;
+}
+
+/** A path that differs between two trees. A missing side means that it was added or deleted. */
+export interface Change {
+  path: string;
+  before?: Entry;
+  after?: Entry;
+}
+
+/** Sets a path to an entry, or deletes it. */
+export interface Patch {
+  path: string;
+  entry?: Entry;
+}
+
+export class Repository {
+  readonly root: string;
+  /** The git directory that all of the user's worktrees share. */
+  readonly gitDir: string;
+  readonly git: Git;
+  #config?: Promise<Map<string, string>>;
+
+  private constructor(root: string, gitDir: string) {
+    this.root = root;
+    this.gitDir = gitDir;
+    this.git = new Git(root);
+  }
+
+  static async open(cwd: string): Promise<Repository> {
+    const { code, stdout, stderr } = await new Git(cwd).try(["rev-parse", "--show-toplevel", "--git-common-dir"]);
+    if (code === null) throw new Refusal(`pawl needs git, which did not start in ${cwd}: ${stderr}`);
+    if (stderr.includes("not a git repository")) {
+      throw new Refusal(`${cwd} is not in a git repository. Run \`git init\` and commit your files first.`);
+    }
+    if (code !== 0) throw new Refusal(`git cannot use ${cwd}: ${stderr.trim()}`);
+    const [root = "", gitDir = ""] = stdout.toString().split("\n");
+    return new Repository(root, realpathSync(resolve(cwd, gitDir)));
+  }
+
+  /** The commit that a revision names, if any. */
+  async find(revision: string): Promise<Commit | undefined> {
+    const names = await this.git.text(["cat-file", "--batch-check=%(objectname)"], {
+      input: `${revision}^{commit}\n${revision}^{tree}\n`,
+    });
+    const [commit = "", tree = ""] = names.split("\n");
+    return /^\w+$/.test(commit) ? { commit, tree } : undefined;
+  }
+
+  async head(): Promise<Commit & Origin> {
+    const { code, stdout } = await this.git.try(["rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD"]);
+    if (code !== 0) throw new Refusal(`${this.root} has no commit yet. Commit your files first: git add -A && git commit`);
+    const [commit = "", tree = "", ref = ""] = stdout.toString().split("\n");
+    return { commit, tree, branch: /^refs\/heads\/(.+)/.exec(ref)?.[1] };
+  }
+
+  /** Ref names and what they point at. */
+  async refs(...patterns: string[]): Promise<Map<string, string>> {
+    const lines = await this.git.text(["for-each-ref", "--format=%(refname) %(objectname)", ...patterns]);
+    return new Map(lines.split("\n").flatMap((line) => (line ? [line.split(" ") as [string, string]] : [])));
+  }
+
+  async config(key: string): Promise<string | undefined> {
+    this.#config ??= this.git
+      .list(["config", "--list", "-z"])
+      .then((entries) => new Map(entries.map((entry) => entry.split("\n", 2) as [string, string])));
+    return (await this.#config).get(key);
+  }
+
+  /** Needs no identity, runs no hook and asks for no signature. */
+  async commit(tree: string, parent: string | undefined, message: string): Promise<Commit> {
+    const name = (await this.config("user.name")) || "pawl";
+    const email = (await this.config("user.email")) || "pawl@localhost";
+    const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
+    const args = ["commit-tree", "--no-gpg-sign", ...(parent ? ["-p", parent] : []), tree];
+    return { commit: await this.git.text(args, { input: message.replaceAll("\0", ""), env }), tree };
+  }
+
+  async changes(from: string, to: string): Promise<Change[]> {
+    if (from === to) return [];
+    const fields = await this.git.list(["diff-tree", "-r", "-z", "--no-renames", from, to]);
+    const entry = (mode = "", oid = ""): Entry | undefined => (Number(mode) ? { mode, oid } : undefined);
+    return Array.from({ length: fields.length / 2 }, (_, index) => {
+      const [oldMode, newMode, oldOid, newOid] = fields[index * 2]?.slice(1).split(" ") ?? [];
+      return { path: fields[index * 2 + 1] ?? "", before: entry(oldMode, oldOid), after: entry(newMode, newOid) };
+    });
+  }
+
+  /** A patch, as text. */
+  diff(from: string, to: string, ...options: string[]): Promise<string> {
+    return this.git.text(["diff-tree", "-p", "-r", ...options, from, to]);
+  }
+
+  /** The text of each blob, named by id or as `commit:path`; undefined for one that is not there. */
+  async read(names: readonly (string | undefined)[]): Promise<(string | undefined)[]> {
+    const wanted = names.filter((name) => name !== undefined);
+    const input = wanted.map((name) => `${name.replaceAll("\n", " ")}\n`).join("");
+    const output = wanted.length > 0 ? await this.git.bytes(["cat-file", "--batch"], { input }) : Buffer.alloc(0);
+    let at = 0;
+    return names.map((name) => {
+      if (name === undefined) return undefined;
+      const start = output.indexOf(10, at) + 1;
+      const [, type, size] = /^\w+ (\w+) (\d+)\n/.exec(output.toString("utf8", at, start)) ?? [];
+      at = size === undefined ? start : start + Number(size) + 1;
+      return type === "blob" ? output.toString("utf8", start, at - 1) : undefined;
+    });
+  }
+
+  /** Each change with the text of its two sides. */
+  async texts(changes: readonly Change[]): Promise<(Change & { old?: string; now?: string })[]> {
+    const texts = await this.read(changes.flatMap(({ before, after }) => [before?.oid, after?.oid]));
+    return changes.map((change, index) => ({ ...change, old: texts[index * 2], now: texts[index * 2 + 1] }));
+  }
+
+  async write(text: string, mode = "100644"): Promise<Entry> {
+    return { mode, oid: await this.git.text(["hash-object", "-w", "--stdin"], { input: text }) };
+  }
+
+  /** Builds a tree in an index of its own. */
+  async #build(tree: string, update: string[], input: string): Promise<string> {
+    const env = { GIT_INDEX_FILE: join(this.gitDir, `pawl-index-${randomUUID()}`) };
+    const git = new Git(this.root, env, ["core.splitIndex=false", "core.sparseCheckout=false"]);
+    try {
+      await git.text(["read-tree", tree]);
+      await git.text(["update-index", "--add", "--remove", "--replace", "-z", ...update], { input });
+      return await git.text(["write-tree"]);
+    } finally {
+      rmSync(env.GIT_INDEX_FILE, { force: true });
+    }
+  }
+
+  /** `tree` with the patches applied. */
+  async patch(tree: string, patches: readonly Patch[]): Promise<string> {
+    if (patches.length === 0) return tree;
+    const lines = patches.map(({ path, entry }) => `${entry?.mode ?? 0} ${entry?.oid ?? "0".repeat(tree.length)}\t${path}`);
+    return this.#build(tree, ["--index-info"], nulSeparated(lines));
+  }
+
+  /** `tree` with these paths as they are in the user's checkout. */
+  withFiles(tree: string, paths: readonly string[]): Promise<string> {
+    return this.#build(tree, ["--stdin"], nulSeparated(paths));
+  }
+}

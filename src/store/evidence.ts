@@ -1,0 +1,62 @@
+// Full evidence is too large for the journal, so it sits beside it, named by its content.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gunzipSync, gzipSync } from "node:zlib";
+import type { CheckSummary, Measurement } from "../core/events.ts";
+import type { CheckEvidence, Evidence } from "../core/evidence.ts";
+import { digest } from "../core/text.ts";
+import { writeWhole } from "../system/files.ts";
+import { redactedJson } from "../system/secrets.ts";
+import type { RunFolder } from "./folder.ts";
+
+const REMEMBERED = 32;
+
+export class EvidenceStore {
+  readonly #folder: string;
+  readonly #recent = new Map<string, CheckEvidence>();
+  readonly #summaries = new WeakMap<CheckEvidence, CheckSummary>();
+
+  constructor({ path }: RunFolder) {
+    this.#folder = join(path, "evidence");
+  }
+
+  path(id: string): string {
+    return join(this.#folder, `${id}.json.gz`);
+  }
+
+  /** A run that came from another machine has only the evidence that a resume needs. */
+  has(id: string): boolean {
+    return existsSync(this.path(id));
+  }
+
+  save(evidence: CheckEvidence): CheckSummary {
+    const saved = this.#summaries.get(evidence);
+    if (saved) return saved;
+    const { name, status, exitCode, value, log, ms, passed, failures, skipped } = evidence;
+    const json = redactedJson({ ...evidence, log: undefined, ms: 0 });
+    const id = digest(json);
+    if (!this.has(id)) writeWhole(this.path(id), gzipSync(json, { level: 1 }));
+    const counts = { passed: passed.length, failed: failures.length, skipped: skipped.length };
+    const summary = { name, status, exitCode, value, log, ms, ...counts, evidence: id };
+    this.#summaries.set(evidence, summary);
+    return summary;
+  }
+
+  get(id: string): CheckEvidence {
+    const evidence = this.#recent.get(id) ?? (JSON.parse(gunzipSync(readFileSync(this.path(id))).toString()) as CheckEvidence);
+    this.#recent.delete(id);
+    this.#recent.set(id, evidence);
+    for (const [oldest] of this.#recent) if (this.#recent.size > REMEMBERED) this.#recent.delete(oldest);
+    return evidence;
+  }
+
+  load(summary: CheckSummary): CheckEvidence {
+    const evidence = { ...this.get(summary.evidence), log: summary.log, ms: summary.ms };
+    this.#summaries.set(evidence, summary);
+    return evidence;
+  }
+
+  of(measurement: Measurement | undefined): Evidence {
+    return measurement?.checks.map((summary) => this.load(summary)) ?? [];
+  }
+}

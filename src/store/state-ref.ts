@@ -1,0 +1,49 @@
+// A run's state as a commit, so that another machine can go on with it.
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
+import type { State } from "../core/state.ts";
+import { refsOf } from "../git/refs.ts";
+import type { Repository } from "../git/repository.ts";
+import { readText, writeWhole } from "../system/files.ts";
+import { EvidenceStore } from "./evidence.ts";
+import type { RunFolder } from "./folder.ts";
+
+export const stateRef = (run: string): string => `${refsOf(run)}/state`;
+
+/** The evidence that a resume or a report starts from. */
+function neededEvidence({ baseline, frozen, head, tip, open, goals }: State): string[] {
+  const measurements = [baseline, frozen.measurement, head.measurement, ...[tip, ...open].map((it) => it?.judged?.measurement)];
+  const ids = measurements.flatMap((measurement) => measurement?.checks.map(({ evidence }) => evidence) ?? []);
+  return [...new Set([...ids, ...[...goals.values()].flatMap(({ tolerates = [] }) => tolerates)])];
+}
+
+/** Points the state ref at a new commit and returns that. It has no parent, so git can drop older copies of the journal. */
+export async function publishState(repo: Repository, folder: RunFolder, state: State): Promise<string> {
+  const store = new EvidenceStore(folder);
+  // The journal is read at the same moment as the state, so that the evidence matches it.
+  const journal = readText(folder.journal) ?? "";
+  const paths = [folder.status, ...neededEvidence(state).map((id) => store.path(id))].filter((path) => existsSync(path));
+  const oids = await repo.git.text(["hash-object", "-w", "--no-filters", "--stdin-paths"], { input: paths.join("\n") });
+  const entries = paths.map((path, index) => `100644 blob ${oids.split("\n")[index]}\t${basename(path)}\n`);
+  entries.push(`100644 blob ${(await repo.write(journal)).oid}\tjournal.jsonl\n`);
+  const tree = await repo.git.text(["mktree"], { input: entries.join("") });
+  const { commit } = await repo.commit(tree, undefined, `State of run ${folder.name}\n`);
+  await repo.git.text(["update-ref", stateRef(folder.name), commit]);
+  return commit;
+}
+
+/** Unpacks the state ref into the run's folder if it carries the journal further. The caller holds the run's lock. */
+export async function restoreState(repo: Repository, folder: RunFolder): Promise<void> {
+  const ref = stateRef(folder.name);
+  const [journal] = await repo.read([`${ref}:journal.jsonl`]);
+  const local = readText(folder.journal) ?? "";
+  if (!journal || local.startsWith(journal)) return;
+  for (const name of await repo.git.list(["ls-tree", "-z", "--name-only", "--full-tree", ref])) {
+    if (!/^(\w+\.json\.gz|STATUS\.md)$/.test(name)) continue;
+    const bytes = await repo.git.bytes(["cat-file", "blob", `${ref}:${name}`]);
+    writeWhole(join(folder.path, name.endsWith(".gz") ? "evidence" : "", name), bytes);
+  }
+  // This machine went on after it last pushed, and another has taken over since. Nothing is thrown away.
+  if (!journal.startsWith(local)) writeWhole(`${folder.journal}.diverged-${Date.now()}`, local);
+  writeWhole(folder.journal, journal);
+}
