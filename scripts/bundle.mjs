@@ -7,7 +7,7 @@ const atStart = ["commander", "execa", "fastest-levenshtein", "p-limit", "picoma
 
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: ["src/reaper.ts"],
+  entryPoints: ["src/cli.ts", "src/index.ts", "src/reaper.ts"],
   outdir: "dist",
   bundle: true,
   splitting: true,

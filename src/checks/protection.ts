@@ -29,7 +29,8 @@ const DEFINITION = named(
 const SHADOW = named(String.raw`(_?pytest|unittest|mypy|ruff|pluggy)(\.py|/__(main|init)__\.py)`);
 const MANIFEST = named(String.raw`package\.json|pyproject\.toml|setup\.cfg|Cargo\.toml`);
 const IGNORE_LIST = named(String.raw`\.gitignore|\.ignore`);
-const TEST_FOLDER = /(^|\/)(tests?|spec|e2e|testdata|fixtures|golden|snapshots|__(tests|fixtures|snapshots|mocks)__)\//i;
+const TEST_FOLDER =
+  /(^|\/)(tests?|spec|e2e|testdata|fixtures|golden|snapshots|__(tests|fixtures|snapshots|mocks)__)\//i;
 const TEST_FILE = named(
   String.raw`[^/]+[._-](test|spec|test-d)\.\w+|tests?([_-][^/]+)?\.\w+|[^/]+Tests?\.(java|kt|cs|php|swift)`,
   String.raw`conftest\.py|[^/]+\.(snap|snapshot|golden|bats)|(jest|vitest|mocha)[.-]setup\.\w+|setup-?[Tt]ests\.\w+`,
@@ -39,7 +40,9 @@ export type Roles = (path: string, isNew: boolean) => Role;
 
 /** Globs are relative to `folder`, and a folder's name covers what is in it. */
 export function matcher(patterns: readonly string[], folder: string): (path: string) => boolean {
-  const all = patterns.map((glob) => posix.join(folder || ".", glob).replace(/\/$/, "")).flatMap((glob) => [glob, `${glob}/**`]);
+  const all = patterns
+    .map((glob) => posix.join(folder || ".", glob).replace(/\/$/, ""))
+    .flatMap((glob) => [glob, `${glob}/**`]);
   return all.length > 0 ? picomatch(all, { dot: true }) : (): boolean => false;
 }
 

@@ -12,7 +12,15 @@ export interface Scheduled {
 }
 
 export function unrun(name: string, message: string, detail?: string, id = WHOLE_CHECK): CheckEvidence {
-  return { name, status: "unrun", exitCode: null, passed: [], skipped: [], failures: [{ id, kind: "check", message, detail }], ms: 0 };
+  return {
+    name,
+    status: "unrun",
+    exitCode: null,
+    passed: [],
+    skipped: [],
+    failures: [{ id, kind: "check", message, detail }],
+    ms: 0,
+  };
 }
 
 /** The wanted checks and all that they come after, in their listed order. */
@@ -35,13 +43,18 @@ export async function schedule(
 
   const free = (check: Check): boolean =>
     [...running].every(
-      ({ check: other }) => !alone.has(check.name) && !alone.has(other.name) && (!check.lock || check.lock !== other.lock),
+      ({ check: other }) =>
+        !alone.has(check.name) && !alone.has(other.name) && (!check.lock || check.lock !== other.lock),
     );
 
   async function take(check: Check): Promise<Scheduled> {
     const earlier = await Promise.all(checks.filter(({ name }) => check.after?.includes(name)).map(start));
     const failed = earlier.find(({ evidence }) => evidence.status !== "passed")?.check.name;
-    const mine = { check, crowded: false, evidence: unrun(check.name, `Not run, because "${failed}" must pass first.`) };
+    const mine = {
+      check,
+      crowded: false,
+      evidence: unrun(check.name, `Not run, because "${failed}" must pass first.`),
+    };
     if (failed) return mine;
     return slots(async () => {
       while (!free(check)) await Promise.race([...running].map((other) => start(other.check)));

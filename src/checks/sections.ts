@@ -3,11 +3,22 @@ import { isDeepStrictEqual } from "node:util";
 
 type Json = Record<string, unknown>;
 
-const CHECK_FIELDS = "jest vitest mocha ava tap c8 nyc xo babel eslintConfig eslintIgnore prettier config wireit packageManager".split(" ");
-const DEPENDENCY_FIELDS = ["dependencies", "devDependencies", "optionalDependencies", "overrides", "resolutions", "bin"];
+const CHECK_FIELDS =
+  "jest vitest mocha ava tap c8 nyc xo babel eslintConfig eslintIgnore prettier config wireit packageManager".split(
+    " ",
+  );
+const DEPENDENCY_FIELDS = [
+  "dependencies",
+  "devDependencies",
+  "optionalDependencies",
+  "overrides",
+  "resolutions",
+  "bin",
+];
 const RUNS_BY_ITSELF = /^(pre|post)|^(install|dependencies)$/;
 /** A package or `bin` of one of these names is run in place of the real program. */
-const TOOL = /^(node|np[mx]|pnpm|yarn|(ba)?sh|git|tsc|typescript|vitest|jest|mocha|ava|tap|tsx|eslint|oxlint|prettier|biome)$/;
+const TOOL =
+  /^(node|np[mx]|pnpm|yarn|(ba)?sh|git|tsc|typescript|vitest|jest|mocha|ava|tap|tsx|eslint|oxlint|prettier|biome)$/;
 const STAND_IN = /^(file:|link:|portal:|workspace:|npm:|patch:|git|https?:|\.)|^[\w-]+\//;
 const CHECK_TABLE =
   /^(tool[.:](pytest|ruff|mypy|pyright|coverage|tox|pylint|black|isort|poe|hatch\.envs|pdm\.scripts)|project\.entry-points\.pytest11|mypy|flake8|coverage:|(workspace\.)?lints|profile\.test)/;
@@ -32,7 +43,9 @@ function packageJson(oldText: string | undefined, nowText: string): string {
   };
   for (const field of CHECK_FIELDS) put(mended, field, old[field]);
   if (oldText !== undefined && (old.scripts || now.scripts)) {
-    const kept = Object.entries(record(now.scripts)).filter(([name]) => !RUNS_BY_ITSELF.test(name) || name in record(old.scripts));
+    const kept = Object.entries(record(now.scripts)).filter(
+      ([name]) => !RUNS_BY_ITSELF.test(name) || name in record(old.scripts),
+    );
     mended.scripts = { ...Object.fromEntries(kept), ...record(old.scripts) };
   }
   for (const field of DEPENDENCY_FIELDS) {
@@ -70,7 +83,9 @@ async function tomlSettings(text: string): Promise<[string, unknown][] | undefin
 }
 
 async function tables(path: string, old: string, now: string): Promise<string> {
-  const [kept = [], theirs = []] = [old, now].map((text) => tablesOf(text).filter(({ name }) => CHECK_TABLE.test(name)));
+  const [kept = [], theirs = []] = [old, now].map((text) =>
+    tablesOf(text).filter(({ name }) => CHECK_TABLE.test(name)),
+  );
   const joined = (some: { text: string }[]): string => some.map(({ text }) => `${text.trim()}\n`).join("\n");
   const rest = tablesOf(now).filter(({ name }) => !CHECK_TABLE.test(name));
   const mended = joined(kept) === joined(theirs) ? now : joined([...rest, ...kept]).trimStart();

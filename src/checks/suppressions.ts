@@ -2,7 +2,7 @@
 
 const WORDS = [
   "@ts-(?:ignore|expect-error|nocheck)",
-  "(?:es|ox|style)lint(?:-disable|-env|\\s+[\\w@/\"-]+ *:)",
+  '(?:es|ox|style)lint(?:-disable|-env|\\s+[\\w@/"-]+ *:)',
   "(?:biome|prettier|oxfmt|deno-lint)-ignore",
   "(?:istanbul|c8|v8) ignore|node:coverage",
   "(?:(?:ruff|flake8) *: *)?noqa|ruff *: *(?:disable|ignore|file-ignore)",

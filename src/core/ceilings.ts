@@ -8,7 +8,12 @@ import { dollars, plural } from "./text.ts";
 export const DEFAULT_LIMITS: Limits = { iterations: 20, time: 8 * 3_600_000, attempt: 1_800_000, check: 1_800_000 };
 const DEFAULT_COST = 20;
 
-export function ceilingsOf({ iterations, time, cost = DEFAULT_COST, tokens = Infinity }: Limits): Record<Ceiling, number> {
+export function ceilingsOf({
+  iterations,
+  time,
+  cost = DEFAULT_COST,
+  tokens = Infinity,
+}: Limits): Record<Ceiling, number> {
   return { iterations, time, cost, tokens };
 }
 

@@ -16,6 +16,7 @@ export interface Now {
 export type Step =
   /** `again` takes a second look at the failures, one check at a time. */
   | { do: "measure"; clean: boolean; again: boolean }
+  | { do: "prepare"; command: string }
   /** Starts an iteration, or finishes the one that a crash left open. */
   | { do: "attempt"; rung: number }
   | { do: "record"; happening: Happening }
@@ -31,7 +32,11 @@ const stop = (ending: Ending): Step => ({ do: "stop", ending });
 const record = (happening: Happening): Step => ({ do: "record", happening });
 
 function hold(commit: string, why: string): Step {
-  return stop({ outcome: "needs-person", holds: commit, reason: `Commit ${commit.slice(0, 8)} waits for approval: ${why}` });
+  return stop({
+    outcome: "needs-person",
+    holds: commit,
+    reason: `Commit ${commit.slice(0, 8)} waits for approval: ${why}`,
+  });
 }
 
 function rank({ judged: { verdict, measurement, brokeCount }, n }: JudgedAttempt): number[] {
@@ -75,7 +80,8 @@ const goalMet: Rule = ({ goal, head, last, open, rulings, settings, attempts, ba
 };
 
 const interrupted = ({ interrupt }: Now): Step | undefined =>
-  interrupt && stop({ outcome: "interrupted", signal: interrupt.signal, reason: "Stopped on request. The work is kept." });
+  interrupt &&
+  stop({ outcome: "interrupted", signal: interrupt.signal, reason: "Stopped on request. The work is kept." });
 
 const halted: Rule = ({ settings: { limits } }, now) => {
   if (now.interrupt?.atOnce) return interrupted(now);
@@ -84,7 +90,8 @@ const halted: Rule = ({ settings: { limits } }, now) => {
 
 const unfinished: Rule = ({ open: [first] }) => first && { do: "attempt", rung: first.rung };
 
-const unmeasured: Rule = ({ head: { measurement }, goal }) => {
+const unmeasured: Rule = ({ head: { measurement }, goal, settings, prepared }) => {
+  if (settings.prepare && !prepared) return { do: "prepare", command: settings.prepare };
   if (!measurement) return { do: "measure", clean: false, again: false };
   const candidate = goal.wants === "green" && measurement.open === 0 && !measurement.clean;
   return candidate ? { do: "measure", clean: true, again: false } : undefined;
@@ -124,7 +131,10 @@ const rut: Rule = ({ streaks: { repeats, cycles }, last, tip, rung, settings, he
     const reason =
       `${plural(repeats, "attempt")} in a row repeated earlier work, and telling the agent did not help. ` +
       `The last, attempt ${last.n}, ${describeRepeat(last.judged.repeat)}.`;
-    return stop({ outcome: "stuck", reason: failing.length > 0 ? `${reason} Still failing: ${some(failing)}.` : reason });
+    return stop({
+      outcome: "stuck",
+      reason: failing.length > 0 ? `${reason} Still failing: ${some(failing)}.` : reason,
+    });
   }
   if (repeats < 2 || (atTop && !tip)) return undefined;
   return record({ type: "rewound", why: "rut", rung: atTop ? rung : rung + 1 });
@@ -143,13 +153,18 @@ const held: Rule = ({ paused, waiting, attempts, settings }, { date }) => {
 
 /** Tries the current rung, or the next one that is not waiting out a usage limit. */
 function attempt({ settings, rung, limited }: State, { date, elapsedMs }: Now): Step {
-  const usable = settings.ladder.map((_, index) => ({ index, until: 0, reason: "", ...limited.get(index) })).slice(rung);
+  const usable = settings.ladder
+    .map((_, index) => ({ index, until: 0, reason: "", ...limited.get(index) }))
+    .slice(rung);
   const free = usable.find(({ until }) => until <= date);
   if (free) return { do: "attempt", rung: free.index };
   const { until, reason } = usable.reduce((a, b) => (b.until < a.until ? b : a));
   if (until - date < settings.limits.time - elapsedMs) return { do: "wait", reason, until };
   const ending = atCeiling("time", settings.limits);
-  return stop({ ...ending, reason: `time: the ceiling comes before ${new Date(until).toISOString()}, when this ends: ${reason}` });
+  return stop({
+    ...ending,
+    reason: `time: the ceiling comes before ${new Date(until).toISOString()}, when this ends: ${reason}`,
+  });
 }
 
 const RULES: Rule[] = [

@@ -149,7 +149,14 @@ export interface Origin {
 export type Happening =
   /** `base` is the origin plus any uncommitted changes. */
   | { type: "started"; version: number; run: string; settings: Settings; origin: Origin; base: Commit; notes: string }
-  | { type: "resumed"; limits: Limits; ladder: AgentChoice[]; push: boolean; pr: boolean; sandbox?: Settings["sandbox"] }
+  | {
+      type: "resumed";
+      limits: Limits;
+      ladder: AgentChoice[];
+      push: boolean;
+      pr: boolean;
+      sandbox?: Settings["sandbox"];
+    }
   | { type: "goal"; goal: Goal }
   /** Evidence about the branch. */
   | { type: "measured"; commit: string; measurement: Measurement; learned: Learned; again: boolean }
@@ -164,12 +171,22 @@ export type Happening =
   /** The workspace returns to the branch, and `rung` makes the next attempt. */
   | { type: "rewound"; why: "repairs" | "rut"; rung: number }
   /** The branch moves without an attempt. */
-  | { type: "moved"; to: Commit; why: "prepare" | "tick" | "person" | "from" }
+  | { type: "moved"; to: Commit; why: "prepare" | "tick" | "person" }
+  /** `pawl resume --from`: the run is again as it was after attempt `n`, or with 0 before the first. */
+  | { type: "reset"; n: number }
   /** Tests gave different results on one tree. With `alone`, the check first ran beside others and will not again. */
   | { type: "flipped"; check: string; tests: string[]; alone: boolean }
   /** `until` is in epoch milliseconds. */
   | { type: "waiting"; reason: string; until?: number }
-  | { type: "task"; id: string; title: string; status: "done" | "set-aside"; reason?: string; drops?: string }
+  | {
+      type: "task";
+      id: string;
+      title: string;
+      status: "done" | "set-aside";
+      reason?: string;
+      outcome?: Outcome;
+      drops?: string;
+    }
   | { type: "said"; text: string }
   | { type: "paused"; paused: boolean }
   | { type: "ruled"; commit: string; approved: boolean; why?: string }

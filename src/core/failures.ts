@@ -22,7 +22,8 @@ function byCause(failures: readonly Failure[]): Failure[][] {
     if (!groups.has(cause)) groups.set(cause, []);
     groups.get(cause)?.push(failure);
   }
-  const weight = ([first]: Failure[]): number => (first?.blocking || first?.kind === "load" ? 0 : first?.detail ? 1 : 2);
+  const weight = ([first]: Failure[]): number =>
+    first?.blocking || first?.kind === "load" ? 0 : first?.detail ? 1 : 2;
   return [...groups.values()].sort((a, b) => weight(a) - weight(b) || b.length - a.length);
 }
 

@@ -29,7 +29,10 @@ function flips(runs: readonly CheckEvidence[]): string[] {
 }
 
 /** Whether one more run could change the blame or the credit. */
-export function needsRerun({ check, before, known, crowded, doubtAll }: Trial, runs: readonly CheckEvidence[]): boolean {
+export function needsRerun(
+  { check, before, known, crowded, doubtAll }: Trial,
+  runs: readonly CheckEvidence[],
+): boolean {
   const [first] = runs;
   if (!first || first.status === "unrun" || (first.timedOut && runs.length > 1)) return false;
   const old = new Set(before?.failures.map(({ detail, message }) => detail ?? message));
@@ -37,7 +40,16 @@ export function needsRerun({ check, before, known, crowded, doubtAll }: Trial, r
   if (runs.length === 1 && first.failures.length > 0 && (doubtAll || (crowded && contended))) return true;
   if (!before) return false;
 
-  const blamed = runs.map((run) => new Set(broken(check, before, accountFor(before, run, () => false)).map(keyOf)));
+  const blamed = runs.map(
+    (run) =>
+      new Set(
+        broken(
+          check,
+          before,
+          accountFor(before, run, () => false),
+        ).map(keyOf),
+      ),
+  );
   const always = [...(blamed[0] ?? [])].filter((key) => blamed.every((set) => set.has(key)));
   // A finding or a number comes out the same every time, unless another check disturbed it.
   const steady = isNumber(check) || first.failures.some(({ kind }) => kind === "finding");

@@ -3,7 +3,7 @@ import { Refusal } from "./errors.ts";
 import { type Event, JOURNAL_VERSION } from "./events.ts";
 import { NO_SHAPE, sightings } from "./repeats.ts";
 import { addUsage, noSpend } from "./spend.ts";
-import { type Attempt, isJudged, type JudgedAttempt, type State, type Streaks } from "./state.ts";
+import { type Attempt, type Head, isJudged, type JudgedAttempt, type State, type Streaks } from "./state.ts";
 
 type Of<Type> = Extract<Event, { type: Type }>;
 
@@ -16,15 +16,30 @@ export function fold([first, ...rest]: readonly Event[]): State {
   }
   const { run, settings, origin, base, notes, at, ms } = first;
   const state: State = {
-    ...{ run, settings, origin, base, notes, startedAt: at, updatedAt: at, elapsedMs: ms },
-    goal: { id: "baseline", wants: "evidence" },
+    run,
+    settings,
+    origin,
+    base,
+    notes,
+    startedAt: at,
+    updatedAt: at,
+    elapsedMs: ms,
+    goal: {
+      id: "baseline",
+      wants: "evidence",
+    },
+    prepared: false,
     goals: new Map(),
+    unmet: new Set(),
     checks: settings.checks,
     frozen: { commit: base.commit },
     defining: new Set(),
     static: new Set(),
     rewritten: new Set(),
-    head: { ...base, shape: NO_SHAPE },
+    head: {
+      ...base,
+      shape: NO_SHAPE,
+    },
     attempts: [],
     open: [],
     iterations: 0,
@@ -87,11 +102,9 @@ export function apply(state: State, event: Event): void {
       state.streaks.regressions = 0;
       break;
     case "moved":
-      startAfresh(state);
-      state.head = { ...event.to, shape: NO_SHAPE };
-      if (event.why !== "from") state.frozen = { commit: event.to.commit };
-      state.open = [];
-      break;
+      return move(state, event);
+    case "reset":
+      return reset(state, attempt);
     case "flipped":
       state.flaky.set(event.check, new Set([...(state.flaky.get(event.check) ?? []), ...event.tests]));
       if (event.alone) state.alone.add(event.check);
@@ -101,6 +114,7 @@ export function apply(state: State, event: Event): void {
       break;
     case "task":
       state.tasks.set(event.id, event);
+      if (event.outcome) state.unmet.add(state.goal.id);
       state.checks = state.checks.filter((check) => check.name !== event.drops);
       break;
     case "said":
@@ -138,27 +152,65 @@ function resume(state: State, { limits, ladder, push, pr, sandbox = state.settin
     for (const spend of spendsOf(state, state.attempts[n - 1])) addUsage(spend, usage);
   }
   state.reserved.clear();
-  if (state.ended?.outcome === "stuck" || state.ended?.outcome === "needs-person") state.streaks = noStreaks();
+  const { outcome, holds } = state.ended ?? {};
+  if (outcome === "stuck" || (outcome === "needs-person" && !holds)) {
+    state.streaks = noStreaks();
+    state.tasks = new Map([...state.tasks].filter(([, { status }]) => status === "done"));
+  }
   if (JSON.stringify(ladder) !== JSON.stringify(state.settings.ladder)) state.last = undefined;
   state.settings = { ...state.settings, limits, ladder, push, pr, sandbox };
   state.rung = Math.min(state.rung, ladder.length - 1);
   state.limited.clear();
-  Object.assign(state, { ended: undefined, broken: undefined, exhausted: undefined, waiting: undefined, paused: false });
+  Object.assign(state, {
+    ended: undefined,
+    broken: undefined,
+    exhausted: undefined,
+    waiting: undefined,
+    paused: false,
+  });
 }
 
 function takeGoal(state: State, { goal }: Of<"goal">): void {
   startAfresh(state);
   state.goal = goal;
   state.goals.set(goal.id, goal);
+  state.unmet.delete(goal.id);
   state.checks = [...state.checks, ...(goal.adds ?? [])];
-  state.head = { commit: state.head.commit, tree: state.head.tree, shape: NO_SHAPE };
+  state.head = unmeasured(state.head);
   if (goal.freezes) state.frozen = { commit: state.head.commit };
+}
+
+function unmeasured({ commit, tree, shape, measurement, earlier }: Head): Head {
+  return { commit, tree, shape, earlier: measurement ?? earlier };
+}
+
+function move(state: State, { to, why }: Of<"moved">): void {
+  startAfresh(state);
+  state.open = [];
+  state.prepared = true;
+  // A person may remove tests, and so may `prepare`.
+  state.head = why === "tick" ? { ...unmeasured(state.head), ...to } : { ...to, shape: NO_SHAPE };
+  state.frozen = { commit: to.commit };
+}
+
+function reset(state: State, attempt: Attempt | undefined): void {
+  const { goal, head, setting } = attempt ?? state.attempts[0] ?? {};
+  if (!goal || !head || !setting) return;
+  startAfresh(state);
+  Object.assign(state, { goal, checks: setting.checks, frozen: setting.frozen, open: [], head: unmeasured(head) });
+  state.goals = new Map([...state.goals].slice(0, setting.goals));
+  state.tasks = new Map([...state.tasks].slice(0, setting.tasks));
+  if (!attempt || !isJudged(attempt)) return;
+  state.last = attempt;
+  state.notes = attempt.returned.notes ?? state.notes;
+  if (attempt.landed) state.head = unmeasured(attempt.judged);
+  else state.tip = attempt;
 }
 
 function measure(state: State, { measurement, learned, again }: Of<"measured">): void {
   const { head } = state;
   if (again && measurement.signature !== head.measurement?.signature) state.streaks = noStreaks();
-  Object.assign(head, { measurement, confirmed: again });
+  Object.assign(head, { measurement, confirmed: again, earlier: undefined });
   state.baseline ??= measurement;
   state.frozen.measurement ??= measurement;
   for (const kind of ["defining", "static", "rewritten"] as const) for (const it of learned[kind]) state[kind].add(it);
@@ -166,7 +218,8 @@ function measure(state: State, { measurement, learned, again }: Of<"measured">):
 }
 
 function launch(state: State, { n, iteration, rung, slot, agent, from, at, ms }: Of<"launched">): void {
-  const where = { goal: state.goal, from, parent: state.head.commit };
+  const { goal, head, checks, frozen, goals, tasks } = state;
+  const where = { goal, from, head, setting: { checks, frozen, goals: goals.size, tasks: tasks.size } };
   const attempt: Attempt = { n, iteration, rung, slot, agent, at, ms, ...where, spend: noSpend(), landed: false };
   state.attempts.push(attempt);
   state.open.push(attempt);

@@ -13,13 +13,16 @@ export interface Edit {
   path: string;
   before?: string;
   after?: string;
+  /** The two sides are ids, not text. */
+  opaque?: boolean;
 }
 
 /** A tree's shape, from its parent's. Exclusive-or makes it independent of the route, so A-B-A comes back to A. */
 export function shapeAfter(parent: string, edits: readonly Edit[]): string {
   let shape = BigInt(`0x${parent}`);
-  for (const { path, before, after } of edits.filter((edit) => !DIARY.test(edit.path))) {
-    for (const text of [before, after]) if (text !== undefined) shape ^= BigInt(`0x${digest(path, essence(path, text))}`);
+  for (const { path, before, after, opaque } of edits.filter((edit) => !DIARY.test(edit.path))) {
+    for (const text of [before, after])
+      if (text !== undefined) shape ^= BigInt(`0x${digest(path, opaque ? text : essence(path, text))}`);
   }
   return shape.toString(16);
 }

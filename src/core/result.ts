@@ -17,7 +17,9 @@ export interface RunResult {
   costEstimated: boolean;
   tokens: number | null;
   elapsedMs: number;
-  checks: (Pick<CheckSummary, "name" | "status" | "passed" | "failed" | "skipped" | "value"> & { agentWritten?: boolean })[];
+  checks: (Pick<CheckSummary, "name" | "status" | "passed" | "failed" | "skipped" | "value"> & {
+    agentWritten?: boolean;
+  })[];
   attempts: { n: number; commit: string | null; verdict: Verdict | "unjudged"; reason: string; landed: boolean }[];
   /** How often the agent claimed to be done, and how often the checks disagreed. */
   claims: { made: number; refuted: number };
@@ -55,7 +57,9 @@ export function resultOf(state: State, { outcome, reason, holds }: Ending): RunR
   const union = (lists: string[][]): string[] => [...new Set(lists.flat())];
   const written = new Set(state.checks.filter(({ agentWritten }) => agentWritten).map(({ name }) => name));
   return {
-    ...{ run: state.run, outcome, reason },
+    run: state.run,
+    outcome,
+    reason,
     branch: outcome === "already-green" ? null : branchOf(state.run),
     commit: state.head.commit,
     iterations: state.iterations,
@@ -63,19 +67,46 @@ export function resultOf(state: State, { outcome, reason, holds }: Ending): RunR
     costEstimated: state.spend.estimated,
     elapsedMs: state.elapsedMs,
     checks: (state.head.measurement?.checks ?? []).map(({ name, status, passed, failed, skipped, value }) => ({
-      ...{ name, status, passed, failed, skipped, value },
+      ...{
+        name,
+        status,
+        passed,
+        failed,
+        skipped,
+        value,
+      },
       agentWritten: written.has(name) || undefined,
     })),
     attempts: state.attempts.map(({ n, judged, returned, landed }) => ({
-      ...{ n, commit: (judged ?? returned)?.commit ?? null, verdict: judged?.verdict ?? "unjudged" },
-      ...{ reason: judged?.reason ?? "It was stopped before the checks ran; `pawl resume` judges it.", landed },
+      ...{
+        n,
+        commit: (judged ?? returned)?.commit ?? null,
+        verdict: judged?.verdict ?? "unjudged",
+      },
+      ...{
+        reason: judged?.reason ?? "It was stopped before the checks ran; `pawl resume` judges it.",
+        landed,
+      },
     })),
-    claims: { made: claims.length, refuted: claims.filter(({ judged }) => judged.measurement?.open).length },
-    flaky: [...state.flaky].flatMap(([check, tests]) => [...tests].map((test) => ({ check, test }))),
+    claims: {
+      made: claims.length,
+      refuted: claims.filter(({ judged }) => judged.measurement?.open).length,
+    },
+    flaky: [...state.flaky].flatMap(([check, tests]) =>
+      [...tests].map((test) => ({
+        check,
+        test,
+      })),
+    ),
     editedTests: union(landed.map(({ judged }) => judged.editedTests)),
     suppressions: union(landed.map(({ judged }) => judged.suppressions)),
     agentWrittenTests: union(landed.filter(({ goal }) => goal.wants === "red").map(({ judged }) => judged.files)),
-    tasks: [...state.tasks.values()].map(({ id, title, status, reason }) => ({ id, title, status, reason })),
+    tasks: [...state.tasks.values()].map(({ id, title, status, reason }) => ({
+      id,
+      title,
+      status,
+      reason,
+    })),
     holds,
     notices: state.notices,
   };

@@ -1,5 +1,9 @@
 // What a run is told to do, after flags, pawl.yaml, detection and defaults are merged. Durations are milliseconds.
 
+export const DEFAULT_GOAL = "make the checks pass";
+/** In bytes. */
+export const LONGEST_GOAL = 2 ** 20;
+
 export interface Check {
   name: string;
   /** A shell line. */
@@ -42,6 +46,15 @@ export interface AgentChoice {
   effort?: "low" | "medium" | "high" | "xhigh" | "max";
 }
 
+/** The agent of each attempt that a rung makes side by side. */
+export function teamOf(rung: AgentChoice): AgentChoice[] {
+  const agents = [rung, ...(rung.with ?? [])];
+  return Array.from(
+    { length: Math.min(rung.parallel ?? agents.length, 99) },
+    (_, slot) => agents[slot % agents.length] ?? rung,
+  );
+}
+
 export interface Limits {
   iterations: number;
   time: number;
@@ -82,6 +95,8 @@ export interface Settings {
   promptFile?: string;
   tasksFile?: string;
   goal: string;
+  /** What pawl chose by itself. */
+  detected: ("checks" | "setup" | "agent")[];
   redFirst: boolean;
   inPlace: boolean;
   ladder: AgentChoice[];

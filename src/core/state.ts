@@ -11,8 +11,9 @@ export interface Attempt {
   agent: string;
   goal: Goal;
   from: Commit;
-  /** The branch when it started. */
-  parent: string;
+  /** The branch when it started, and what else going back to it restores. */
+  head: Head;
+  setting: Pick<State, "checks" | "frozen"> & { goals: number; tasks: number };
   at: string;
   ms: number;
   spend: Spend;
@@ -26,6 +27,8 @@ export type JudgedAttempt = Attempt & { returned: Returned; judged: Judged };
 export interface Head extends Commit {
   shape: string;
   measurement?: Measurement;
+  /** Until it is measured: evidence whose tests must still be there. */
+  earlier?: Measurement;
   /** Its failures have had a second look, one check at a time. */
   confirmed?: boolean;
 }
@@ -49,8 +52,11 @@ export interface State {
   updatedAt: string;
   elapsedMs: number;
 
+  prepared: boolean;
   goal: Goal;
   goals: Map<string, Goal>;
+  /** Goals whose task was set aside. A resume tries them again. */
+  unmet: Set<string>;
   /** The settings' checks, and those that goals have added. */
   checks: Check[];
   /** The commit whose protected files count, and its evidence. */

@@ -1,4 +1,6 @@
 import { createHash } from "node:crypto";
+import { stripVTControlCharacters } from "node:util";
+import { distance } from "fastest-levenshtein";
 
 /** At most `limit` bytes of UTF-8, keeping both ends and whole characters. */
 export function clip(text: string, limit: number): string {
@@ -43,4 +45,16 @@ export function digest(...parts: readonly string[]): string {
 /** One word for a POSIX shell. */
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Text that is safe to print: no escape sequences, and no control or direction characters but newline and tab. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "");
+}
+
+/** The word that was most likely meant. Letters in the wrong order count for less than wrong letters. */
+export function nearest(typed: string, words: readonly string[]): string | undefined {
+  const letters = (word: string): string => word.toLowerCase().split("").sort().join("");
+  const gap = (word: string): number => distance(typed, word) + distance(letters(typed), letters(word));
+  return words.toSorted((a, b) => gap(a) - gap(b))[0];
 }

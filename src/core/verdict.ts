@@ -5,6 +5,9 @@ import type { Check } from "./settings.ts";
 /** Stands for the whole check, where no test has a name. */
 export const WHOLE_CHECK = "(whole check)";
 
+/** The id of the failure that every check has when the set-up fails. */
+export const SET_UP = "(set-up)";
+
 export type Result = "passed" | "failed" | "skipped";
 
 const isTest = ({ kind }: Failure): boolean => kind === "test" || kind === "load";
@@ -60,7 +63,9 @@ function newFindings(before: CheckEvidence, after: CheckEvidence): Failure[] {
   // What stopped the tool, or an earlier program of the command, was hiding these.
   if (gone.some(({ blocking, kind }) => blocking || kind === "check")) {
     const wasBlocked = new Set(before.failures.map(({ file }) => file));
-    return added.filter(({ blocking, file }) => blocking && !wasBlocked.has(file) && !gone.some((it) => it.kind === "check"));
+    return added.filter(
+      ({ blocking, file }) => blocking && !wasBlocked.has(file) && !gone.some((it) => it.kind === "check"),
+    );
   }
   const reached = before.failures.reduce((last, failure) => Math.max(last, stageOf(failure)), -1);
   const cleared = before.failures.length > 0 && gone.length === before.failures.length;
@@ -74,7 +79,7 @@ function newFindings(before: CheckEvidence, after: CheckEvidence): Failure[] {
   }
   const used = new Set<Failure>();
   const spend = (key: string): boolean => {
-    for (let credit; (credit = credits.get(key)?.pop()); ) if (!used.has(credit)) return !!used.add(credit);
+    for (let credit; (credit = credits.get(key)?.pop());) if (!used.has(credit)) return !!used.add(credit);
     return false;
   };
   return added.filter((it) => !(cleared && stageOf(it) > reached) && !spend(it.message) && !spend(`file ${it.file}`));
@@ -89,8 +94,12 @@ export function broken(check: Check, before: CheckEvidence | undefined, after: C
   }
   const passed = new Set(before.passed);
   const worse = before.status === "passed" || (after.timedOut === true && !before.timedOut);
-  const unexplained = after.failures.filter(({ kind }) => kind === "check" && worse);
-  return [...after.failures.filter((it) => isTest(it) && passed.has(it.id)), ...newFindings(before, after), ...unexplained];
+  const unexplained = after.failures.filter(({ kind, id }) => kind === "check" && (worse || id === SET_UP));
+  return [
+    ...after.failures.filter((it) => isTest(it) && passed.has(it.id)),
+    ...newFindings(before, after),
+    ...unexplained,
+  ];
 }
 
 /** How many failures went away. A step toward a number counts as one. */

@@ -20,7 +20,9 @@ export async function agentView(repo: Repository, root: string, branch: string):
       [`refs/heads/${branch}`]: `${commit}\n`,
       "packed-refs": packed,
       "objects/info/alternates": `${join(repo.gitDir, "objects")}\n`,
-      "info/exclude": [exclude, ...Array.from(excluded, (path) => `/${path.replaceAll(/[\\*?[]/g, "\\$&")}`), ""].join("\n"),
+      "info/exclude": [exclude, ...Array.from(excluded, (path) => `/${path.replaceAll(/[\\*?[]/g, "\\$&")}`), ""].join(
+        "\n",
+      ),
       config: `${commit.length > 40 ? sha256 : ""}[user]\nname = agent\nemail = agent@localhost\n[commit]\ngpgsign = false\n[gc]\nauto = 0\n`,
       ...(shallow && { shallow }),
     };

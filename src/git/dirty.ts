@@ -23,7 +23,9 @@ export async function dirtyFiles(git: Git, refresh = false): Promise<Dirty[]> {
   const entries = await git.list(args, { env: { GIT_OPTIONAL_LOCKS: refresh ? "1" : "0" } });
   const all = entries.map((entry) => ({ path: entry.slice(3), isNew: /^[?A]/.test(entry) }));
   const caches = all.filter(({ path }) => path.endsWith("/CACHEDIR.TAG")).map(({ path }) => `${dirname(path)}/`);
-  return all.filter(({ path, isNew }) => !isNew || !(CACHE.test(path) || caches.some((cache) => path.startsWith(cache))));
+  return all.filter(
+    ({ path, isNew }) => !isNew || !(CACHE.test(path) || caches.some((cache) => path.startsWith(cache))),
+  );
 }
 
 const secretsIn = (text: string): number => redact(text).split("[secret").length - text.split("[secret").length;

@@ -59,7 +59,8 @@ export class Repository {
 
   async head(): Promise<Commit & Origin> {
     const { code, stdout } = await this.git.try(["rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD"]);
-    if (code !== 0) throw new Refusal(`${this.root} has no commit yet. Commit your files first: git add -A && git commit`);
+    if (code !== 0)
+      throw new Refusal(`${this.root} has no commit yet. Commit your files first: git add -A && git commit`);
     const [commit = "", tree = "", ref = ""] = stdout.toString().split("\n");
     return { commit, tree, branch: /^refs\/heads\/(.+)/.exec(ref)?.[1] };
   }
@@ -81,7 +82,12 @@ export class Repository {
   async commit(tree: string, parent: string | undefined, message: string): Promise<Commit> {
     const name = (await this.config("user.name")) || "pawl";
     const email = (await this.config("user.email")) || "pawl@localhost";
-    const env = { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email, GIT_COMMITTER_NAME: name, GIT_COMMITTER_EMAIL: email };
+    const env = {
+      GIT_AUTHOR_NAME: name,
+      GIT_AUTHOR_EMAIL: email,
+      GIT_COMMITTER_NAME: name,
+      GIT_COMMITTER_EMAIL: email,
+    };
     const args = ["commit-tree", "--no-gpg-sign", ...(parent ? ["-p", parent] : []), tree];
     return { commit: await this.git.text(args, { input: message.replaceAll("\0", ""), env }), tree };
   }
@@ -142,7 +148,9 @@ export class Repository {
   /** `tree` with the patches applied. */
   async patch(tree: string, patches: readonly Patch[]): Promise<string> {
     if (patches.length === 0) return tree;
-    const lines = patches.map(({ path, entry }) => `${entry?.mode ?? 0} ${entry?.oid ?? "0".repeat(tree.length)}\t${path}`);
+    const lines = patches.map(
+      ({ path, entry }) => `${entry?.mode ?? 0} ${entry?.oid ?? "0".repeat(tree.length)}\t${path}`,
+    );
     return this.#build(tree, ["--index-info"], nulSeparated(lines));
   }
 

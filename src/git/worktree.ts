@@ -113,7 +113,9 @@ export class Worktree {
     const dirty = (await this.dirty()).filter(({ path }) => !this.#leftOut.has(path));
     const paths = (wanted: boolean): string[] => dirty.filter(({ isNew }) => isNew === wanted).map(({ path }) => path);
     if (paths(false).length > 0) {
-      await this.#git.text(["checkout-index", "--force", "--quiet", "-z", "--stdin"], { input: nulSeparated(paths(false)) });
+      await this.#git.text(["checkout-index", "--force", "--quiet", "-z", "--stdin"], {
+        input: nulSeparated(paths(false)),
+      });
     }
     if (paths(true).length > 0) {
       for (const path of paths(true)) this.#litter.add(path);

@@ -43,7 +43,8 @@ export class EvidenceStore {
   }
 
   get(id: string): CheckEvidence {
-    const evidence = this.#recent.get(id) ?? (JSON.parse(gunzipSync(readFileSync(this.path(id))).toString()) as CheckEvidence);
+    const evidence =
+      this.#recent.get(id) ?? (JSON.parse(gunzipSync(readFileSync(this.path(id))).toString()) as CheckEvidence);
     this.#recent.delete(id);
     this.#recent.set(id, evidence);
     for (const [oldest] of this.#recent) if (this.#recent.size > REMEMBERED) this.#recent.delete(oldest);
@@ -56,7 +57,9 @@ export class EvidenceStore {
     return evidence;
   }
 
-  of(measurement: Measurement | undefined): Evidence {
-    return measurement?.checks.map((summary) => this.load(summary)) ?? [];
+  /** With `ifHere`, leaves out what stayed on another machine. */
+  of(measurement: Measurement | undefined, ifHere = false): Evidence {
+    const checks = measurement?.checks.filter(({ evidence }) => !ifHere || this.has(evidence)) ?? [];
+    return checks.map((summary) => this.load(summary));
   }
 }

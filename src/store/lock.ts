@@ -34,5 +34,7 @@ export async function lockRun(folder: RunFolder): Promise<() => void> {
   const release = await lock(runLock(folder));
   if (release) return release;
   const { name } = folder;
-  throw new Refusal(`Run ${name} is already live. Watch it with \`pawl status ${name} --follow\`, or end it with \`pawl stop\`.`);
+  throw new Refusal(
+    `Run ${name} is already live. Watch it with \`pawl status ${name} --follow\`, or end it with \`pawl stop\`.`,
+  );
 }

@@ -12,7 +12,13 @@ export const stateRef = (run: string): string => `${refsOf(run)}/state`;
 
 /** The evidence that a resume or a report starts from. */
 function neededEvidence({ baseline, frozen, head, tip, open, goals }: State): string[] {
-  const measurements = [baseline, frozen.measurement, head.measurement, ...[tip, ...open].map((it) => it?.judged?.measurement)];
+  const measurements = [
+    baseline,
+    frozen.measurement,
+    head.measurement,
+    head.earlier,
+    ...[tip, ...open].map((it) => it?.judged?.measurement),
+  ];
   const ids = measurements.flatMap((measurement) => measurement?.checks.map(({ evidence }) => evidence) ?? []);
   return [...new Set([...ids, ...[...goals.values()].flatMap(({ tolerates = [] }) => tolerates)])];
 }
@@ -22,7 +28,9 @@ export async function publishState(repo: Repository, folder: RunFolder, state: S
   const store = new EvidenceStore(folder);
   // The journal is read at the same moment as the state, so that the evidence matches it.
   const journal = readText(folder.journal) ?? "";
-  const paths = [folder.status, ...neededEvidence(state).map((id) => store.path(id))].filter((path) => existsSync(path));
+  const paths = [folder.status, ...neededEvidence(state).map((id) => store.path(id))].filter((path) =>
+    existsSync(path),
+  );
   const oids = await repo.git.text(["hash-object", "-w", "--no-filters", "--stdin-paths"], { input: paths.join("\n") });
   const entries = paths.map((path, index) => `100644 blob ${oids.split("\n")[index]}\t${basename(path)}\n`);
   entries.push(`100644 blob ${(await repo.write(journal)).oid}\tjournal.jsonl\n`);

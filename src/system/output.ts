@@ -14,28 +14,29 @@ export interface Sink<T = void> {
 
 /** Calls `onLine` with each line. One longer than 8 MiB is passed over. */
 export function lines(onLine: (line: string) => void): Sink {
-  let parts: Buffer[] = [];
+  let held: Buffer[] = [];
   let length = 0;
-  const add = (part: Buffer): void => {
+  const hold = (part: Buffer): void => {
     length += part.length;
-    if (length > LONGEST_LINE) parts = [];
-    else parts.push(part);
+    if (length > LONGEST_LINE) held = [];
+    else held.push(part);
   };
-  const flush = (): void => {
-    if (length <= LONGEST_LINE) onLine(Buffer.concat(parts).toString().replace(/\r$/, ""));
-    parts = [];
-    length = 0;
+  const flush = (last: Buffer): void => {
+    const all = Buffer.concat([...held, last])
+      .toString()
+      .replace(/\r$/, "")
+      .split(/\r?\n/);
+    const tooLong = length > LONGEST_LINE;
+    [held, length] = [[], 0];
+    for (const line of tooLong ? all.slice(1) : all) onLine(line);
   };
   return {
     write(chunk) {
-      let start = 0;
-      for (let end; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) {
-        add(chunk.subarray(start, end));
-        flush();
-      }
-      add(chunk.subarray(start));
+      const end = chunk.lastIndexOf(NEWLINE);
+      if (end >= 0) flush(chunk.subarray(0, end));
+      hold(chunk.subarray(end + 1));
     },
-    end: () => (length > 0 ? flush() : undefined),
+    end: () => (length > 0 ? flush(Buffer.alloc(0)) : undefined),
   };
 }
 

@@ -1,0 +1,72 @@
+// Any program as the agent.
+import { join } from "node:path";
+import type { Agent, AgentEvent } from "../core/agent.ts";
+import { oneLine } from "../core/text.ts";
+import { withoutGitLocation } from "../git/git.ts";
+import { run } from "../system/spawn.ts";
+
+/** The log keeps both ends of what it prints beyond this. */
+const LINES_IN_THE_TRANSCRIPT = 2000;
+
+function eventIn(line: string): AgentEvent | undefined {
+  if (!/^\s*\{.*"(usage|call|result)"/.test(line)) return undefined;
+  let fields: Record<string, unknown>;
+  try {
+    fields = JSON.parse(line) as Record<string, unknown>;
+  } catch {
+    return undefined;
+  }
+  const amount = (name: string): number | undefined => {
+    const value = fields[name];
+    return typeof value === "number" && value >= 0 && Number.isFinite(value) ? value : undefined;
+  };
+  const { type, id, tool, input, output, isError } = fields;
+  if (type === "usage") {
+    const [inputTokens = 0, outputTokens = 0] = [amount("inputTokens"), amount("outputTokens")];
+    const [cacheReadTokens = 0, cacheWriteTokens = 0] = [amount("cacheReadTokens"), amount("cacheWriteTokens")];
+    return {
+      type,
+      usage: { inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens, costUsd: amount("costUsd") ?? null },
+    };
+  }
+  if (type === "call" && typeof tool === "string") return { type, id: String(id), tool, input };
+  return type === "result" && typeof output === "string"
+    ? { type, id: String(id), output, isError: isError === true }
+    : undefined;
+}
+
+export function commandAgent(command: string, label: string, confined: boolean): Agent {
+  return {
+    label,
+    async run(job) {
+      let said = 0;
+      const { code, output } = await run({
+        command,
+        cwd: job.cwd,
+        // It is the user's own program, so it has the user's keys.
+        env: {
+          ...withoutGitLocation(process.env),
+          ...job.env,
+          PAWL_PROMPT_FILE: job.briefingFile,
+          PAWL_ITERATION: String(job.iteration),
+        },
+        sandbox: confined ? job.sandbox : undefined,
+        input: job.briefing,
+        log: join(job.records, "agent.log"),
+        signal: job.signal,
+        onLine(line, stream) {
+          const event = stream === "stdout" ? eventIn(line) : undefined;
+          if (event) job.emit(event);
+          else if (line !== "" && said++ < LINES_IN_THE_TRANSCRIPT) job.emit({ type: "text", text: line });
+        },
+      });
+      if (code === 0) return { kind: "finished" };
+      const last = oneLine(output.slice(-1000).trimEnd().split("\n").at(-1) ?? "", 200);
+      if (code === 126 || code === 127) return { kind: "broken", reason: `The agent command cannot start: ${last}` };
+      return {
+        kind: "failed",
+        reason: `The agent ${code === null ? "was killed" : `exited with status ${code}`}${last ? `: ${last}` : "."}`,
+      };
+    },
+  };
+}

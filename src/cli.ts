@@ -1,0 +1,222 @@
+#!/usr/bin/env node
+// The command line. Each verb loads its code only when it is used.
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import type { Layer } from "./config/schema.ts";
+import { toCount, toDollars, toDuration } from "./config/values.ts";
+import { messageOf, Refusal } from "./core/errors.ts";
+import { REFUSED } from "./core/result.ts";
+import { AGENT_NAMES, type AgentChoice, type AgentName } from "./core/settings.ts";
+import { oneLine, printable } from "./core/text.ts";
+
+type Flags = Pick<
+  Layer,
+  "prompt" | "tasks" | "model" | "base" | "redFirst" | "inPlace" | "sandbox" | "push" | "pr" | "parallel"
+> & {
+  check?: string[];
+  agent?: AgentName[];
+  agentCmd?: string;
+  name?: string;
+  config?: string;
+  job?: string;
+  maxIterations?: number;
+  maxTime?: number;
+  maxCost?: number;
+  maxTokens?: number;
+  attemptTimeout?: number;
+  from?: number;
+  json?: boolean;
+};
+
+function parser<T>(read: (text: string) => T): (text: string) => T {
+  return (text) => {
+    try {
+      return read(text);
+    } catch (error) {
+      throw new InvalidArgumentError(`pawl ${messageOf(error)}.`);
+    }
+  };
+}
+
+const text = parser((value) => {
+  if (!value.trim()) throw new Error("expected text, and it is empty");
+  return value;
+});
+const agentName = parser((value) => {
+  if (!AGENT_NAMES.includes(value as AgentName)) throw new Error(`expected one of ${AGENT_NAMES.join(", ")}`);
+  return value;
+});
+const each =
+  (read: (value: string) => string) =>
+  (value: string, earlier: string[] = []): string[] => [...earlier, read(value)];
+
+function layerOf(flags: Flags, goal?: string): Layer {
+  const { prompt, tasks, model, base, redFirst, inPlace, sandbox, push, pr, parallel, agentCmd } = flags;
+  if (goal?.trim() === "") throw new Refusal("The goal is empty.");
+  const [first, ...others] = flags.agent?.map((use): AgentChoice => ({ use })) ?? [];
+  const named = first && (parallel ? [{ ...first, with: others }] : [first, ...others]);
+  const { maxIterations: iterations, maxTime: time, maxCost: cost, maxTokens: tokens, attemptTimeout: attempt } = flags;
+  return {
+    goal,
+    prompt,
+    tasks,
+    model,
+    base,
+    redFirst,
+    inPlace,
+    sandbox,
+    push,
+    pr,
+    parallel,
+    agent: agentCmd
+      ? [
+          {
+            use: "command",
+            command: agentCmd,
+          },
+        ]
+      : named,
+    checks: flags.check?.map((run) => ({
+      name: oneLine(run, 60),
+      run,
+    })),
+    limits: {
+      iterations,
+      time,
+      cost,
+      tokens,
+      attempt,
+    },
+  };
+}
+
+/** The flags that `run` and `resume` share. */
+function runFlags(command: Command): Command {
+  return command
+    .option(
+      "--agent <name>",
+      `${AGENT_NAMES.join(" | ")}; repeat for a ladder (default: the first usable)`,
+      each(agentName),
+    )
+    .addOption(new Option("--agent-cmd <command>", "any program as the agent").argParser(text).conflicts("agent"))
+    .option("--model <id>", "the first agent's model")
+    .option("--max-iterations <n>", "default: 20", parser(toCount))
+    .option("--max-time <duration>", "default: 8h", parser(toDuration))
+    .option("--max-cost <dollars>", "default: 20", parser(toDollars))
+    .option("--max-tokens <n>", "cache tokens count", parser(toCount))
+    .option("--attempt-timeout <duration>", "default: 30m", parser(toDuration))
+    .option("--sandbox", "confine an --agent-cmd too")
+    .option("--no-sandbox", "confine nothing; right inside a container")
+    .option("--push", "push the branch and the run's refs")
+    .option("--pr", "push, and open or update a pull request")
+    .option("--json", "print the result as one JSON object, and progress on stderr");
+}
+
+const exit = (code: number): void => void (process.exitCode = code);
+const cwd = process.cwd();
+const pawl = new Command("pawl")
+  .description("Relaunches a coding agent with a fresh context until the checks that pawl runs itself pass.")
+  .version(PAWL_VERSION)
+  .exitOverride();
+
+runFlags(
+  pawl
+    .command("run [goal]")
+    .description("work toward a goal until the checks pass")
+    .option("--check <command>", "repeatable (default: pawl.yaml, else detected)", each(text))
+    .option("--prompt <file>", "read the goal from a file (default: PROMPT.md)", text)
+    .option("--tasks <file>", "work through a task list", text)
+    .option("--red-first", "have the agent write failing tests for the goal first")
+    .option("--parallel <n>", "attempts side by side in each iteration", parser(toCount))
+    .option("--name <name>", "names the run, and continues it if it is unfinished")
+    .option("--config <file>", "default: the nearest pawl.yaml")
+    .option("--job <name>", "use the settings of one of pawl.yaml's jobs")
+    .option("--base <revision>", "start there, not from the checkout as it stands", text)
+    .option("--in-place", "work in this checkout; for CI"),
+).action(async (goal: string | undefined, flags: Flags) => {
+  const { name, config, job, json = false } = flags;
+  exit(
+    await (await import("./commands/run.ts")).runCommand({ cwd, name, config, job, flags: layerOf(flags, goal) }, json),
+  );
+});
+
+runFlags(
+  pawl
+    .command("resume [name]")
+    .description("go on with a run, with its work and spend")
+    .option(
+      "--from <attempt>",
+      "go back to that attempt; 0 is the start",
+      parser((value) => (value === "0" ? 0 : toCount(value))),
+    ),
+).action(async (name: string | undefined, flags: Flags) => {
+  exit(
+    await (
+      await import("./commands/run.ts")
+    ).resumeCommand({ cwd, name, from: flags.from, flags: layerOf(flags) }, flags.json ?? false),
+  );
+});
+
+pawl
+  .command("check")
+  .description("run the checks once, here")
+  .option("--check <command>", "repeatable (default: pawl.yaml, else detected)", each(text))
+  .option("--config <file>")
+  .option("--json")
+  .action(async (flags: Flags) => {
+    exit(
+      await (
+        await import("./commands/check.ts")
+      ).check({ cwd, config: flags.config, flags: layerOf(flags) }, flags.json ?? false),
+    );
+  });
+
+const steering = (): Promise<typeof import("./commands/steer.ts")> => import("./commands/steer.ts");
+const steer = (verb: string, description: string): Command =>
+  pawl.command(verb).description(description).option("--name <name>", "which run");
+steer("say <text...>", "tell the agent something").action(async (words: string[], { name }: Flags) =>
+  exit(await (await steering()).say(words.join(" "), name)),
+);
+steer("pause", "start no further attempt until `pawl resume`").action(async ({ name }: Flags) =>
+  exit(await (await steering()).pause(name)),
+);
+steer("stop", "end a run now, and keep its work")
+  .option("--all", "every live run")
+  .action(async ({ name, all }: Flags & { all?: boolean }) => exit(await (await steering()).stop(name, all ?? false)));
+steer("approve", "accept the commit that a run holds").action(async ({ name }: Flags) =>
+  exit(await (await steering()).rule(true, name)),
+);
+steer("reject <why...>", "turn that commit down").action(async (words: string[], { name }: Flags) =>
+  exit(await (await steering()).rule(false, name, words.join(" "))),
+);
+
+pawl
+  .command("init")
+  .description("write pawl.yaml and PROMPT.md, overwriting nothing")
+  .action(async () => exit(await (await import("./commands/init.ts")).init(cwd)));
+pawl
+  .command("doctor")
+  .description("say what is missing, and how to get it")
+  .option("--context", "show what each part of the built-in agent's first request costs")
+  .option("--config <file>")
+  .action(async ({ config, context }: Flags & { context?: boolean }) => {
+    exit(await (await import("./commands/doctor.ts")).doctor({ cwd, config, flags: {} }, context ?? false));
+  });
+pawl
+  .command("demo")
+  .description("watch a scripted agent lie, cheat, repeat itself and get caught; needs no key")
+  .option("--json")
+  .action(async ({ json }: Flags) => exit(await (await import("./commands/demo.ts")).demo(json ?? false)));
+pawl
+  .command("clean")
+  .description("remove the workspaces of runs that have ended; never unmerged work")
+  .action(async () => exit(await (await import("./commands/clean.ts")).clean(cwd)));
+
+// A reader that has gone away, as `head` does, must not end a run.
+for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
+try {
+  await pawl.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError))
+    console.error(process.env.PAWL_DEBUG ? error : `pawl: ${printable(messageOf(error))}`);
+  exit(error instanceof CommanderError ? error.exitCode && REFUSED : error instanceof Refusal ? REFUSED : 1);
+}

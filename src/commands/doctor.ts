@@ -1,0 +1,143 @@
+import { join } from "node:path";
+import { availability } from "../agents/index.ts";
+import { projectEnv } from "../checks/project-env.ts";
+import { noChecks, type Request, resolveSettings } from "../config/settings.ts";
+import { briefing } from "../core/briefing.ts";
+import { messageOf } from "../core/errors.ts";
+import { JOURNAL_VERSION } from "../core/events.ts";
+import { fold } from "../core/fold.ts";
+import { AGENT_NAMES, type Settings, teamOf } from "../core/settings.ts";
+import { printable } from "../core/text.ts";
+import { Repository } from "../git/repository.ts";
+import { onPath } from "../system/files.ts";
+import { template } from "../system/package.ts";
+import { sandboxProblem } from "../system/sandbox/index.ts";
+import { capture } from "../system/spawn.ts";
+
+/** A problem is `optional` when a run can do without the thing. */
+type Line = { subject: string; detail: string; problem?: boolean; optional?: boolean };
+
+const OLDEST_GIT = [2, 32];
+
+async function gitLine(): Promise<Line> {
+  const version = /\d+\.\d+(\.\d+)?/.exec((await capture(["git", "--version"], { cwd: "/" })).stdout.toString())?.[0];
+  const [major = 0, minor = 0] = version?.split(".").map(Number) ?? [];
+  const problem = major * 1000 + minor < (OLDEST_GIT[0] ?? 0) * 1000 + (OLDEST_GIT[1] ?? 0);
+  return {
+    subject: "git",
+    problem,
+    detail: problem ? `Install git ${OLDEST_GIT.join(".")} or later; found ${version ?? "none"}.` : `${version}`,
+  };
+}
+
+function commandLines(root: string, { checks, setup, folder, detected }: Settings): Line[] {
+  const dir = join(root, folder);
+  const env = projectEnv(process.env, { root, dir }, root);
+  const line = (subject: string, command: string, found: boolean): Line => {
+    const program = /^[a-z][\w-]*(?=\s|$)/.exec(command)?.[0];
+    const missing =
+      program && !/^(cd|if|for|exit|exec|export|set|while|case|source|command)$/.test(program) && !onPath(program, env);
+    return {
+      subject,
+      problem: !!missing,
+      detail: missing
+        ? `${command}: install ${program}, which is not on the PATH.`
+        : `${command}${found ? " (detected)" : ""}`,
+    };
+  };
+  const none: Line[] = checks.length === 0 ? [{ subject: "checks", problem: true, detail: noChecks().message }] : [];
+  const setUp = setup ? [line("set-up", setup, detected.includes("setup"))] : [];
+  return [...none, ...checks.map(({ run }) => line("check", run, detected.includes("checks"))), ...setUp];
+}
+
+async function agentLines(settings?: Settings): Promise<Line[]> {
+  const wanted = settings?.ladder.flatMap(teamOf).map(({ use }) => use) ?? [];
+  const lines = await Promise.all(
+    AGENT_NAMES.map(async (name): Promise<Line> => {
+      const { version, problem } = await availability(name);
+      return {
+        subject: name,
+        problem: !!problem,
+        optional: !wanted.includes(name),
+        detail: problem ?? version ?? "usable",
+      };
+    }),
+  );
+  const none = wanted.length === 0 && lines.every(({ problem }) => problem);
+  return none
+    ? [
+        ...lines,
+        { subject: "agent", problem: true, detail: "None is usable. Set up one of those, or pass --agent-cmd." },
+      ]
+    : lines;
+}
+
+async function showContext(root: string, settings: Settings): Promise<void> {
+  const nowhere = { commit: "", tree: "" };
+  const started = {
+    version: JOURNAL_VERSION,
+    run: "",
+    settings,
+    origin: nowhere,
+    base: nowhere,
+    notes: "",
+    at: "",
+    ms: 0,
+  };
+  const text = briefing(fold([{ type: "started", ...started }]), {
+    goal: settings.goal,
+    rules: template("rules.md"),
+    iteration: 1,
+    elapsedMs: 0,
+    evidence: [],
+  });
+  const parts = await (await import("../agents/anthropic/context-cost.ts")).contextCost(settings, root, text);
+  const total = { part: "total", bytes: parts.reduce((sum, { bytes }) => sum + bytes, 0) };
+  console.log(
+    "The built-in agent's first request, before any failures are added. Tokens are estimated at 4 bytes each.\n",
+  );
+  for (const { part, bytes } of [...parts, total]) {
+    console.log(
+      `${String(bytes).padStart(8)} bytes ${String(Math.ceil(bytes / 4)).padStart(7)} tokens  ${printable(part)}`,
+    );
+  }
+}
+
+/** The status is 1 when something that a run here needs is missing. */
+export async function doctor(request: Request, context: boolean): Promise<number> {
+  if (context) {
+    const { root } = await Repository.open(request.cwd);
+    await showContext(root, (await resolveSettings(root, request, async () => [{ use: "anthropic" }])).settings);
+    return 0;
+  }
+  const lines: Line[] = [{ subject: "node", detail: process.versions.node }, await gitLine()];
+  let settings: Settings | undefined;
+  let subject = "repository";
+  try {
+    const repo = await Repository.open(request.cwd);
+    await repo.head();
+    lines.push({ subject, detail: repo.root });
+    subject = "settings";
+    ({ settings } = await resolveSettings(repo.root, request, async () => []));
+    lines.push(
+      { subject, detail: settings.configFile ?? "no pawl.yaml; the defaults apply" },
+      ...commandLines(repo.root, settings),
+    );
+  } catch (error) {
+    lines.push({ subject, problem: true, detail: messageOf(error) });
+  }
+  const [agents, sandbox] = await Promise.all([agentLines(settings), sandboxProblem()]);
+  const optional = settings?.sandbox === false && settings.ladder.length > 0;
+  lines.push(...agents, {
+    subject: "sandbox",
+    problem: !!sandbox,
+    optional,
+    detail: sandbox ? `${sandbox} Or pass --no-sandbox inside a container.` : "usable",
+  });
+  for (const { subject, detail, problem, optional } of lines) {
+    console.log(
+      printable(`${(problem ? (optional ? "-" : "MISSING") : "ok").padEnd(8)}${subject.padEnd(12)}${detail}`),
+    );
+  }
+  return lines.some(({ problem, optional }) => problem && !optional) ? 1 : 0;
+}

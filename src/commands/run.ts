@@ -1,0 +1,34 @@
+// `pawl run` and `pawl resume` at the command line: signals in, progress and an exit status out.
+import type { Companion } from "../loop/run.ts";
+import type { Conducted } from "./conduct.ts";
+import { observers } from "./observe.ts";
+import { type Resume, resume } from "./resume.ts";
+import { type Start, start } from "./start.ts";
+
+const signals: Companion = async ({ control, journal, state }) => {
+  const on = (signal: "SIGINT" | "SIGTERM") => (): void => {
+    if (control.interrupt(signal) || state.ended) return;
+    journal.append({
+      type: "waiting",
+      reason: "Finishing this attempt, then stopping. Press Ctrl-C again to stop now.",
+    });
+  };
+  process.on("SIGINT", on("SIGINT")).on("SIGTERM", on("SIGTERM")).on("SIGHUP", on("SIGTERM"));
+  return { end: () => undefined };
+};
+
+function finish({ result, exitCode }: Conducted, json: boolean): number {
+  if (json) console.log(JSON.stringify(result));
+  return exitCode;
+}
+
+export async function runCommand(request: Start, json: boolean): Promise<number> {
+  return finish(await start(request, [signals, ...(await observers({ json }))]), json);
+}
+
+export async function resumeCommand(request: Resume, json: boolean): Promise<number> {
+  const conducted = await resume(request, [signals, ...(await observers({ json }))]);
+  if (typeof conducted !== "string") return finish(conducted, json);
+  console.log(json ? JSON.stringify({ run: conducted, paused: false }) : `Run ${conducted} goes on.`);
+  return 0;
+}

@@ -1,0 +1,166 @@
+// Flags win over a job, a job over pawl.yaml, and pawl.yaml over what is detected.
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { DEFAULT_LIMITS } from "../core/ceilings.ts";
+import { Refusal } from "../core/errors.ts";
+import { type AgentChoice, type Check, DEFAULT_GOAL, LONGEST_GOAL, type Settings, teamOf } from "../core/settings.ts";
+import { nearest, some } from "../core/text.ts";
+import { readText } from "../system/files.ts";
+import { detect } from "./detect.ts";
+import { loadConfig } from "./load.ts";
+import type { Layer } from "./schema.ts";
+
+const WIDEST = 16;
+
+export interface Request {
+  cwd: string;
+  /** Paths in these are relative to `cwd`. */
+  flags: Layer;
+  config?: string;
+  job?: string;
+}
+
+export function defined<T extends object>(object: T): Partial<T> {
+  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as Partial<T>;
+}
+
+function checked(checks: readonly Check[]): Check[] {
+  const unique = checks.filter(
+    (check, index) => !checks.slice(0, index).some((it) => JSON.stringify(it) === JSON.stringify(check)),
+  );
+  const taken = new Set<string>();
+  const named = unique.map((check, index) => {
+    const name = taken.has(check.name) ? `${check.name} (${index + 1})` : check.name;
+    taken.add(name);
+    return { ...check, name };
+  });
+  const visit = (check: Check, trail: string[]): void => {
+    if (trail.includes(check.name))
+      throw new Refusal(`These checks wait for each other: ${[...trail, check.name].join(" → ")}.`);
+    for (const name of check.after ?? []) {
+      const earlier = named.find((it) => it.name === name);
+      if (!earlier)
+        throw new Refusal(
+          `Check "${check.name}" comes after "${name}", which is no check. Did you mean "${nearest(name, [...taken])}"?`,
+        );
+      if (earlier.hidden && !check.hidden)
+        throw new Refusal(`Check "${check.name}" cannot come after "${name}", which is hidden.`);
+      visit(earlier, [...trail, check.name]);
+    }
+  };
+  for (const check of named) visit(check, []);
+  return named;
+}
+
+function goalOf(layer: Layer | undefined, dir: string): { goal: string; file?: string } {
+  if (layer?.goal !== undefined) {
+    if (Buffer.byteLength(layer.goal) > LONGEST_GOAL)
+      throw new Refusal(`The goal is longer than the limit of ${LONGEST_GOAL} bytes.`);
+    return { goal: layer.goal };
+  }
+  const file =
+    layer?.prompt ?? ["PROMPT.md", ".ralph/PROMPT.md"].map((name) => join(dir, name)).find((path) => existsSync(path));
+  if (!file) return { goal: DEFAULT_GOAL };
+  const goal = readText(file, LONGEST_GOAL)?.replaceAll("\r\n", "\n").trim();
+  if (goal === undefined) throw new Refusal(`The prompt file ${file} does not exist.`);
+  if (goal === "") throw new Refusal(`The prompt file ${file} is empty. Write the goal in it.`);
+  if (goal.includes("\0")) throw new Refusal(`The prompt file ${file} is not UTF-8 text. Save it as UTF-8.`);
+  return { goal, file };
+}
+
+export function ladderOf(agents: readonly AgentChoice[], { model, parallel, sandbox }: Layer): AgentChoice[] {
+  const confine = (choice: AgentChoice): AgentChoice =>
+    sandbox && choice.command ? { ...choice, confined: true } : choice;
+  return agents.map((choice, index) => {
+    const rung = {
+      parallel,
+      ...confine(choice),
+      with: choice.with?.map(confine),
+      ...(index === 0 && model && { model }),
+    };
+    if (teamOf(rung).length > WIDEST) throw new Refusal(`At most ${WIDEST} attempts can run side by side.`);
+    return rung;
+  });
+}
+
+export function sandboxOf(ladder: readonly AgentChoice[], wanted: Layer["sandbox"]): Settings["sandbox"] {
+  const byName = ladder.flatMap(teamOf).some(({ use }) => use !== "command");
+  return (
+    (wanted ?? byName) && { network: true, write: [], hide: [], ...(typeof wanted === "object" && defined(wanted)) }
+  );
+}
+
+/** `chooseAgent` is asked when none is named. `base` is the revision to start from, if one was given. */
+export async function resolveSettings(
+  root: string,
+  request: Request,
+  chooseAgent: () => Promise<AgentChoice[]>,
+): Promise<{ settings: Settings; base?: string }> {
+  const { config, path, dir } = await loadConfig(root, request.cwd, request.config);
+  const job = request.job === undefined ? {} : config.jobs?.[request.job];
+  if (!job)
+    throw new Refusal(
+      `There is no job "${request.job}". The jobs: ${some(Object.keys(config.jobs ?? {}), 10) || "none"}.`,
+    );
+  const anchored = (layer: Layer, from: string): Layer =>
+    defined({
+      ...layer,
+      prompt: layer.prompt && resolve(from, layer.prompt),
+      tasks: layer.tasks && resolve(from, layer.tasks),
+    });
+  const layers = [
+    anchored(config, dirname(path ?? dir)),
+    anchored(job, dirname(path ?? dir)),
+    anchored(request.flags, realpathSync(request.cwd)),
+  ];
+  const all: Layer = Object.assign({}, ...layers);
+  const merged = <Key extends "limits" | "approve" | "hooks" | "permissions" | "notify">(
+    key: Key,
+  ): NonNullable<Layer[Key]> => Object.assign({}, ...layers.map((layer) => defined(layer[key] ?? {})));
+  // `--sandbox` turns it on, and leaves its bounds as the file has them.
+  const sandbox =
+    all.sandbox === true ? (layers.findLast((it) => typeof it.sandbox === "object")?.sandbox ?? true) : all.sandbox;
+
+  const found = detect(dir, root);
+  const { goal, file } = goalOf(
+    layers.findLast((layer) => layer.goal ?? layer.prompt),
+    dir,
+  );
+  const ladder = ladderOf(all.agent?.length ? all.agent : await chooseAgent(), all);
+  const fromRoot = (it?: string): string | undefined => it && relative(root, it);
+  const settings: Settings = {
+    folder: relative(root, dir),
+    configFile: fromRoot(path),
+    promptFile: fromRoot(file),
+    tasksFile: fromRoot(all.tasks),
+    goal: goal === DEFAULT_GOAL && all.tasks ? "Work through the task list, one task at a time." : goal,
+    detected: (["checks", "setup", "agent"] as const).filter((key) => all[key] === undefined),
+    redFirst: all.redFirst ?? false,
+    inPlace: all.inPlace ?? false,
+    ladder,
+    setup: all.setup ?? found.setup,
+    copy: [...(all.copy ?? []), ...(all.setup ? [] : found.copy)],
+    prepare: all.prepare,
+    checks: checked(all.checks ?? found.checks),
+    protect: all.protect ?? [],
+    unprotect: all.unprotect ?? [],
+    limits: { ...DEFAULT_LIMITS, ...merged("limits") },
+    approve: { finish: false, tests: false, paths: [], ...merged("approve") },
+    hooks: merged("hooks"),
+    sandbox: sandboxOf(ladder, sandbox),
+    passEnv: all.passEnv ?? [],
+    permissions: { allow: [], ask: [], deny: [], ...merged("permissions") },
+    mcp: all.mcp ?? {},
+    prices: all.prices ?? {},
+    push: all.push === true || all.pr === true,
+    pr: all.pr ?? false,
+    notify: { desktop: false, ...merged("notify") },
+  };
+  return { settings, base: all.base };
+}
+
+export function noChecks(): Refusal {
+  return new Refusal(
+    'No checks were given, and none was detected here. Pass --check "npm test", or list them under "checks" in pawl.yaml.',
+  );
+}

@@ -1,0 +1,79 @@
+// Steps that concern the branch itself, with no agent: preparing it and measuring it.
+import { join, relative } from "node:path";
+import { executedFiles, isStatic } from "../checks/programs.ts";
+import { Broken } from "../core/errors.ts";
+import type { Learned } from "../core/events.ts";
+import { accountFor, SET_UP } from "../core/verdict.ts";
+import { withoutGitLocation } from "../git/git.ts";
+import { isWithin } from "../system/files.ts";
+import { byName, measure, noteFlips, summarise, visible } from "./measure.ts";
+import { prove } from "./proof.ts";
+import { runErrand } from "./provision.ts";
+import { notice, type Run } from "./run.ts";
+
+function broken({ message, detail = "" }: { message: string; detail?: string }): Broken {
+  return new Broken(`${message}\n${detail}`.trim());
+}
+
+export async function prepareBranch(run: Run, command: string): Promise<void> {
+  const { state, repo, control } = run;
+  const { head, settings } = state;
+  const workspace = run.workspace(0);
+  const env = { ...withoutGitLocation(process.env), ...workspace.env };
+  const errand = { cwd: workspace.cwd, env, log: join(run.folder.logs, "prepare.log"), signal: control.halt };
+  const problem = (await workspace.ready(head, control.halt)) ?? (await runErrand(repo, settings, command, errand));
+  if (problem) throw broken(problem);
+  workspace.pristine = false;
+  const { tree, leftOut } = await workspace.snapshot(head);
+  for (const { path, why } of leftOut) notice(run, `${path} was not committed: ${why}.`);
+  const to =
+    tree === head.tree ? { commit: head.commit, tree } : await repo.commit(tree, head.commit, `Run \`${command}\`\n`);
+  run.journal.append({ type: "moved", to, why: "prepare" });
+}
+
+export async function measureBranch(run: Run, { clean, again }: { clean: boolean; again: boolean }): Promise<void> {
+  const { state, control } = run;
+  const { head, goal } = state;
+  const workspace = run.workspace(0);
+  const signal = control.halt;
+  const first = state.attempts.length === 0;
+  const learned: Learned = { defining: [], static: [], rewritten: [] };
+  const before = run.evidence.of(head.measurement ?? head.earlier, true);
+
+  await workspace.moveTo(head, signal);
+  for (const { name, run: line } of head.measurement ? [] : state.checks) {
+    const files = executedFiles(line, workspace.cwd).filter((path) => isWithin(workspace.root, path));
+    learned.defining.push(
+      ...files.map((path) => relative(workspace.root, path)).filter((path) => !state.defining.has(path)),
+    );
+    if (!state.static.has(name) && isStatic(line, workspace.cwd)) learned.static.push(name);
+  }
+
+  // A workspace that nothing has run in is a clean checkout already.
+  const pristine = workspace.pristine && visible(state.checks).length === state.checks.length;
+  const proving = clean || (again && head.measurement?.clean === true);
+  const raw = proving
+    ? await prove(run, head, signal, !goal.tolerates)
+    : await measure(run, workspace, head, {
+        checks: visible(state.checks),
+        signal,
+        afresh: again,
+        doubt: again ? "all" : first ? "crowded" : undefined,
+        onRewritten: (paths) => first && learned.rewritten.push(...paths),
+      });
+  const failure = raw[0]?.failures[0];
+  if (failure?.id === SET_UP) throw broken(failure);
+
+  const earlier = byName(before);
+  const evidence = raw.map((check) => accountFor(earlier.get(check.name), check, () => false));
+  for (const { name, failures } of again ? evidence : []) {
+    const now = new Set(failures.map(({ id }) => id));
+    const gone = earlier
+      .get(name)
+      ?.failures.map(({ id }) => id)
+      .filter((id) => !now.has(id));
+    noteFlips(run, name, gone ?? [], evidence.length > 1);
+  }
+  const measurement = summarise(run, evidence, proving || (pristine && !workspace.pristine));
+  run.journal.append({ type: "measured", commit: head.commit, measurement, learned, again });
+}

@@ -1,0 +1,78 @@
+// What reaches a live run from outside: time, signals and messages.
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { atCeiling } from "../core/ceilings.ts";
+import type { Now } from "../core/decide.ts";
+import type { Stop } from "../core/events.ts";
+import type { RunFolder } from "../store/folder.ts";
+import { receive } from "../store/inbox.ts";
+import type { Journal } from "../store/journal.ts";
+import { readText } from "../system/files.ts";
+import { OWNER, reap } from "../system/marks.ts";
+
+export const BEAT_MS = 200;
+
+export class Control {
+  readonly #halt = new AbortController();
+  readonly #folder: RunFolder;
+  readonly #journal: Journal;
+  /** Holds the elapsed time and this process's mark, for the process that follows a crash. */
+  readonly #pulse: string;
+  readonly #beat: NodeJS.Timeout;
+  #interrupt: Now["interrupt"];
+
+  constructor(folder: RunFolder, journal: Journal) {
+    this.#folder = folder;
+    this.#journal = journal;
+    this.#pulse = join(folder.path, "pulse");
+    const [, elapsed = 0, owner = OWNER] = /^(\d+) (\d+)\n/.exec(readText(this.#pulse) ?? "") ?? [];
+    if (owner !== OWNER) reap(owner);
+    // The monotonic clock, so that setting the date moves no ceiling.
+    const zero = performance.now() - Math.max(journal.state.elapsedMs, Number(elapsed));
+    journal.clock = () => performance.now() - zero;
+    // A request to stop or pause was meant for a process that is gone.
+    receive(folder, (message) => message.type === "said" && journal.append(message));
+    const beat = (): void => {
+      try {
+        this.now();
+        writeFileSync(this.#pulse, `${Math.round(journal.clock())} ${OWNER}\n`);
+      } catch {
+        // Storage has failed. The loop's next write says so.
+      }
+    };
+    this.#beat = setInterval(beat, BEAT_MS);
+    writeFileSync(this.#pulse, `${Math.round(journal.clock())} ${OWNER}\n`);
+  }
+
+  /** Aborted, with a `Stop` as its reason, when everything must end now. */
+  get halt(): AbortSignal {
+    return this.#halt.signal;
+  }
+
+  /** The first SIGINT lets the attempt finish. A second, or SIGTERM, does not. Returns whether it stops at once. */
+  interrupt(signal: "SIGINT" | "SIGTERM"): boolean {
+    const atOnce = signal === "SIGTERM" || this.#interrupt !== undefined;
+    this.#interrupt = { signal, atOnce };
+    if (atOnce) this.#halt.abort({ kind: "interrupted", reason: "It was stopped on request." } satisfies Stop);
+    return atOnce;
+  }
+
+  /** Takes in what has arrived, and says how things stand. */
+  now(): Now {
+    const elapsedMs = this.#journal.clock();
+    const { limits } = this.#journal.state.settings;
+    if (elapsedMs >= limits.time) {
+      this.#halt.abort({ kind: "ceiling", ceiling: "time", reason: atCeiling("time", limits).reason } satisfies Stop);
+    }
+    receive(this.#folder, (message) =>
+      message.type === "stop" ? this.interrupt("SIGTERM") : this.#journal.append(message),
+    );
+    return { date: Date.now(), elapsedMs, interrupt: this.#interrupt };
+  }
+
+  /** With `recorded`, the journal has the elapsed time and the pulse is not needed. */
+  close(recorded: boolean): void {
+    clearInterval(this.#beat);
+    if (recorded) rmSync(this.#pulse, { force: true });
+  }
+}

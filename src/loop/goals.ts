@@ -1,0 +1,116 @@
+// A run as a series of goals, each handed to the loop. After a crash this starts from the top and passes over what is done.
+import { join } from "node:path";
+import { Refusal } from "../core/errors.ts";
+import type { Ending, Goal } from "../core/events.ts";
+import { DEFAULT_GOAL } from "../core/settings.ts";
+import type { Task } from "../core/task.ts";
+import { oneLine, plural, some } from "../core/text.ts";
+import { readText } from "../system/files.ts";
+import { proposedCheck } from "./judge-red.ts";
+import { loop } from "./loop.ts";
+import { notice, type Run } from "./run.ts";
+
+const MET: Ending = { outcome: "done", reason: "An earlier process met this goal." };
+
+async function toward(run: Run, goal: Goal): Promise<Ending> {
+  const { state } = run;
+  if (state.goal.id === goal.id) return loop(run);
+  const earlier = state.goals.get(goal.id);
+  if (earlier && !state.unmet.has(goal.id)) return MET;
+  run.journal.append({ type: "goal", goal: earlier ?? goal });
+  return loop(run);
+}
+
+/** Has the agent write a failing check, freezes it, and then has it made to pass. */
+async function redThenGreen(run: Run, green: Goal): Promise<Ending> {
+  const red = await toward(run, { ...green, id: `${green.id}: tests`, wants: "red" });
+  if (red.outcome !== "done") return red;
+  return toward(run, { ...green, freezes: true, adds: proposedCheck(green, run.state.last?.returned.proposedCheck) });
+}
+
+async function workOn(run: Run, { id, title, text, check }: Task): Promise<Ending> {
+  const { state } = run;
+  const before = await toward(run, { id: `before task ${id}`, wants: "evidence" });
+  if (before.outcome !== "done") return before;
+  const failing = state.head.measurement?.checks.filter(({ failed }) => failed > 0) ?? [];
+  // A check that the run has already is not added twice, and its failures are this task's business.
+  const shared = state.checks.find((it) => it.run === check && !it.hidden);
+  const tolerates =
+    state.goal.task?.id === id
+      ? state.goal.tolerates
+      : failing.filter(({ name }) => name !== shared?.name).map(({ evidence }) => evidence);
+  const goal: Goal = { id: `task ${id}`, wants: "green", task: { id, title, text }, tolerates };
+  if (!check) return redThenGreen(run, goal);
+  return toward(run, { ...goal, adds: shared ? [] : [{ name: goal.id, run: check }] });
+}
+
+async function tick(run: Run, path: string, { id, title }: Task): Promise<void> {
+  const { repo, state } = run;
+  const { tickTask } = await import("../config/tasks.ts");
+  const [text] = await repo.read([`${state.head.commit}:${path}`]);
+  if (text === undefined) return notice(run, `${path} is not on the branch, so its boxes are not ticked.`);
+  const ticked = tickTask(path, text, id);
+  if (ticked === text) return;
+  const tree = await repo.patch(state.head.tree, [{ path, entry: await repo.write(ticked) }]);
+  const to = await repo.commit(
+    tree,
+    state.head.commit,
+    `${oneLine(`Tick off: ${title}`, 72)}\n\nPawl-Run: ${state.run}\n`,
+  );
+  run.journal.append({ type: "moved", to, why: "tick" });
+}
+
+async function workThrough(run: Run, path: string): Promise<Ending> {
+  const { state, repo, journal } = run;
+  const { readTasks } = await import("../config/tasks.ts");
+  const text = (await repo.read([`${state.base.commit}:${path}`]))[0] ?? readText(join(repo.root, path));
+  if (text === undefined) throw new Refusal(`The task file ${path} is gone.`);
+  const isAside = (id: string): boolean => state.tasks.get(id)?.status === "set-aside";
+  const all = readTasks(path, text);
+  const needed = new Set(all.filter(({ optional, done }) => !optional && !done).map(({ id }) => id));
+  for (const task of all.toReversed()) if (needed.has(task.id)) for (const id of task.after) needed.add(id);
+
+  for (const task of all.filter(({ id, done }) => !done && needed.has(id) && !state.tasks.has(id))) {
+    const { id, title } = task;
+    const waitsFor = task.after.find(isAside);
+    const ending = waitsFor ? undefined : await workOn(run, task);
+    if (ending?.outcome === "done") {
+      await tick(run, path, task);
+      journal.append({ type: "task", id, title, status: "done" });
+    } else if (!ending || ending.outcome === "stuck" || (ending.outcome === "needs-person" && !ending.holds)) {
+      const reason = ending?.reason ?? `It depends on task ${waitsFor}, which was set aside.`;
+      journal.append({
+        type: "task",
+        id,
+        title,
+        status: "set-aside",
+        reason,
+        outcome: ending?.outcome,
+        drops: `task ${id}`,
+      });
+    } else return ending;
+  }
+
+  const aside = [...state.tasks.values()].filter(({ id }) => isAside(id));
+  if (aside.length === 0) return toward(run, { id: "goal", wants: "green" });
+  const measured = await toward(run, { id: `after ${state.goals.size} goals`, wants: "evidence" });
+  if (measured.outcome !== "done") return measured;
+  const reason = `${plural(aside.length, "task")} set aside: ${some(aside.map(({ title }) => `"${oneLine(title, 60)}"`))}. ${aside[0]?.reason}`;
+  return { outcome: aside.some(({ outcome }) => outcome === "stuck") ? "stuck" : "needs-person", reason };
+}
+
+export async function pursue(run: Run): Promise<Ending> {
+  const { state } = run;
+  const { tasksFile, redFirst } = state.settings;
+  if (tasksFile) return workThrough(run, tasksFile);
+  const goal: Goal = { id: "goal", wants: "green" };
+  if (redFirst) return redThenGreen(run, goal);
+  const second: Goal = { id: "red first", wants: "green" };
+  if (!state.goals.has(`${second.id}: tests`)) {
+    const ending = await toward(run, goal);
+    const offer = ending.outcome === "already-green" && state.settings.goal !== DEFAULT_GOAL && run.ask;
+    if (!offer || !(await offer("The checks already pass. Have the agent write failing tests for the goal first?")))
+      return ending;
+  }
+  return redThenGreen(run, second);
+}

@@ -1,0 +1,166 @@
+// Evidence about a commit: from a workspace, or from a clean checkout.
+import { join } from "node:path";
+import { anchor, hiddenPaths } from "../checks/outside.ts";
+import { runCheck } from "../checks/run-check.ts";
+import { schedule, unrun, withPrerequisites } from "../checks/schedule.ts";
+import type { Sandbox } from "../core/agent.ts";
+import type { Commit, Measurement } from "../core/events.ts";
+import type { CheckEvidence, Evidence } from "../core/evidence.ts";
+import { needsRerun, reconcile } from "../core/flakes.ts";
+import type { Check } from "../core/settings.ts";
+import { digest } from "../core/text.ts";
+import { SET_UP, shortfall, WHOLE_CHECK } from "../core/verdict.ts";
+import { reveal } from "../system/secrets.ts";
+import type { Run } from "./run.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface Measuring {
+  checks: readonly Check[];
+  signal: AbortSignal;
+  /** Which failures get a second look by themselves, besides new ones: all, or those that came about beside other checks. */
+  doubt?: "all" | "crowded";
+  /** Run the checks even if this tree has been judged. */
+  afresh?: boolean;
+  /** New failures are wanted, so none is rerun. */
+  expectFailures?: boolean;
+  /** Given the tracked files that the checks changed. */
+  onRewritten?: (paths: string[]) => void;
+}
+
+export const visible = (checks: readonly Check[]): Check[] => checks.filter(({ hidden }) => !hidden);
+
+export function byName(evidence: Evidence): Map<string, CheckEvidence> {
+  return new Map(evidence.map((check) => [check.name, check]));
+}
+
+/** Runs one check in the workspace as it stands. Of a hidden check, only whether it passed comes back. */
+export async function runIn(
+  run: Run,
+  workspace: Workspace,
+  check: Check,
+  tag: string,
+  signal: AbortSignal,
+): Promise<CheckEvidence> {
+  const { settings } = run.state;
+  const user = { root: run.repo.root, dir: join(run.repo.root, settings.folder) };
+  const { root, cwd, env, scratch } = workspace;
+  const revealed = reveal(check);
+  const { line } = anchor(revealed.run, user, check.hidden ? cwd : undefined);
+  const own = workspace.sandbox;
+  const read = check.hidden ? hiddenPaths(revealed.run, user, cwd) : [];
+  const sandbox: Sandbox | undefined = own && {
+    ...own,
+    wrap: (argv, at) => own.wrap(argv, at, { read }),
+    allows: own.allows.bind(own),
+  };
+  const file = `${tag}-${check.name.replaceAll(/[^\w.]+/g, "-").slice(0, 40)}-${digest(check.name).slice(0, 4)}.log`;
+  const log = join(check.hidden ? run.folder.hidden : run.folder.logs, file);
+  const timeoutMs = check.timeout ?? settings.limits.check;
+  const evidence = await runCheck(
+    { ...revealed, run: line },
+    { root, cwd, env, scratch, sandbox, log, signal, timeoutMs },
+  );
+  signal.throwIfAborted();
+  if (!check.hidden) return evidence;
+  const { name, status, exitCode, ms } = evidence;
+  const message =
+    "A held-out check fails. You cannot see it: make the work correct in general, not only for the visible tests.";
+  return {
+    name,
+    status,
+    exitCode,
+    ms,
+    passed: [],
+    skipped: [],
+    failures: status === "passed" ? [] : [{ id: WHOLE_CHECK, kind: "check", message }],
+  };
+}
+
+export function noteFlips(run: Run, check: string, tests: string[], alone: boolean): void {
+  const { flaky, alone: known } = run.state;
+  const news = tests.filter((test) => !flaky.get(check)?.has(test));
+  if (news.length > 0 || (tests.length > 0 && alone && !known.has(check)))
+    run.journal.append({ type: "flipped", check, tests: news, alone });
+}
+
+/** Each check's evidence about the commit, with flakes settled against the branch. */
+export async function measure(run: Run, workspace: Workspace, commit: Commit, options: Measuring): Promise<Evidence> {
+  const { state, judged } = run;
+  const { checks, signal, doubt, afresh } = options;
+  const key = ({ name }: Check): string => `${commit.tree} ${name}`;
+  const needed = withPrerequisites(
+    [...new Set([...state.checks, ...checks])],
+    checks.filter((check) => afresh || !judged.has(key(check))),
+  );
+  const results = new Map<string, CheckEvidence>();
+  if (needed.length > 0) {
+    const problem = await workspace.ready(commit, signal);
+    if (problem) return checks.map(({ name }) => unrun(name, problem.message, problem.detail, SET_UP));
+    workspace.pristine = false;
+    const once = (check: Check): Promise<CheckEvidence> =>
+      runIn(run, workspace, check, commit.tree.slice(0, 10), signal);
+    const branch = options.expectFailures ? undefined : (state.head.measurement ?? state.head.earlier);
+    const alone = doubt === "all" ? new Set(needed.map(({ name }) => name)) : state.alone;
+    let swayed = false;
+    for (const { check, evidence, crowded } of await schedule(needed, alone, once)) {
+      const summary = branch?.checks.find(({ name, evidence: id }) => name === check.name && run.evidence.has(id));
+      const doubtAll = doubt === "crowded" && crowded && !evidence.failures.some(({ kind }) => kind === "finding");
+      const known = state.flaky.get(check.name) ?? new Set<string>();
+      const trial = { check, before: summary && run.evidence.load(summary), known, crowded, doubtAll };
+      const runs: [CheckEvidence, ...CheckEvidence[]] = [evidence];
+      while (needsRerun(trial, runs)) runs.push(await once(check));
+      const [settled, flipped] = reconcile(trial, runs);
+      noteFlips(run, check.name, flipped, crowded);
+      results.set(check.name, settled);
+      swayed ||=
+        settled.status === "passed" &&
+        evidence.status !== "passed" &&
+        needed.some(({ after }) => after?.includes(check.name));
+    }
+    // A flake held back the checks that come after it.
+    for (const check of swayed ? dependants(needed, results) : []) results.set(check.name, await once(check));
+
+    const signature = signatureOf([...results.values()]);
+    if (signature !== workspace.tidyAfter) {
+      const left = await (await workspace.open(commit)).sweep();
+      workspace.tidyAfter = left.length === 0 ? signature : undefined;
+      options.onRewritten?.(left.filter(({ isNew }) => !isNew).map(({ path }) => path));
+    }
+    if (!afresh || doubt)
+      for (const check of needed) judged.set(key(check), run.evidence.save(results.get(check.name) as CheckEvidence));
+  }
+  return checks.flatMap((check) => {
+    const summary = judged.get(key(check));
+    return results.get(check.name) ?? (summary ? run.evidence.load(summary) : []);
+  });
+}
+
+/** Yields each check that was held back, once all that it comes after have passed. */
+function* dependants(checks: readonly Check[], results: Map<string, CheckEvidence>): Generator<Check> {
+  const waiting = new Set(checks.filter(({ name, after }) => after?.length && results.get(name)?.status === "unrun"));
+  const isFree = ({ after = [] }: Check): boolean => after.every((name) => results.get(name)?.status === "passed");
+  for (let next; (next = [...waiting].find(isFree)); waiting.delete(next)) yield next;
+}
+
+function signatureOf(evidence: Evidence): string {
+  const failing = evidence.filter(({ failures }) => failures.length > 0);
+  return digest(
+    ...failing.map(({ name, value, failures }) => [name, value, ...failures.map(({ id }) => id).sort()].join("\n")),
+  );
+}
+
+/** Stores the evidence, and sums it up for the current goal. */
+export function summarise(run: Run, evidence: Evidence, clean: boolean, checks = run.state.checks): Measurement {
+  const tolerated = byName((run.state.goal.tolerates ?? []).map((id) => run.evidence.get(id)));
+  const settings = new Map(checks.map((check) => [check.name, check]));
+  const measurement = { checks: evidence.map((it) => run.evidence.save(it)), failing: 0, open: 0, distance: 0 };
+  for (const { name, failures, value } of evidence) {
+    const old = new Set(tolerated.get(name)?.failures.map(({ id }) => id));
+    const check = settings.get(name);
+    measurement.failing += failures.length;
+    measurement.open += failures.filter(({ id }) => !old.has(id)).length;
+    if (check && value !== undefined)
+      measurement.distance += shortfall(check, value) / (Math.abs(check.atMost ?? check.atLeast ?? 0) || 1);
+  }
+  return { ...measurement, signature: signatureOf(evidence), clean };
+}

@@ -1,0 +1,68 @@
+// Giving a workspace what its commit does not hold: copies of ignored files, and installed dependencies.
+import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { dirname, join, relative } from "node:path";
+import { anchor } from "../checks/outside.ts";
+import { matcher } from "../checks/protection.ts";
+import type { Env, Sandbox } from "../core/agent.ts";
+import { formatDuration } from "../core/duration.ts";
+import { Broken } from "../core/errors.ts";
+import type { Settings } from "../core/settings.ts";
+import type { Repository } from "../git/repository.ts";
+import { isWithin } from "../system/files.ts";
+import { reveal } from "../system/secrets.ts";
+import { capture, run } from "../system/spawn.ts";
+
+const CLONE = process.platform === "linux" ? ["-a", "--reflink=auto"] : ["-a"];
+
+/** Copies what `copy` lists and the workspace lacks. A link into the user's checkout is pointed at the workspace. */
+export async function copyIgnored(
+  repo: Repository,
+  { copy, folder }: Settings,
+  root: string,
+  signal: AbortSignal,
+): Promise<void> {
+  if (copy.length === 0) return;
+  const untracked = await repo.git.list(["ls-files", "-z", "--others", "--directory"]);
+  const matches = untracked.map((path) => path.replace(/\/$/, "")).filter(matcher(copy, folder));
+  // A plain path may lie inside an ignored folder, which git lists only as a whole.
+  const plain = copy.map((glob) => join(folder, glob.replace(/\/\*\*$/, "")));
+  for (const path of new Set([...matches, ...plain])) {
+    const [from, to] = [join(repo.root, path), join(root, path)];
+    if (!isWithin(repo.root, from) || !existsSync(from) || existsSync(to)) continue;
+    mkdirSync(dirname(to), { recursive: true });
+    // The first `-H` follows `from` itself if it is a link, so that nothing is written through it later.
+    const copied = await capture(["cp", ...CLONE, "-H", from, to], { cwd: root, signal });
+    signal.throwIfAborted();
+    if (copied.code !== 0) throw new Broken(`${path} cannot be copied into the workspace: ${copied.stderr.trim()}`);
+    const links = await capture(["find", to, "-type", "l", "-print0"], { cwd: root });
+    for (const link of links.stdout.toString().split("\0").slice(0, -1)) {
+      const target = readlinkSync(link);
+      if (!target.startsWith(`${repo.root}/`)) continue;
+      rmSync(link);
+      symlinkSync(join(root, relative(repo.root, target)), link);
+    }
+  }
+}
+
+export interface Errand {
+  cwd: string;
+  env: Env;
+  sandbox?: Sandbox;
+  log: string;
+  signal: AbortSignal;
+}
+
+/** Runs the set-up or `prepare`. Returns what went wrong, if anything did. */
+export async function runErrand(
+  repo: Repository,
+  { folder, limits }: Settings,
+  command: string,
+  errand: Errand,
+): Promise<{ message: string; detail: string } | undefined> {
+  const { line } = anchor(reveal(command), { root: repo.root, dir: join(repo.root, folder) });
+  const { code, stopped, output } = await run({ ...errand, command: line, timeoutMs: limits.check });
+  errand.signal.throwIfAborted();
+  if (code === 0) return undefined;
+  const how = stopped ? `did not finish in ${formatDuration(limits.check)}` : `failed with exit status ${code}`;
+  return { message: `\`${command}\` ${how}.`, detail: output.slice(-1500).trim() };
+}

@@ -1,0 +1,167 @@
+// A worktree that is ready for an agent and for the checks.
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, dirname, join, posix } from "node:path";
+import { projectEnv } from "../checks/project-env.ts";
+import { detect, MANIFESTS } from "../config/detect.ts";
+import type { Env, Sandbox } from "../core/agent.ts";
+import { Refusal } from "../core/errors.ts";
+import type { Commit } from "../core/events.ts";
+import { teamOf } from "../core/settings.ts";
+import { branchOf, type State } from "../core/state.ts";
+import { some } from "../core/text.ts";
+import { agentView, inPlaceView } from "../git/agent-view.ts";
+import type { Dirty } from "../git/dirty.ts";
+import { withoutGitLocation } from "../git/git.ts";
+import type { Repository } from "../git/repository.ts";
+import { type Snapshot, Worktree } from "../git/worktree.ts";
+import type { RunFolder } from "../store/folder.ts";
+import { readText, writeWhole } from "../system/files.ts";
+import { withoutSecrets } from "../system/secrets.ts";
+import { confine } from "./confine.ts";
+import { copyIgnored, runErrand } from "./provision.ts";
+
+export const PROOF = "proof";
+
+export class Workspace {
+  readonly root: string;
+  readonly cwd: string;
+  readonly scratch: string;
+  /** For the checks and for the agent's commands. */
+  readonly env: Env;
+  sandbox?: Sandbox & { close(): void };
+  /** It was checked out by this process, and no agent or check has run in it. */
+  pristine = false;
+  /** What the checks last said, if they left nothing behind that time. */
+  tidyAfter?: string;
+
+  readonly #repo: Repository;
+  readonly #folder: RunFolder;
+  readonly #state: State;
+  readonly #admin: string;
+  readonly #inPlace: boolean;
+  #opened?: Worktree;
+
+  constructor(repo: Repository, folder: RunFolder, state: State, slot: number | typeof PROOF) {
+    const { settings } = state;
+    this.#repo = repo;
+    this.#folder = folder;
+    this.#state = state;
+    this.#inPlace = settings.inPlace && slot === 0;
+    this.#admin = join(folder.path, "worktrees", String(slot));
+    // Some tools name a project after its folder.
+    this.root = this.#inPlace ? repo.root : join(folder.workspaces, String(slot), "files", basename(repo.root));
+    this.cwd = join(this.root, settings.folder);
+    this.scratch = join(folder.workspaces, String(slot), "scratch");
+    const env = projectEnv(
+      withoutGitLocation(process.env),
+      { root: repo.root, dir: join(repo.root, settings.folder) },
+      this.root,
+    );
+    // The user's own program has the user's secrets anyway, so keeping them from the checks would only break those.
+    const ownProgram = !settings.sandbox && settings.ladder.flatMap(teamOf).every(({ use }) => use === "command");
+    this.env = ownProgram ? env : withoutSecrets(env, settings.passEnv);
+  }
+
+  /** Opens the worktree, and makes it at `at` if it is not there. What an unfinished attempt left in it stays. */
+  async open(at: Commit, signal?: AbortSignal): Promise<Worktree> {
+    if (this.#opened?.exists) return this.#opened;
+    const { settings, run, open } = this.#state;
+    const show = this.#inPlace ? inPlaceView(this.#repo) : await agentView(this.#repo, this.root, branchOf(run));
+    const own = [posix.join(settings.folder, "STATUS.md")];
+    const worktree = new Worktree(this.#repo, { root: this.root, admin: this.#admin, own, show });
+    if (
+      this.#inPlace &&
+      !(worktree.exists && open.some(({ slot, judged }) => slot === 0 && !judged) && !(await this.#repo.head()).branch)
+    ) {
+      await worktree.create(await this.#repo.head(), true, signal);
+      refuseUncommitted(await worktree.dirty());
+      await worktree.moveTo(at);
+    } else if (!worktree.exists) {
+      this.#forgetSetUp();
+      await worktree.create(at, false, signal);
+      this.pristine = true;
+    }
+    for (const path of [this.cwd, this.scratch]) mkdirSync(path, { recursive: true });
+    this.sandbox?.close();
+    this.sandbox = await confine(this.#repo, this.#folder, settings, this);
+    return (this.#opened = worktree);
+  }
+
+  /** Lists what the set-up provided. It is missing while the set-up has yet to run. */
+  get #provided(): string {
+    return join(this.#admin, "provided");
+  }
+
+  #forgetSetUp(changed?: readonly string[]): void {
+    if (!changed || changed.some((path) => MANIFESTS.test(path))) rmSync(this.#provided, { force: true });
+  }
+
+  async snapshot(from: Commit): Promise<Snapshot> {
+    const snapshot = await (await this.open(from)).snapshot();
+    this.#forgetSetUp(snapshot.paths);
+    return snapshot;
+  }
+
+  async moveTo(commit: Commit, signal?: AbortSignal): Promise<Worktree> {
+    const worktree = await this.open(commit, signal);
+    this.#forgetSetUp(await worktree.moveTo(commit));
+    mkdirSync(this.cwd, { recursive: true });
+    return worktree;
+  }
+
+  /** Moves to the commit and sees to its dependencies. Returns what went wrong with the set-up, if anything did. */
+  async ready(commit: Commit, signal: AbortSignal): Promise<{ message: string; detail: string } | undefined> {
+    const worktree = await this.moveTo(commit, signal);
+    // `git clean -fdx` takes the dependencies away.
+    const provided = readText(this.#provided)?.split("\0");
+    if (provided?.every((path) => existsSync(join(this.root, path)))) return undefined;
+
+    const { settings, base, attempts } = this.#state;
+    const untouched = commit.tree === base.tree && (this.pristine || attempts.length === 0);
+    const command = settings.setup ?? (untouched ? undefined : detect(this.cwd, this.root).setup);
+    if (!this.#inPlace) await copyIgnored(this.#repo, settings, this.root, signal);
+    if (command) {
+      // Until an agent has had a hand in it, this is the user's own code, and may need the user's registry tokens.
+      const trust = untouched
+        ? { env: { ...withoutGitLocation(process.env), ...this.env } }
+        : { env: this.env, sandbox: this.sandbox };
+      const errand = { ...trust, cwd: this.cwd, log: join(this.#folder.logs, "set-up.log"), signal };
+      const problem = await runErrand(this.#repo, settings, command, errand);
+      await worktree.sweep();
+      if (problem) return { ...problem, message: `The set-up ${problem.message}` };
+    } else if (settings.copy.length > 0) await worktree.sweep();
+    writeWhole(this.#provided, command || settings.copy.length > 0 ? (await worktree.untracked()).join("\0") : "");
+    await worktree.moveTo(commit);
+    return undefined;
+  }
+
+  emptyScratch(): void {
+    for (const name of readdirSync(this.scratch)) rmSync(join(this.scratch, name), { recursive: true, force: true });
+  }
+
+  /** In place, leaves the checkout on the run's branch, or back on the user's if nothing landed. */
+  async close(): Promise<void> {
+    this.sandbox?.close();
+    const { head, origin, run, open } = this.#state;
+    if (!this.#inPlace || !this.#opened || open.some(({ returned }) => !returned)) return;
+    await this.#opened.moveTo(head);
+    const branch = head.commit === origin.commit ? origin.branch : branchOf(run);
+    const tip = branch && (await this.#repo.find(`refs/heads/${branch}`));
+    if (tip && tip.commit === head.commit) await this.#repo.git.text(["symbolic-ref", "HEAD", `refs/heads/${branch}`]);
+  }
+
+  async remove(): Promise<void> {
+    this.sandbox?.close();
+    await rm(this.#admin, { recursive: true, force: true });
+    await rm(dirname(this.scratch), { recursive: true, force: true });
+  }
+}
+
+export function refuseUncommitted(dirty: readonly Dirty[]): void {
+  if (dirty.length === 0) return;
+  const files = some(dirty.map(({ path }) => path));
+  throw new Refusal(
+    `--in-place would put uncommitted work at risk: ${files}. Commit, stash or ignore it, or leave out --in-place.`,
+  );
+}

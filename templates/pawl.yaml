@@ -1,0 +1,11 @@
+# Settings for pawl. Flags win over these. Every key is in docs/reference.md of the pawl package.
+prompt: PROMPT.md
+
+{{detected}}
+
+limits: { iterations: 20, time: 8h, attempt: 30m } # and $20, unless you set `cost`
+
+# agent: claude              # anthropic, claude, codex, gemini or opencode; a list is a ladder to climb when stuck
+# copy: [.env.test]          # ignored files that the checks need
+# protect: [migrations/**]   # tests and the checks' configuration are protected already
+# unprotect: [test/api/**]

@@ -1,0 +1,93 @@
+import { expect, test } from "vitest";
+import { append, CALC, FIX_ALL, runWith, testFile, write } from "./support/scripted.ts";
+import { world } from "./support/test-world.ts";
+
+const GREEN = { ...CALC, "src/calc.mjs": CALC["src/calc.mjs"].replace("a - b", "a + b").replace("* 3", "* 2") };
+const redTest = (name: string) =>
+  write(`test/${name}.test.mjs`, testFile(`test("${name}", () => assert.equal(calc.${name}, 1));`));
+const build = (name: string) => append("src/calc.mjs", `export const ${name} = 1;`);
+const RED_FIRST = ["add one", "--red-first", "--check", "node --test"];
+
+test("red first: the tests are seen to fail without the change, frozen, and made to pass", async () => {
+  const w = world(GREEN);
+  const run = await runWith(
+    w,
+    [
+      `${redTest("one")}; ${build("one")}`,
+      write("test/one.test.mjs", testFile('test("one", () => {});')),
+      build("one"),
+    ],
+    ...RED_FIRST,
+  );
+  expect([run.code, run.calls(), run.result.agentWrittenTests]).toEqual([0, 3, ["test/one.test.mjs"]]);
+  expect(w.git("show", "pawl/r~1", "--name-only", "--format=%s")).toBe(
+    "Add failing tests in one.test.mjs\n\ntest/one.test.mjs",
+  );
+  expect(run.onBranch("test/one.test.mjs")).toContain("assert.equal");
+});
+
+test("red first: a check that cannot fail is refused, and a script that can is frozen", async () => {
+  const w = world({ "src/a.js": 'require("moment");\n' });
+  const script = (text: string) => `${write("goal.sh", text)}; ${append("STATUS.md", "CHECK: sh goal.sh")}`;
+  const steps = [script("true"), script("! grep -rq moment src"), "echo true > goal.sh", "echo > src/a.js"];
+  const run = await runWith(w, steps, "drop moment", "--red-first");
+  expect([run.code, run.verdicts]).toEqual([0, ["refused", "accepted", "repeat", "accepted"]]);
+  expect(run.briefing(2)).toContain("passes without the change");
+  expect(run.result.checks).toMatchObject([{ name: "goal", status: "passed", agentWritten: true }]);
+});
+
+test("red first: tests that pass never finish the run", async () => {
+  const run = await runWith(world(GREEN), [write("test/x.test.mjs", testFile('test("x", () => {});'))], ...RED_FIRST);
+  expect([run.result.outcome, run.changed()]).toEqual(["stuck", []]);
+});
+
+test("red first: a person can approve the tests before work starts", async () => {
+  const w = world({ ...GREEN, "pawl.yaml": "approve: { tests: true }" });
+  const run = await runWith(w, [redTest("one"), build("one")], ...RED_FIRST);
+  expect([run.code, run.calls(), run.changed()]).toEqual([5, 1, []]);
+  await w.pawl("approve");
+  expect((await w.pawl("resume")).code).toBe(0);
+});
+
+test("tasks are done one at a time, by their own check or red first, and only pawl ticks them", async () => {
+  const plan =
+    "\uFEFF# Plan\r\n\r\n- [x] Start\r\n- [ ] Make a\r\n  - check: `test -f a`\r\n- [ ] Add one\r\n\r\n## Nice to have\r\n\r\n- [ ] Fly\r\n";
+  const w = world({ ...GREEN, "plan.md": plan });
+  const steps = [
+    "sed -i.bak 's/\\[ \\]/[x]/' plan.md; rm plan.md.bak",
+    "touch a",
+    redTest("one"),
+    `${build("one")}; rm a`,
+    "touch a",
+  ];
+  const run = await runWith(w, steps, "--tasks", "plan.md", "--check", "node --test");
+  expect([run.code, run.verdicts]).toEqual([0, ["repeat", "accepted", "accepted", "regressed", "accepted"]]);
+  expect(run.onBranch("plan.md")).toBe(plan.replace("[ ] Make", "[x] Make").replace("[ ] Add", "[x] Add").trimEnd());
+  expect([w.read("plan.md"), run.briefing(1).includes("Add one")]).toEqual([plan, false]);
+});
+
+test("a stuck task is set aside with its dependants while the others go on, and a resume tries it again", async () => {
+  const story = (id: string, dependsOn: string[] = []) => ({
+    id,
+    title: `Make ${id}`,
+    passes: false,
+    check: `test -f ${id}`,
+    dependsOn,
+  });
+  const w = world({
+    ...CALC,
+    "prd.json": JSON.stringify({ userStories: [story("a"), story("b", ["a"]), story("c")] }),
+  });
+  const run = await runWith(
+    w,
+    ["true", "true", "true", "touch c", "touch a", "touch b", FIX_ALL],
+    "--tasks",
+    "prd.json",
+    "--check",
+    "node --test",
+  );
+  const passes = () => JSON.parse(run.onBranch("prd.json")).userStories.map((it: any) => it.passes);
+  expect([run.code, passes()]).toEqual([4, [false, false, true]]);
+  expect(run.result.tasks.map((it: any) => it.status)).toEqual(["set-aside", "set-aside", "done"]);
+  expect([(await w.pawl("resume")).code, passes(), run.calls()]).toEqual([0, [true, true, true], 7]);
+});

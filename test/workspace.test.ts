@@ -1,0 +1,139 @@
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { flag, QUICK, runWith, scripted, write } from "./support/scripted.ts";
+import { world } from "./support/test-world.ts";
+import { CLI, type World } from "./support/world.ts";
+
+const checkout = (w: World) => ({
+  files: w.git("diff") + w.git("ls-files", "--others"),
+  index: w.git("ls-files", "--stage"),
+  head: w.git("symbolic-ref", "HEAD"),
+  refs: w.git("for-each-ref", "refs/heads/main", "refs/heads/other", "refs/tags", "refs/stash"),
+  config: w.read(".git/config"),
+});
+
+test.each([
+  ["commits", "touch fixed; git add -A; git commit -qm 'Add the fix'"],
+  [
+    "moves to another branch",
+    "git checkout -qb other; touch fixed; git add -A; git commit -qm x; git tag v9; git branch -f main",
+  ],
+  ["stashes and configures", "echo x > a; git stash -q; git stash clear; git config core.hooksPath x; touch fixed"],
+  ["cleans", "git clean -fdxq; touch fixed"],
+  ["leaves a stale lock", 'touch fixed "$(git rev-parse --git-dir)/index.lock"'],
+  ["hides a change from git", "git update-index --assume-unchanged a; echo fixed >> .git/info/exclude; touch fixed"],
+  ["deletes .git", "rm -rf .git; touch fixed"],
+])("when the agent %s, its files are the attempt and the user's checkout is as it was", async (_, step) => {
+  const w = world({ a: "1\n", b: "1\n" });
+  w.write({ a: "stashed\n" });
+  w.git("stash");
+  w.write({ a: "staged\n" });
+  w.git("add", "a");
+  w.write({ b: "unstaged\n", c: "untracked\n" });
+  const before = checkout(w);
+  const run = await runWith(w, [step], ...QUICK);
+  expect(run.verdicts).toEqual(["accepted"]);
+  expect(["a", "b", "c", "fixed"].map(run.onBranch)).toEqual(["staged", "unstaged", "untracked", ""]);
+  expect(checkout(w)).toEqual(before);
+});
+
+test("the agent's own commit subject is used, and no hook, signature or identity is needed", async () => {
+  const w = world();
+  const hooked = flag(w, "hooked");
+  for (const hook of ["pre-commit", "post-checkout", "reference-transaction", "post-index-change"]) {
+    w.write({ [`.git/hooks/${hook}`]: `#!/bin/sh\n${hooked.raise}; exit 1` });
+  }
+  w.git("config", "commit.gpgsign", "true");
+  const run = await runWith(w, ["touch fixed; git add -A; git commit -qm 'Add the missing file'"], ...QUICK);
+  expect([run.code, hooked.isSet(), w.git("log", "-1", "--format=%s", "pawl/r")]).toEqual([
+    0,
+    false,
+    "Add the missing file",
+  ]);
+});
+
+test("secrets, very large files and what the checks write stay out of commits", async () => {
+  const w = world({ "out.txt": "old\n" });
+  w.write({ ".env": "A=1\n" });
+  const step = "touch .env.local id_rsa .env.example; head -c 11000000 /dev/zero > big.bin; echo x > check.log";
+  const run = await runWith(w, [step, "touch fixed"], "--check", "date > check.log; date > out.txt; test -f fixed");
+  expect(run.changed()).toEqual([".env.example", "fixed"]);
+  for (const name of ["uncommitted .env", ".env.local", "id_rsa", "big.bin"])
+    expect(run.result.notices.join()).toContain(name);
+  expect(run.briefing(2)).toContain("big.bin: it is larger than 10 MiB");
+});
+
+test("files and folders can swap, and odd names survive", async () => {
+  const w = world({ a: "file", "b/c": "inner" });
+  const run = await runWith(
+    w,
+    [`rm -r a b; mkdir a; echo 1 > a/x; echo 2 > b; touch fixed 'sp ace é' ./-dash ':(glob)*'`],
+    ...QUICK,
+  );
+  expect(w.git("ls-tree", "-r", "-z", "--name-only", run.result.commit).split("\0")).toEqual([
+    "-dash",
+    ":(glob)*",
+    "a/x",
+    "b",
+    "fixed",
+    "sp ace é",
+    "",
+  ]);
+});
+
+test("installed packages and npm workspace links lead to the workspace's own code, even after git clean", async () => {
+  const w = world({
+    ".gitignore": "node_modules\nlocal.conf\n",
+    "package.json": '{"workspaces":["packages/*"]}',
+    "packages/lib/index.js": "module.exports = 1;",
+    "node_modules/dep/index.js": "module.exports = 2;",
+    "local.conf": "x",
+    "pawl.yaml": `copy: ["*.conf"]\nchecks: test -f local.conf && node -e 'process.exit(require("lib") - require("dep"))'`,
+  });
+  symlinkSync(join(w.repo, "packages/lib"), join(w.repo, "node_modules/lib"));
+  const run = await runWith(w, [`git clean -fdxq; ${write("packages/lib/index.js", "module.exports = 2;")}`]);
+  expect([run.verdicts, run.code, run.changed()]).toEqual([["accepted"], 0, ["packages/lib/index.js"]]);
+});
+
+test("the set-up runs again when a manifest changes, and once more for the proof", async () => {
+  const w = world({ ".gitignore": "deps\n", "package.json": "{}" });
+  const count = flag(w, "count");
+  w.commit({ "pawl.yaml": `setup: echo >> ${count.path}; cp package.json deps\nchecks: grep -q left-pad deps` });
+  const run = await runWith(w, ["touch a", write("package.json", '{"dependencies":{"left-pad":"1"}}')]);
+  expect([run.code, count.read().length]).toEqual([0, 3]);
+});
+
+test("submodules are there", async () => {
+  const module = world({ "data.txt": "42" });
+  const w = world();
+  w.git("-c", "protocol.file.allow=always", "submodule", "add", module.repo, "vendor/m");
+  w.commit();
+  const run = await runWith(w, ["cp vendor/m/data.txt fixed"], "--check", "cmp fixed vendor/m/data.txt");
+  expect([run.code, run.changed(), w.git("status", "--porcelain")]).toEqual([0, ["fixed"], ""]);
+});
+
+test("agent and checks run in the counterpart of the folder that holds pawl.yaml", async () => {
+  const w = world({ "apps/web/pawl.yaml": "checks: test -f fixed" });
+  mkdirSync(join(w.repo, "apps/web/src"));
+  const agent = scripted(w, "touch fixed");
+  const { json } = await w.spawn([process.execPath, CLI, "run", "--json", ...agent.flags], {
+    cwd: join(w.repo, "apps/web/src"),
+  }).done;
+  expect(w.git("diff", "--name-only", "main", json.branch)).toBe("apps/web/fixed");
+});
+
+test("in place, the checkout ends on the run's branch with nothing of pawl's in it", async () => {
+  const w = world({ keep: "" });
+  const start = w.git("rev-parse", "main");
+  const run = await runWith(
+    w,
+    ["touch a; git add -A; git -c user.name=a -c user.email=a@b commit -qm a", "rm keep", "touch keep fixed"],
+    ...QUICK,
+    "--check",
+    "test -f keep",
+    "--in-place",
+  );
+  expect([run.verdicts, run.cwd(1)]).toEqual([["accepted", "regressed", "accepted"], w.repo]);
+  expect([w.git("status", "--porcelain", "--branch"), w.git("rev-parse", "main")]).toEqual(["## pawl/r", start]);
+});
