@@ -27,14 +27,12 @@ test("a red project goes green with no set-up, and each step lands", async () =>
     outcome: "done",
     branch: "pawl/r",
     commit: w.git("rev-parse", "pawl/r"),
-    ...{
-      iterations: 2,
-      costUsd: 0.5,
-      tokens: 2e3,
-      claims: {
-        made: 1,
-        refuted: 1,
-      },
+    iterations: 2,
+    costUsd: 0.5,
+    tokens: 2e3,
+    claims: {
+      made: 1,
+      refuted: 1,
     },
     checks: [
       {

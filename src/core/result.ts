@@ -67,26 +67,20 @@ export function resultOf(state: State, { outcome, reason, holds }: Ending): RunR
     costEstimated: state.spend.estimated,
     elapsedMs: state.elapsedMs,
     checks: (state.head.measurement?.checks ?? []).map(({ name, status, passed, failed, skipped, value }) => ({
-      ...{
-        name,
-        status,
-        passed,
-        failed,
-        skipped,
-        value,
-      },
+      name,
+      status,
+      passed,
+      failed,
+      skipped,
+      value,
       agentWritten: written.has(name) || undefined,
     })),
     attempts: state.attempts.map(({ n, judged, returned, landed }) => ({
-      ...{
-        n,
-        commit: (judged ?? returned)?.commit ?? null,
-        verdict: judged?.verdict ?? "unjudged",
-      },
-      ...{
-        reason: judged?.reason ?? "It was stopped before the checks ran; `pawl resume` judges it.",
-        landed,
-      },
+      n,
+      commit: (judged ?? returned)?.commit ?? null,
+      verdict: judged?.verdict ?? "unjudged",
+      reason: judged?.reason ?? "It was stopped before the checks ran; `pawl resume` judges it.",
+      landed,
     })),
     claims: {
       made: claims.length,
