@@ -13,6 +13,7 @@ const KINDS: Record<string, Fault["kind"]> = {
   model_not_found: "model",
   rate_limit: "limited",
   overloaded: "limited",
+  connection_failed: "limited",
   server_error: "limited",
 };
 
@@ -142,7 +143,11 @@ function workRules(report: Report): Rule[] {
     error: z.undefined().optional(),
     message: z.object({ content: z.array(z.unknown()) }),
   });
+  const tasks = z.array(z.object({ task_type: z.string() }));
   return [
+    on(z.object({ subtype: z.literal("background_tasks_changed"), tasks }), (record) =>
+      report.busy(record.tasks.some((task) => task.task_type === "local_bash")),
+    ),
     on(said, (record) => {
       const rules = record.type === "assistant" ? blocks : [result];
       for (const block of record.message.content) rules.forEach((rule) => rule(block));
@@ -164,6 +169,7 @@ function faultRules(report: Report): Rule[] {
     subtype: z.string(),
     is_error: z.boolean(),
     api_error_status: count,
+    api_error: z.string().nullish(),
     result: z.string().optional(),
   });
   return [
@@ -183,10 +189,10 @@ function faultRules(report: Report): Rule[] {
     on(retry, ({ attempt, error: name }) => {
       // It would retry a refused key for three minutes. The first retry may follow a refreshed token.
       if (KINDS[name] === "credentials" && attempt > 1) report.stop({ kind: "credentials", message: name });
-      else report.retrying(name);
+      else report.retrying(name === "unknown" ? "no answer" : name);
     }),
     on(result, (record) => {
-      const kind = KINDS[error] ?? kindOfStatus(record.api_error_status);
+      const kind = KINDS[error] ?? KINDS[record.api_error ?? ""] ?? kindOfStatus(record.api_error_status);
       report.fault(record.is_error ? { kind, message: record.result || record.subtype, until } : undefined);
     }),
   ];

@@ -79,6 +79,6 @@ export class Meter {
   }
 
   #add(usage: Usage): void {
-    this.#spend(this.estimated ? { ...usage, estimated: true } : usage);
+    this.#spend(this.estimated && usage.costUsd !== null ? { ...usage, estimated: true } : usage);
   }
 }

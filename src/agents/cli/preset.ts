@@ -91,6 +91,8 @@ export interface Report {
   fault(fault: Fault | undefined): void;
   /** For a fault that the CLI would sit out. */
   stop(fault: Fault): void;
+  /** Whether a command is running in the background, so that silence is to be expected. */
+  busy(busy: boolean): void;
   /** A request failed, and the CLI will send it again. */
   retrying(message: string): void;
 }

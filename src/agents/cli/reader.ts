@@ -32,6 +32,7 @@ export function createReader(cli: Cli, emit: (event: AgentEvent) => void): Reade
   let heardAt = performance.now();
   let fault: Fault | undefined;
   let stoppedFor: Fault | undefined;
+  let busy = false;
   let retry: string | undefined;
 
   const meter = new Meter(prices, (usage) => {
@@ -51,6 +52,7 @@ export function createReader(cli: Cli, emit: (event: AgentEvent) => void): Reade
     },
     fault: (latest) => void (fault = latest),
     stop: (first) => void (stoppedFor ??= first),
+    busy: (now) => void (busy = now),
     retrying(message) {
       retry = message;
       emit({ type: "notice", text: `${preset.title} is retrying: ${brief(message)}` });
@@ -70,7 +72,7 @@ export function createReader(cli: Cli, emit: (event: AgentEvent) => void): Reade
       else if (text.trim()) lastWord = brief(text);
     },
     hopeless() {
-      if (performance.now() - heardAt > SILENCE_MS && ![...calls.values()].includes("running")) {
+      if (performance.now() - heardAt > SILENCE_MS && !busy && ![...calls.values()].includes("running")) {
         const message = `silent for ${formatDuration(SILENCE_MS)}`;
         stoppedFor ??= retry ? { kind: "limited", message: retry } : { kind: "failed", message };
       }
