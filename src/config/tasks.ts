@@ -18,7 +18,11 @@ function entriesOf(path: string, body: string): Map<Entry, string> {
   if (body.includes("\0")) throw new Refusal(`${path} is not UTF-8 text. Save it as UTF-8.`);
   if (!body.trim()) throw new Refusal(`Found no tasks in ${path}: the file is empty.`);
   const read = /\.json[c5]?$/i.test(path) ? jsonEntries : /\.ya?ml$/i.test(path) ? yamlEntries : markdownEntries;
-  return withIds(read(path, body));
+  try {
+    return withIds(read(path, body));
+  } catch (error) {
+    throw error instanceof RangeError ? new Refusal(`${path} is nested too deeply to be a list of tasks.`) : error;
+  }
 }
 
 const withoutBom = (text: string): string => text.replace(/^\uFEFF/, "");

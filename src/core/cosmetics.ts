@@ -2,6 +2,8 @@ import { languageOf } from "./cosmetics/languages.ts";
 import { withLocalsNumbered } from "./cosmetics/locals.ts";
 import { tokensOf } from "./cosmetics/tokens.ts";
 
+/** Nobody edits a longer file for style. */
+const LONGEST = 2_000_000;
 const PROSE = /\.(?:md|mdx|markdown|rst|adoc|txt|html?)$/i;
 const DATA = /\.(?:csv|tsv|snap|golden|diff|patch)$/i;
 
@@ -10,7 +12,7 @@ const DATA = /\.(?:csv|tsv|snap|golden|diff|patch)$/i;
  * names of locals. Where the language leaves doubt, the versions count as different.
  */
 export function essence(path: string, text: string): string {
-  if (text.includes("\0")) return text;
+  if (text.length > LONGEST || text.includes("\0")) return text;
   const source = text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
   const language = languageOf(path);
   if (language) return withLocalsNumbered(tokensOf(source, language), language).join("\0");

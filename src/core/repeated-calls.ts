@@ -9,15 +9,21 @@ interface Gist {
   action: Set<string>;
   observation: Set<string>;
   files: Set<string>;
+  /** How like an earlier call this one must be to repeat it. */
+  bar: number;
 }
 
-/** Four laps of a cycle of four steps. */
+/** Enough to see the fourth lap of a cycle of four steps. */
 const REMEMBERED = 12;
 const READ_AT_EACH_END = 2000;
 const ALIKE = 0.9;
+const ALIKE_WHEN_FAILING = 0.75;
+/** A result with fewer pairs of words than this is a bare acknowledgement. */
+const TERSE = 40;
 const WORD = /[\p{L}\p{N}_]+|[^\s\p{L}\p{N}_"']+/gu;
 /** Durations, clock times and addresses differ between two runs of the same thing. */
 const NOISE = /\b(?:0x[\da-f]+|\d+(?:\.\d+)? ?(?:ms|s|secs?|seconds)\b)|\d\d:\d\d:\d\d(?:\.\d+)?/g;
+const COMPLAINT = /error|fail|not found|no such|cannot|denied|invalid/i;
 const FILE = /\/[\w-]|\w\.[a-z]{1,4}$/;
 
 function ends(text: string): string {
@@ -33,9 +39,13 @@ function pairs(text: string): Set<string> {
 
 function gist({ action, observation }: Step): Gist {
   const call = ends(action);
+  const result = ends(observation).replace(NOISE, "0");
+  const said = pairs(result);
   return {
     action: pairs(call),
-    observation: pairs(ends(observation).replace(NOISE, "0")),
+    observation: said,
+    // Every successful edit gets the same few words back, so only the very same edit is a repeat.
+    bar: COMPLAINT.test(result) ? ALIKE_WHEN_FAILING : said.size < TERSE ? 1 : ALIKE,
     files: new Set(call.match(/[\w./-]+/g)?.filter((word) => FILE.test(word))),
   };
 }
@@ -50,7 +60,7 @@ function likeness(a: Set<string>, b: Set<string>): number {
 function repeats(step: Gist, earlier: Gist): boolean {
   return (
     [...step.files].every((file) => earlier.files.has(file)) &&
-    likeness(step.action, earlier.action) >= ALIKE &&
+    likeness(step.action, earlier.action) >= step.bar &&
     likeness(step.observation, earlier.observation) >= ALIKE
   );
 }

@@ -11,8 +11,10 @@ export interface Entry extends Omit<Task, "id" | "after"> {
   id?: string;
   /** Lower comes first. */
   priority?: number;
+  /** Its priority is a place in a queue, not a level, so tasks without one come last. */
+  numbered?: boolean;
   parent?: Entry;
-  /** Ids or titles. One that is not `certain` may be mere prose, and counts only if it names a task. */
+  /** Ids or titles. One that is not `certain` may be mere prose, and counts only if it looks like this file's ids or names a task. */
   needs: { name: string; certain: boolean }[];
   /** The edit that marks it done. */
   tick(): Edit;

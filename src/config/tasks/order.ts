@@ -37,15 +37,20 @@ function dependencies(path: string, ids: Map<Entry, string>): Map<Entry, Set<Ent
   }
   const isBelow = (entry: Entry | undefined, top: Entry): boolean =>
     !!entry && (entry === top || isBelow(entry.parent, top));
+  const prefixOf = (name = ""): string | undefined => /^([a-z]+-?)\d+$/.exec(key(name))?.[1];
+  const prefixes = new Set([...ids.keys()].map(({ id }) => prefixOf(id)));
   const declared = new Map<Entry | undefined, Entry[]>();
   const needs = new Map<Entry, Set<Entry>>();
   for (const [entry, id] of ids) {
     const own = entry.needs.flatMap(({ name, certain }) => {
       const sibling = entry.parent?.id === undefined ? undefined : named.get(key(`${entry.parent.id}.${name}`));
       const found = sibling ?? named.get(key(name)) ?? named.get(`title ${slug(name)}`) ?? [];
-      if (found.length === 1 || !certain) return found.length === 1 ? found : [];
+      if (found.length === 1) return found;
+      if (!certain && !prefixes.has(prefixOf(name) ?? "none")) return [];
       const fix = found.length > 1 ? "Give each its own id" : `Its ids are ${some([...ids.values()], 6)}`;
-      throw new Refusal(`In ${path}, ${id} depends on "${name}", which names ${found.length || "no"} tasks. ${fix}.`);
+      throw new Refusal(
+        `In ${path}, ${id} depends on "${name}", which names ${found.length > 1 ? `${found.length} tasks` : "no task"}. ${fix}.`,
+      );
     });
     // A parent waits for its subtasks, so a subtask cannot wait for its parent.
     const inherited = (declared.get(entry.parent) ?? []).filter((other) => !isBelow(other, entry.parent ?? entry));
@@ -61,8 +66,9 @@ function dependencies(path: string, ids: Map<Entry, string>): Map<Entry, Set<Ent
 export function inWorkingOrder(path: string, ids: Map<Entry, string>): Task[] {
   const needs = dependencies(path, ids);
   const idOf = (entry: Entry): string => ids.get(entry) ?? "";
+  const unranked = [...ids.keys()].some(({ numbered }) => numbered) ? Number.MAX_SAFE_INTEGER : MEDIUM;
   const ranked = [...ids.keys()].sort(
-    (a, b) => Number(a.optional) - Number(b.optional) || (a.priority ?? MEDIUM) - (b.priority ?? MEDIUM),
+    (a, b) => Number(a.optional) - Number(b.optional) || (a.priority ?? unranked) - (b.priority ?? unranked),
   );
   const rank = new Map(ranked.map((entry, index) => [entry, index]));
   const lastFirst = (a: Entry, b: Entry): number => (rank.get(b) ?? 0) - (rank.get(a) ?? 0);

@@ -94,6 +94,7 @@ function entriesIn(path: string, root: unknown, setField: SetField): Entry[] {
         [fields.status, fields.priority].some((word) => isWord(word) && SET_ASIDE.test(`${word}`)),
       check: allOf(listed("check")),
       priority: priorityOf(fields.priority) ?? parent?.priority,
+      numbered: typeof fields.priority === "number",
       parent,
       needs: listed("needs")
         .flatMap((names) => (Array.isArray(get("needs")) ? [names] : names.split(/\s*,\s*/)))
@@ -148,7 +149,10 @@ export function jsonEntries(path: string, source: string): Entry[] {
     const what = printParseErrorCode(error?.error ?? 4)
       .replaceAll(/\B[A-Z]/g, " $&")
       .toLowerCase();
-    throw new Refusal(`${path}:${line}: not valid JSON (${what}). If the file is half written, finish it.`);
+    const found = oneLine(source.slice(error?.offset), 20);
+    throw new Refusal(
+      `${path}:${line}: not valid JSON (${what} at ${found ? `"${found}"` : "the end"}). If the file is half written, finish it.`,
+    );
   }
   return entriesIn(path, getNodeValue(tree), (location, key, value) => {
     const fields = findNodeAtLocation(tree, location)?.children ?? [];

@@ -13,7 +13,7 @@ export interface Language {
   spaceIsFreeBeside?: string;
   trailingCommas?: "free" | "free but for tuples";
   /** How locals come into being. Without it, no name is cosmetic. */
-  locals?: "javascript" | "assigned" | "go" | "keyword" | "typed";
+  locals?: "javascript" | "assigned" | "go" | "keyword" | "typed" | "sigil";
 }
 
 const SLASHES = [/(?<!:)\/\/.*/, /\/\*[^]*?(?:\*\/|$)/];
@@ -29,7 +29,7 @@ const TEMPLATE = /`(?:[^`\\$]+|\\[^]|\$\{[^{}]*\}|\$)*`?/;
 const PATTERN = /\/(?<=(?:^|[(,=:[!&|?{;~\n]|=>|\breturn)[ \t]{0,40}\/)(?:[^/\\[\n]+|\\.|\[(?:[^\]\\\n]+|\\.)*\]?)*\/?/;
 const HEREDOC = /<<[<~-]?["']?(?<end>[A-Z_]+\b)[^]*?(?:\n[ \t]*\k<end>\b|$)/;
 const PYTHON_STRING = new RegExp(`[rRbBfFuUt]{0,2}(?:${TRIPLE.source}|${DOUBLE.source}|${SINGLE.source})`);
-const PREPROCESSOR = /#(?:[^\n\\/]+|\\[^]|\/(?![/*]))*(?<! )/;
+const PREPROCESSOR = /#(?:[^\n\\/]+|\\[^]|\/(?![/*]))*/;
 
 const braces = { comments: SLASHES, trailingCommas: "free" } as const;
 const script = { comments: [HASH], quotes: "alike when plain", trailingCommas: "free" } satisfies Partial<Language>;
@@ -60,7 +60,7 @@ const BY_EXTENSION: Record<string, Language> = {
   go: { ...braces, strings: [DOUBLE, CHARACTER, /`[^`]*`?/], lineEnds: "when complete", locals: "go" },
   rs: {
     ...braces,
-    strings: [/b?r(?<fence>#{0,9})"[^]*?(?:"\k<fence>|$)/, LONG_DOUBLE, CHARACTER],
+    strings: [/b?r(?<fence>#{0,9})"[^]*?(?:"\k<fence>|$)/, LONG_DOUBLE, /'(?:\w+'?|\\.[^'\n]{0,8}'|.')/],
     trailingCommas: "free but for tuples",
     locals: "keyword",
   },
@@ -74,7 +74,12 @@ const BY_EXTENSION: Record<string, Language> = {
   "zig proto sol": { ...braces, strings: [/\\\\.*/, DOUBLE, SINGLE] },
   "jsonc json5": { ...braces, strings: [DOUBLE, SINGLE] },
   json: { comments: [], strings: [DOUBLE] },
-  php: { ...script, comments: [...SLASHES, /#(?!\[).*/], strings: [HEREDOC, LONG_DOUBLE, LONG_SINGLE] },
+  php: {
+    ...script,
+    comments: [...SLASHES, /#(?!\[).*/],
+    strings: [HEREDOC, LONG_DOUBLE, LONG_SINGLE],
+    locals: "sigil",
+  },
   "rb rake gemfile rakefile": {
     ...script,
     strings: [HEREDOC, /%[wiqQr][^\w\s].*/, LONG_DOUBLE, LONG_SINGLE, PATTERN],
