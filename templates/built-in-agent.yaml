@@ -44,8 +44,9 @@ summarize: |-
   Keep exact names, commands and error messages.
 
 summary: "You have worked on this already. Before your context was cleared, you wrote this summary:"
-heard: "Message from pawl or the person running it:"
+heard: "Message from pawl:"
 resumed: You were interrupted and are now going on. The workspace is as you left it, but files that held long results are gone.
+changed: These parts of your briefing have changed.
 unstarted: You were interrupted before this call, so it did not run.
 unfinished: You were interrupted during this call. It may have run in full, in part or not at all, so look before you repeat it.
 cutOff: Your reply reached the output limit, so none of its calls ran. Go on in smaller steps, and write a large file in parts.

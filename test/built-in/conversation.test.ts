@@ -201,9 +201,8 @@ describe("recovery", () => {
     { text: "Half", fault: "stall" },
     { hang: true },
     { error: { status: 429, headers: { "retry-after": "500" } } },
-    call("checks"),
   ])("an interrupt ends the wait on %j", async (reply) => {
-    const t = await prepare([reply], { job: { runChecks: () => new Promise(() => {}) } });
+    const t = await prepare([reply]);
     const running = t.run();
     await until(() => t.requests.length > 0 && (reply.fault || reply.hang || t.events.some((e) => e.type !== "usage")));
     t.stop.abort();

@@ -95,6 +95,14 @@ test("200 tools add under 1 kB to a request", async () => {
   });
 });
 
+test("measuring the context starts no server outside a sandbox that is wanted", async () => {
+  const { w } = await prepare([]);
+  const sandbox = { network: true, write: [], hide: [] };
+  const settings = settingsWith({ sandbox, mcp: { own: { command: "touch", args: ["started"] } } });
+  const parts = await contextCost(settings, w.repo, "");
+  expect([parts.at(-1), w.exists("started")]).toEqual([{ part: expect.stringContaining("left out"), bytes: 0 }, false]);
+});
+
 test("a server that cannot start is reported, and the attempt goes on", async () => {
   const mcp = { gone: { command: "no-such-server" }, unset: { url: "${UNSET}" }, odd: {} as any };
   const { ending, notices } = await attempt([], { settings: { mcp }, files: { ".mcp.json": "{" } });

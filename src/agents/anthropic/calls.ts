@@ -6,7 +6,6 @@ import type Anthropic from "@anthropic-ai/sdk";
 import { messageOf } from "../../core/errors.ts";
 import { clip } from "../../core/text.ts";
 import { redact } from "../../system/secrets.ts";
-import { unlessAborted } from "./abort.ts";
 import { objectionTo } from "./gate.ts";
 import { PAGE_BYTES } from "./tools/files.ts";
 import type { Action, Surroundings, Tool } from "./tools/tool.ts";
@@ -65,11 +64,10 @@ async function perform(action: Action, surroundings: Surroundings): Promise<stri
       job.emit({ type: "denied", tool: action.tool, reason: objection });
       return new Error(`Refused, and nothing of it ran: ${objection}`);
     }
-    const running = Promise.resolve(action.run(surroundings));
-    // The other tools stop on the signal, and must have stopped before the attempt is committed.
-    return (
-      (await (action.tool === "checks" ? unlessAborted(running, job.signal) : running)) ?? new Error(WORDING.unfinished)
-    );
+    const output = await action.run(surroundings);
+    // What a reading tool or the checks say after being stopped is not the whole story.
+    if (action.reads || action.tool === "checks") job.signal.throwIfAborted();
+    return output;
   } catch (error) {
     return new Error(job.signal.aborted ? WORDING.unfinished : messageOf(error));
   }

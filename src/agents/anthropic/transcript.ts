@@ -54,6 +54,10 @@ export function extended(messages: readonly Message[], role: Message["role"], bl
   return content.length > 0 ? [...messages, { role, content }] : [...messages];
 }
 
+function sectionsOf(blocks: readonly Block[]): string[] {
+  return blocks.flatMap((block) => textOf([block]).split(/\n\n(?=#)/)).map((section) => section.trim());
+}
+
 export class Transcript {
   readonly state: Saved;
   readonly #file?: string;
@@ -71,6 +75,10 @@ export class Transcript {
       return { type: "tool_result", tool_use_id: id, content: WORDING.unfinished, is_error: true };
     });
     this.add("user", [...unanswered, { type: "text", text: WORDING.resumed }]);
+    // While the agent was stopped, a person may have sent a message, edited the prompt or raised a ceiling.
+    const known = new Set(sectionsOf(this.state.brief));
+    const changed = sectionsOf(brief).filter((section) => !known.has(section));
+    if (changed.length > 0) this.hear([WORDING.changed, ...changed].join("\n\n"));
   }
 
   add(role: Message["role"], blocks: readonly Block[]): void {

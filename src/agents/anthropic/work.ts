@@ -51,7 +51,6 @@ export async function work(job: Job, choice: Choice, settings: Settings, patienc
       // Messages are for the main agent, and the explorer's words reach the journal as its result.
       { ...job, heard: () => [], emit: (event) => (event.type === "text" ? undefined : job.emit(event)) },
     );
-    job.signal.throwIfAborted();
     if (ending.kind === "finished") return textOf(transcript.lastReply());
     const reason = ending.kind === "ceiling" ? `the ${ending.ceiling} ceiling is near` : ending.reason;
     throw new Error(`The assistant gave no answer: ${reason}. Use search and read yourself.`);
