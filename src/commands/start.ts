@@ -1,6 +1,6 @@
 // Beginning a run, or going on with the one that has its name.
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
-import { dirname, join, posix, resolve } from "node:path";
+import { dirname, join, posix, relative, resolve } from "node:path";
 import { firstUsableAgent } from "../agents/index.ts";
 import { noChecks, type Request, resolveSettings } from "../config/settings.ts";
 import { Refusal } from "../core/errors.ts";
@@ -106,9 +106,13 @@ async function discard(repo: Repository, folder: RunFolder): Promise<void> {
 }
 
 export async function start(request: Start, companions: Companion[]): Promise<Conducted> {
+  // The daemon hands its runs a copy of its settings, and names their true file here. No program inherits that.
+  const daemons = process.env.PAWL_DAEMON_CONFIG;
+  delete process.env.PAWL_DAEMON_CONFIG;
   const repo = await Repository.open(request.cwd);
   if (request.name !== undefined) checkName(request.name);
   const { settings, base: revision } = await resolveSettings(repo.root, request, firstUsableAgent);
+  if (daemons) settings.configFile = relative(repo.root, daemons);
   await vet(repo, settings);
   const agents = await preflight(repo, settings);
   const stem = request.name ?? unusedName(repo, settings, await repo.refs("refs/heads/pawl", "refs/pawl/*/state"));
@@ -154,7 +158,8 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
       const journal = new Journal(folder.journal, { type: "started", ...started });
       for (const { path, why } of leftOut.slice(0, 20))
         journal.append({ type: "notice", text: `Your uncommitted ${path} is not in the run: ${why}.` });
-      return await conduct({ repo, folder, journal, agents, refs }, companions);
+      const go = daemons ? (await import("./once.ts")).conductOnce : conduct;
+      return await go({ repo, folder, journal, agents, refs }, companions);
     } finally {
       release();
     }

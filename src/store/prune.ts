@@ -1,6 +1,9 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { branchOf } from "../core/state.ts";
+import { branchRef, refsOf } from "../git/refs.ts";
+import type { Repository } from "../git/repository.ts";
 import type { RunFolder } from "./folder.ts";
 import { readState } from "./journal.ts";
 import { lock, runLock } from "./lock.ts";
@@ -15,13 +18,26 @@ export async function prune(folder: RunFolder, logs = false): Promise<Pruned> {
   const release = await lock(runLock(folder));
   if (!release) return "live";
   try {
-    const { open, ended } = readState(folder.journal);
-    if (!ended || open.some(({ returned }) => !returned)) return "uncommitted";
     const paths = [folder.workspaces, ...(logs ? [folder.logs, folder.hidden, join(folder.path, "attempts")] : [])];
     const there = paths.filter((path) => existsSync(path));
+    if (there.length === 0) return "nothing";
+    const { open, ended } = readState(folder.journal);
+    if (!ended || open.some(({ returned }) => !returned)) return "uncommitted";
     for (const path of there) await rm(path, { recursive: true, force: true });
-    return there.length > 0 ? "removed" : "nothing";
+    return "removed";
   } finally {
     release();
   }
+}
+
+/**
+ * Removes every trace of a run that did nothing. Its branch stays if that is checked out or has moved on from `commit`.
+ * The caller holds the run's lock.
+ */
+export async function forget(repo: Repository, folder: RunFolder, commit: string): Promise<void> {
+  const refs = await repo.refs(branchRef(folder.name), refsOf(folder.name));
+  if (refs.get(branchRef(folder.name)) === commit) await repo.git.try(["branch", "-D", branchOf(folder.name)]);
+  refs.delete(branchRef(folder.name));
+  await repo.git.text(["update-ref", "--stdin"], { input: [...refs.keys()].map((ref) => `delete ${ref}\n`).join("") });
+  for (const path of [folder.workspaces, folder.path]) await rm(path, { recursive: true, force: true });
 }

@@ -1,0 +1,44 @@
+import { fstatSync, lstatSync } from "node:fs";
+import { join } from "node:path";
+import { Refusal } from "../core/errors.ts";
+import { printable } from "../core/text.ts";
+import { Daemon } from "../daemon/daemon.ts";
+import { loadPlan } from "../daemon/jobs.ts";
+import { daemonLock } from "../daemon/memory.ts";
+import { dirtyFiles } from "../git/dirty.ts";
+import { Repository } from "../git/repository.ts";
+import { lock } from "../store/lock.ts";
+import { redact } from "../system/secrets.ts";
+
+const log = (line: string): void => console.log(`${new Date().toISOString()} ${printable(redact(line))}`);
+
+/** Such a file would set off the watches, and make every starting tree a new one to pay for. */
+async function refuseLogInCheckout({ root, git }: Repository): Promise<void> {
+  const logs = [fstatSync(1), fstatSync(2)].filter((stats) => stats.isFile());
+  for (const { path } of logs.length > 0 ? await dirtyFiles(git) : []) {
+    const file = lstatSync(join(root, path), { throwIfNoEntry: false });
+    if (logs.some(({ dev, ino }) => dev === file?.dev && ino === file.ino))
+      throw new Refusal(
+        `The daemon's output goes to ${path}, in the checkout. Send it elsewhere, or have git ignore it.`,
+      );
+  }
+}
+
+export async function daemon(cwd: string, config?: string): Promise<number> {
+  const repo = await Repository.open(cwd);
+  const plan = await loadPlan(repo.root, cwd, config);
+  if (plan.jobs.length === 0)
+    throw new Refusal(
+      `${plan.path} has no job with "cron" or "watch". Add one: jobs: { nightly: { cron: "0 2 * * *" } }`,
+    );
+  await refuseLogInCheckout(repo);
+  const release = await lock(daemonLock(repo));
+  if (!release) throw new Refusal("A daemon already serves this repository. `pawl status` shows its jobs.");
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
+  for (const { name, trigger } of plan.jobs) log(`${name}: ${trigger}`);
+  await new Daemon(repo, plan, stop.signal, log).serve();
+  log("Stopped. Interrupted runs go on at the next start.");
+  release();
+  return 0;
+}

@@ -1,0 +1,91 @@
+// What the jobs' runs did and cost, read from their journals.
+import { statSync } from "node:fs";
+import { ceilingsOf, totals } from "../core/ceilings.ts";
+import type { Ending } from "../core/events.ts";
+import { apply, fold } from "../core/fold.ts";
+import type { State } from "../core/state.ts";
+import { digest } from "../core/text.ts";
+import type { Repository } from "../git/repository.ts";
+import { listRuns, type RunFolder } from "../store/folder.ts";
+import { readEvents } from "../store/journal.ts";
+import { isLive } from "../store/lock.ts";
+
+/** Times are in epoch milliseconds. */
+export interface JobRun {
+  job: string;
+  folder: RunFolder;
+  live: boolean;
+  ended?: Ending;
+  /** When a process last took it up, when it last ended, and its last event. */
+  takenAt: number;
+  endedAt: number;
+  updatedAt: number;
+  /** See `startOf`. */
+  start: string;
+  /** It found the checks green or could not begin, so it spent nothing and holds no work. */
+  idle: boolean;
+  commit: string;
+  spent: { at: number; costUsd: number }[];
+  ceiling: number;
+  /** Its agent left some cost unreported. */
+  unknown: boolean;
+}
+
+/** The same for runs that set out from the same tree, after `prepare`, with the same goal and checks. */
+export function startOf({ goal, checks, tasksFile, redFirst, folder }: State["settings"], tree: string): string {
+  return digest(tree, JSON.stringify([goal, checks, tasksFile, redFirst, folder]));
+}
+
+function read(folder: RunFolder): Omit<JobRun, "live"> | undefined {
+  const events = readEvents(folder.journal);
+  const state = fold(events.slice(0, 1));
+  const { job } = state.origin;
+  if (job === undefined) return undefined;
+  const spent: JobRun["spent"] = [];
+  let { tree } = state.base;
+  for (const event of events.slice(1)) {
+    const before = state.spend.costUsd;
+    apply(state, event);
+    if (state.spend.costUsd > before) spent.push({ at: Date.parse(event.at), costUsd: state.spend.costUsd - before });
+    if (event.type === "moved" && event.why === "prepare") tree = event.to.tree;
+  }
+  const { ended, attempts, head, settings, spend } = state;
+  const last = (type: string): number => Date.parse(events.findLast((it) => it.type === type)?.at ?? state.startedAt);
+  const unknown = totals(state).costUsd === null;
+  const untouched = head.tree === tree && attempts.every(({ returned }) => returned?.tree === tree);
+  return {
+    job,
+    folder,
+    ended,
+    takenAt: last("resumed"),
+    endedAt: last("ended"),
+    updatedAt: Date.parse(state.updatedAt),
+    start: startOf(settings, tree),
+    idle: ["already-green", "broken"].includes(ended?.outcome ?? "") && untouched && !unknown && spend.costUsd === 0,
+    commit: head.commit,
+    spent,
+    ceiling: ceilingsOf(settings.limits).cost,
+    unknown: unknown || state.reserved.size > 0,
+  };
+}
+
+let known = new Map<string, ReturnType<typeof read>>();
+
+/** The one that was last active comes first. A journal is read again only when it has changed. */
+export function jobRuns(repo: Repository): JobRun[] {
+  const before = known;
+  known = new Map();
+  return listRuns(repo).flatMap((folder) => {
+    try {
+      // The lock comes first: the journal of a run that is not live is complete.
+      const live = isLive(folder);
+      const { size, mtimeMs } = statSync(folder.journal);
+      const key = `${folder.journal} ${size} ${mtimeMs}`;
+      const run = before.has(key) ? before.get(key) : read(folder);
+      known.set(key, run);
+      return run ? [{ ...run, live }] : [];
+    } catch {
+      return []; // It was just removed, or is damaged. One such run must not stop every job.
+    }
+  });
+}

@@ -1,0 +1,56 @@
+// The jobs of a settings file, checked as far as that can be done before they run.
+import { join } from "node:path";
+import { loadConfig } from "../config/load.ts";
+import type { Config, JobConfig } from "../config/schema.ts";
+import { resolveSettings } from "../config/settings.ts";
+import { messageOf, Refusal } from "../core/errors.ts";
+import type { Settings } from "../core/settings.ts";
+import { readText } from "../system/files.ts";
+import { type Schedule, scheduleOf } from "./cron.ts";
+
+export interface Job extends Pick<JobConfig, "watch" | "debounce" | "base"> {
+  name: string;
+  trigger: string;
+  schedule?: Schedule;
+  settings: Settings;
+}
+
+export interface Plan extends NonNullable<Config["daemon"]> {
+  path: string;
+  text: string;
+  /** The folder that the jobs work in. */
+  dir: string;
+  jobs: Job[];
+}
+
+export function triggerOf({ cron, timezone, watch }: JobConfig): string {
+  const zone = timezone ? ` (${timezone})` : "";
+  return [cron && `cron ${cron}${zone}`, watch && `watch ${watch.join(" ")}`].filter(Boolean).join(", ") || "by hand";
+}
+
+async function jobOf(root: string, cwd: string, path: string, name: string, job: JobConfig): Promise<Job> {
+  const { settings, base } = await resolveSettings(root, { cwd, config: path, job: name, flags: {} }, async () => []);
+  if (settings.inPlace) throw new Error('the daemon never works in your checkout, so remove "inPlace"');
+  const outside = job.watch?.find((glob) => /^!?(\/|\.\.\/)/.test(glob));
+  if (outside) throw new Error(`"watch" takes globs below ${join(root, settings.folder)}, and got "${outside}"`);
+  const schedule = job.cron === undefined ? undefined : scheduleOf(job.cron, job.timezone);
+  schedule?.(Date.now());
+  return { name, trigger: triggerOf(job), schedule, watch: job.watch, debounce: job.debounce, base, settings };
+}
+
+/** Holds only the jobs that have a trigger. */
+export async function loadPlan(root: string, cwd: string, file?: string): Promise<Plan> {
+  const { path } = await loadConfig(root, cwd, file);
+  if (!path) throw new Refusal('There is no pawl.yaml here. Write one with `pawl init`, and add "jobs" to it.');
+  const text = readText(path) ?? "";
+  const { config, dir } = await loadConfig(root, cwd, path);
+  const jobs: Job[] = [];
+  for (const [name, job] of Object.entries(config.jobs ?? {}).filter(([, it]) => it?.cron ?? it?.watch)) {
+    try {
+      jobs.push(await jobOf(root, cwd, path, name, job));
+    } catch (error) {
+      throw new Refusal(`Job "${name}": ${messageOf(error)}`);
+    }
+  }
+  return readText(path) === text ? { ...config.daemon, path, text, dir, jobs } : loadPlan(root, cwd, path);
+}
