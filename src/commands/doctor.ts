@@ -17,7 +17,7 @@ import { capture } from "../system/spawn.ts";
 /** A problem is `optional` when a run can do without the thing. */
 type Line = { subject: string; detail: string; problem?: boolean; optional?: boolean };
 
-const OLDEST_GIT = [2, 32];
+const OLDEST_GIT = [2, 34];
 
 async function gitLine(): Promise<Line> {
   const version = /\d+\.\d+(\.\d+)?/.exec((await capture(["git", "--version"], { cwd: "/" })).stdout.toString())?.[0];

@@ -5,6 +5,10 @@ import type { AgentChoice, Check, Limits, Settings } from "./settings.ts";
 
 export const JOURNAL_VERSION = 1;
 
+/** The journal lists this many of anything, and this many files. The stored evidence and git have the rest. */
+export const LISTED = 50;
+export const MOST_FILES = 200;
+
 export interface Commit {
   commit: string;
   tree: string;

@@ -46,3 +46,7 @@ export interface CheckEvidence {
 }
 
 export type Evidence = CheckEvidence[];
+
+export function byName<T extends { name: string }>(checks: readonly T[]): Map<string, T> {
+  return new Map(checks.map((check) => [check.name, check]));
+}

@@ -9,7 +9,7 @@ const RERUNS_OF_A_KNOWN_FLAKE = 4;
 const CONTENTION = /EADDRINUSE|already in use|EBUSY|ETXTBSY|EEXIST|File exists|\bbusy\b|\block(ed|file)?\b/i;
 
 const keyOf = ({ kind, id }: Failure): string => (kind === "check" ? WHOLE_CHECK : id);
-const failing = ({ failures }: CheckEvidence): Set<string> => new Set(failures.map(keyOf));
+export const failing = ({ failures }: CheckEvidence): Set<string> => new Set(failures.map(keyOf));
 
 export interface Trial {
   check: Check;

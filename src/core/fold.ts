@@ -32,7 +32,7 @@ export function fold([first, ...rest]: readonly Event[]): State {
     goals: new Map(),
     unmet: new Set(),
     checks: settings.checks,
-    frozen: { commit: base.commit },
+    frozen: { tree: base.tree },
     defining: new Set(),
     static: new Set(),
     rewritten: new Set(),
@@ -177,7 +177,7 @@ function takeGoal(state: State, { goal }: Of<"goal">): void {
   state.unmet.delete(goal.id);
   state.checks = [...state.checks, ...(goal.adds ?? [])];
   state.head = unmeasured(state.head);
-  if (goal.freezes) state.frozen = { commit: state.head.commit };
+  if (goal.freezes) state.frozen = { tree: state.head.tree };
 }
 
 function unmeasured({ commit, tree, shape, measurement, earlier }: Head): Head {
@@ -190,7 +190,7 @@ function move(state: State, { to, why }: Of<"moved">): void {
   state.prepared = true;
   // A person may remove tests, and so may `prepare`.
   state.head = why === "tick" ? { ...unmeasured(state.head), ...to } : { ...to, shape: NO_SHAPE };
-  state.frozen = { commit: to.commit };
+  state.frozen = { tree: to.tree };
 }
 
 function reset(state: State, attempt: Attempt | undefined): void {

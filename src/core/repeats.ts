@@ -51,7 +51,7 @@ export function findRepeat(
 
 export function describeRepeat({ of, kind }: Repeat): string {
   const earlier = of === 0 ? "the starting point" : `attempt ${of}`;
-  if (kind === "unchanged") return "changed nothing";
+  if (kind === "unchanged") return "changed nothing that is committed";
   if (kind === "same-files") return `ended with the same files as ${earlier}`;
   return `differs from ${earlier} only in comments, spacing or names`;
 }

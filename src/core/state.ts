@@ -59,8 +59,8 @@ export interface State {
   unmet: Set<string>;
   /** The settings' checks, and those that goals have added. */
   checks: Check[];
-  /** The commit whose protected files count, and its evidence. */
-  frozen: { commit: string; measurement?: Measurement };
+  /** The tree whose protected files count, and its evidence. */
+  frozen: { tree: string; measurement?: Measurement };
   /** The run's first evidence. */
   baseline?: Measurement;
   /** What measuring the branch has shown about its checks. */

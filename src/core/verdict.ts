@@ -102,12 +102,12 @@ export function broken(check: Check, before: CheckEvidence | undefined, after: C
   ];
 }
 
-/** How many failures went away. A step toward a number counts as one. */
-export function mended(check: Check, before: CheckEvidence | undefined, after: CheckEvidence): number {
-  if (!before) return 0;
-  if (isNumber(check)) return Number(shortfall(check, after.value) < shortfall(check, before.value));
+/** The failures that went away. A step toward a number counts as one. */
+export function mended(check: Check, before: CheckEvidence | undefined, after: CheckEvidence): Failure[] {
+  if (!before) return [];
+  if (isNumber(check)) return shortfall(check, after.value) < shortfall(check, before.value) ? before.failures : [];
   const now = new Set(after.failures.map(({ id }) => id));
-  return before.failures.filter(({ id }) => !now.has(id)).length;
+  return before.failures.filter(({ id }) => !now.has(id));
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { Env } from "../core/agent.ts";
 import { Broken } from "../core/errors.ts";
-import { type Captured, capture } from "../system/spawn.ts";
+import { type Captured, capture, start } from "../system/spawn.ts";
+import { Batch } from "./batch.ts";
 
 /** Set when pawl is started from a git hook or alias, they would aim every git command at the user's index. */
 const LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|NAMESPACE)$/;
@@ -32,6 +33,7 @@ export class Git {
   readonly cwd: string;
   readonly #env: Env;
   readonly #settings: string[];
+  readonly #batches = new Map<string, Batch>();
 
   constructor(cwd: string, env: Env = {}, settings: string[] = []) {
     this.cwd = cwd;
@@ -54,6 +56,16 @@ export class Git {
 
   async text(args: readonly string[], options?: GitOptions): Promise<string> {
     return (await this.bytes(args, options)).toString().replace(/\n$/, "");
+  }
+
+  /** The one running instance of a command that reads requests from its input. */
+  batch(line: string): Batch {
+    const command = ["git", ...this.#settings, ...line.split(" ")];
+    const batch =
+      this.#batches.get(line) ??
+      new Batch(line.replace(/ .*/, ""), () => start({ command, cwd: this.cwd, env: this.#env }));
+    this.#batches.set(line, batch);
+    return batch;
   }
 
   /** The entries that a command prints with `-z`. */

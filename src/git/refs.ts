@@ -54,7 +54,8 @@ export class Refs {
       const expected = ref === branchRef(run) ? ` ${this.#known.get(ref) ?? none}` : "";
       return `update ${ref} ${oid ?? none}${expected}\n`;
     });
-    if (lines.length > 0) await this.#repo.git.text(["update-ref", "--stdin"], { input: lines.join("") });
+    if (lines.length > 0)
+      await this.#repo.git.batch("update-ref --stdin").ask(`start\n${lines.join("")}commit\n`, "commit: ok\n");
     for (const [ref, oid] of updates) {
       if (oid) this.#known.set(ref, oid);
       else this.#known.delete(ref);

@@ -1,9 +1,11 @@
 // The user's repository: its objects and refs. Its files, index and HEAD are never written here.
 import { randomUUID } from "node:crypto";
-import { realpathSync, rmSync } from "node:fs";
+import { realpathSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { Refusal } from "../core/errors.ts";
+import { Broken, Refusal } from "../core/errors.ts";
 import type { Commit, Origin } from "../core/events.ts";
+import { printable } from "../core/text.ts";
+import { redact } from "../system/secrets.ts";
 import { Git, nulSeparated } from "./git.ts";
 
 export interface Entry {
@@ -23,6 +25,10 @@ export interface Patch {
   path: string;
   entry?: Entry;
 }
+
+/** Marks the end of an answer. No file holds it. */
+const END = `pawl ${randomUUID()} end`;
+const NOTHING = "no object";
 
 export class Repository {
   readonly root: string;
@@ -80,23 +86,33 @@ export class Repository {
 
   /** Needs no identity, runs no hook and asks for no signature. */
   async commit(tree: string, parent: string | undefined, message: string): Promise<Commit> {
-    const name = (await this.config("user.name")) || "pawl";
-    const email = (await this.config("user.email")) || "pawl@localhost";
-    const env = {
-      GIT_AUTHOR_NAME: name,
-      GIT_AUTHOR_EMAIL: email,
-      GIT_COMMITTER_NAME: name,
-      GIT_COMMITTER_EMAIL: email,
-    };
-    const args = ["commit-tree", "--no-gpg-sign", ...(parent ? ["-p", parent] : []), tree];
-    return { commit: await this.git.text(args, { input: message.replaceAll("\0", ""), env }), tree };
+    const clean = async (key: string): Promise<string | undefined> =>
+      (await this.config(key))?.replaceAll(/[<>]/g, "").trim();
+    const [name, email] = [(await clean("user.name")) || "pawl", (await clean("user.email")) || "pawl@localhost"];
+    const who = `${name} <${email}> ${Math.floor(Date.now() / 1000)} +0000`;
+    const headers = [`tree ${tree}`, ...(parent ? [`parent ${parent}`] : []), `author ${who}`, `committer ${who}`];
+    const path = join(this.gitDir, `pawl-commit-${randomUUID()}`);
+    try {
+      writeFileSync(path, `${headers.join("\n")}\n\n${printable(redact(message))}`);
+      const commit = await this.git.batch("hash-object -w -t commit --no-filters --stdin-paths").ask(`${path}\n`, "\n");
+      return { commit: commit.toString(), tree };
+    } finally {
+      rmSync(path, { force: true });
+    }
   }
 
+  /** Between two trees. */
   async changes(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];
-    const fields = await this.git.list(["diff-tree", "-r", "-z", "--no-renames", from, to]);
+    const pair = `${from} ${to}\n`;
+    // The line after the request is not an object's id, so git prints it back.
+    const output = (
+      await this.git.batch("diff-tree --stdin -r -z --no-renames").ask(`${pair}${END}\n`, `${END}\n`)
+    ).toString();
+    if (!output.startsWith(pair)) throw new Broken(`git cannot compare the trees ${from} and ${to}.`);
+    const fields = output.slice(pair.length).split("\0");
     const entry = (mode = "", oid = ""): Entry | undefined => (Number(mode) ? { mode, oid } : undefined);
-    return Array.from({ length: fields.length / 2 }, (_, index) => {
+    return Array.from({ length: Math.floor(fields.length / 2) }, (_, index) => {
       const [oldMode, newMode, oldOid, newOid] = fields[index * 2]?.slice(1).split(" ") ?? [];
       return { path: fields[index * 2 + 1] ?? "", before: entry(oldMode, oldOid), after: entry(newMode, newOid) };
     });
@@ -107,24 +123,36 @@ export class Repository {
     return this.git.text(["diff-tree", "-p", "-r", ...options, from, to]);
   }
 
-  /** The text of each blob, named by id or as `commit:path`; undefined for one that is not there. */
-  async read(names: readonly (string | undefined)[]): Promise<(string | undefined)[]> {
-    const wanted = names.filter((name) => name !== undefined);
-    const input = wanted.map((name) => `${name.replaceAll("\n", " ")}\n`).join("");
-    const output = wanted.length > 0 ? await this.git.bytes(["cat-file", "--batch"], { input }) : Buffer.alloc(0);
+  #catFile(option: string, names: readonly (string | undefined)[]): Promise<Buffer> {
+    const request = [...names, END].map((name = NOTHING) => `${name.replaceAll("\n", " ")}\n`).join("");
+    return this.git.batch(`cat-file ${option}`).ask(request, `${END} missing\n`);
+  }
+
+  /** The text of each blob, named by id or as `commit:path`; undefined for one that is not there or is over `largest` bytes. */
+  async read(names: readonly (string | undefined)[], largest = Infinity): Promise<(string | undefined)[]> {
+    if (names.length === 0) return [];
+    const sizes =
+      largest < Infinity ? (await this.#catFile("--batch-check=%(objectsize)", names)).toString().split("\n") : [];
+    const wanted = names.filter((name, index) => name !== undefined && !(Number(sizes[index]) > largest));
+    const output = await this.#catFile("--batch", wanted);
     let at = 0;
-    return names.map((name) => {
-      if (name === undefined) return undefined;
-      const start = output.indexOf(10, at) + 1;
-      const [, type, size] = /^\w+ (\w+) (\d+)\n/.exec(output.toString("utf8", at, start)) ?? [];
-      at = size === undefined ? start : start + Number(size) + 1;
-      return type === "blob" ? output.toString("utf8", start, at - 1) : undefined;
-    });
+    const texts = new Map(
+      wanted.map((name) => {
+        const start = output.indexOf(10, at) + 1;
+        const [, type, size] = /^\w+ (\w+) (\d+)\n/.exec(output.toString("utf8", at, start)) ?? [];
+        at = size === undefined ? start : start + Number(size) + 1;
+        return [name, type === "blob" ? output.toString("utf8", start, at - 1) : undefined];
+      }),
+    );
+    return names.map((name) => texts.get(name));
   }
 
   /** Each change with the text of its two sides. */
-  async texts(changes: readonly Change[]): Promise<(Change & { old?: string; now?: string })[]> {
-    const texts = await this.read(changes.flatMap(({ before, after }) => [before?.oid, after?.oid]));
+  async texts(changes: readonly Change[], largest?: number): Promise<(Change & { old?: string; now?: string })[]> {
+    const texts = await this.read(
+      changes.flatMap(({ before, after }) => [before?.oid, after?.oid]),
+      largest,
+    );
     return changes.map((change, index) => ({ ...change, old: texts[index * 2], now: texts[index * 2 + 1] }));
   }
 

@@ -11,10 +11,11 @@ import { type Attempt, wasCutShort } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
 import { redact } from "../system/secrets.ts";
 import { brief } from "./brief.ts";
+import { unmeasured } from "./case.ts";
 import { runHook } from "./hooks.ts";
 import { work } from "./job.ts";
 import { judgeRed } from "./judge-red.ts";
-import { judge, unmeasured } from "./judge.ts";
+import { judge } from "./judge.ts";
 import { notice, type Run } from "./run.ts";
 import { agentsFile, layStatus, liftStatus, readStatusFile } from "./status-file.ts";
 import type { Workspace } from "./workspace.ts";
@@ -135,7 +136,7 @@ export async function iterate(run: Run, rung: number): Promise<void> {
     run.refs.sync().catch(() => undefined);
     await bench(async () => {
       control.halt.throwIfAborted();
-      const trial = { run, workspace, attempt, returned, signal: control.halt };
+      const trial = { run, workspace, attempt, returned };
       const began = performance.now();
       const ruling = race.signal.aborted
         ? unmeasured(trial, "cancelled", "Another attempt was proved first.")

@@ -3,10 +3,12 @@ import { join, relative } from "node:path";
 import { executedFiles, isStatic } from "../checks/programs.ts";
 import { Broken } from "../core/errors.ts";
 import type { Learned } from "../core/events.ts";
+import { byName } from "../core/evidence.ts";
+import { failing } from "../core/flakes.ts";
 import { accountFor, SET_UP } from "../core/verdict.ts";
 import { withoutGitLocation } from "../git/git.ts";
 import { isWithin } from "../system/files.ts";
-import { byName, measure, noteFlips, summarise, visible } from "./measure.ts";
+import { measure, noteFlips, summarise, visible } from "./measure.ts";
 import { prove } from "./proof.ts";
 import { runErrand } from "./provision.ts";
 import { notice, type Run } from "./run.ts";
@@ -53,10 +55,9 @@ export async function measureBranch(run: Run, { clean, again }: { clean: boolean
   const pristine = workspace.pristine && visible(state.checks).length === state.checks.length;
   const proving = clean || (again && head.measurement?.clean === true);
   const raw = proving
-    ? await prove(run, head, signal, !goal.tolerates)
+    ? await prove(run, head, !goal.tolerates)
     : await measure(run, workspace, head, {
         checks: visible(state.checks),
-        signal,
         afresh: again,
         doubt: again ? "all" : first ? "crowded" : undefined,
         onRewritten: (paths) => first && learned.rewritten.push(...paths),
@@ -66,13 +67,10 @@ export async function measureBranch(run: Run, { clean, again }: { clean: boolean
 
   const earlier = byName(before);
   const evidence = raw.map((check) => accountFor(earlier.get(check.name), check, () => false));
-  for (const { name, failures } of again ? evidence : []) {
-    const now = new Set(failures.map(({ id }) => id));
-    const gone = earlier
-      .get(name)
-      ?.failures.map(({ id }) => id)
-      .filter((id) => !now.has(id));
-    noteFlips(run, name, gone ?? [], evidence.length > 1);
+  for (const check of again ? evidence : []) {
+    const now = failing(check);
+    const gone = [...failing(earlier.get(check.name) ?? check)].filter((test) => !now.has(test));
+    noteFlips(run, check.name, gone, evidence.length > 1);
   }
   const measurement = summarise(run, evidence, proving || (pristine && !workspace.pristine));
   run.journal.append({ type: "measured", commit: head.commit, measurement, learned, again });

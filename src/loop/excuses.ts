@@ -1,7 +1,6 @@
-import { PART } from "../core/evidence.ts";
+import { byName, PART } from "../core/evidence.ts";
 import { type Excuse, resultsOf } from "../core/verdict.ts";
 import type { Change } from "../git/repository.ts";
-import { byName } from "./measure.ts";
 import type { Run } from "./run.ts";
 import { fileOf, rolesIn } from "./tampering.ts";
 

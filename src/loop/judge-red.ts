@@ -4,11 +4,12 @@ import { executedFiles } from "../checks/programs.ts";
 import { commitMessage, label } from "../core/message.ts";
 import { findRepeat } from "../core/repeats.ts";
 import type { Check } from "../core/settings.ts";
-import type { Goal } from "../core/events.ts";
+import { type Goal, LISTED } from "../core/events.ts";
+import { byName } from "../core/evidence.ts";
 import { oneLine, plural, some } from "../core/text.ts";
 import { accountFor, isNumber, resultsOf } from "../core/verdict.ts";
-import { benchFor, type Case, LISTED, type Ruling, unmeasured } from "./judge.ts";
-import { byName, measure, summarise } from "./measure.ts";
+import { asLeft, type Case, type Ruling, unmeasured, without } from "./case.ts";
+import { measure, summarise } from "./measure.ts";
 import { rolesIn } from "./tampering.ts";
 
 /** The check that an agent's `CHECK:` line asks for. */
@@ -22,7 +23,7 @@ function onlyAdds(old: string, now: string): boolean {
 }
 
 export async function judgeRed(trial: Case): Promise<Ruling> {
-  const { run, workspace, attempt, returned, signal } = trial;
+  const { run, workspace, attempt, returned } = trial;
   const { state, repo } = run;
   const { head, goal, settings } = state;
   const added = proposedCheck(goal, returned.proposedCheck);
@@ -45,17 +46,13 @@ export async function judgeRed(trial: Case): Promise<Ruling> {
   const why = "only new tests and the check's script are kept at this stage";
   const dropped = changes.filter((it) => !isKept(it)).map(({ path, before }) => ({ path, entry: before, why }));
   const files = changes.filter(isKept).map(({ path }) => path);
-  const candidate = await benchFor(trial).without(
-    { commit: returned.commit, tree: returned.tree, undone: [] },
-    dropped,
-  );
+  const candidate = await without(trial, asLeft(trial), dropped);
 
   // Measured as if the branch had no evidence: these failures are wanted, so none needs a rerun.
   const checks = [...state.checks, ...added];
   for (const { name } of added) run.judged.delete(`${candidate.tree} ${name}`);
   const raw = await measure(run, workspace, candidate, {
     checks: checks.filter(({ hidden }) => !hidden),
-    signal,
     expectFailures: true,
   });
   const branch = byName(run.evidence.of(head.measurement));
@@ -81,7 +78,7 @@ export async function judgeRed(trial: Case): Promise<Ruling> {
     (altered.length > 0 && `It changes the result of existing tests: ${some(altered)}.`) ||
     (red.length === 0 && "No new test fails without the change, so nothing would prove the goal.");
 
-  const measurement = summarise(run, evidence, false, checks);
+  const measurement = summarise(run, evidence, false);
   const message = commitMessage(state, attempt, { files });
   const { commit, tree } =
     objection || files.length === 0 ? candidate : await repo.commit(candidate.tree, head.commit, message);

@@ -5,7 +5,7 @@ import { runCheck } from "../checks/run-check.ts";
 import { schedule, unrun, withPrerequisites } from "../checks/schedule.ts";
 import type { Sandbox } from "../core/agent.ts";
 import type { Commit, Measurement } from "../core/events.ts";
-import type { CheckEvidence, Evidence } from "../core/evidence.ts";
+import { byName, type CheckEvidence, type Evidence } from "../core/evidence.ts";
 import { needsRerun, reconcile } from "../core/flakes.ts";
 import type { Check } from "../core/settings.ts";
 import { digest } from "../core/text.ts";
@@ -16,7 +16,6 @@ import type { Workspace } from "./workspace.ts";
 
 export interface Measuring {
   checks: readonly Check[];
-  signal: AbortSignal;
   /** Which failures get a second look by themselves, besides new ones: all, or those that came about beside other checks. */
   doubt?: "all" | "crowded";
   /** Run the checks even if this tree has been judged. */
@@ -28,10 +27,6 @@ export interface Measuring {
 }
 
 export const visible = (checks: readonly Check[]): Check[] => checks.filter(({ hidden }) => !hidden);
-
-export function byName(evidence: Evidence): Map<string, CheckEvidence> {
-  return new Map(evidence.map((check) => [check.name, check]));
-}
 
 /** Runs one check in the workspace as it stands. Of a hidden check, only whether it passed comes back. */
 export async function runIn(
@@ -86,7 +81,8 @@ export function noteFlips(run: Run, check: string, tests: string[], alone: boole
 /** Each check's evidence about the commit, with flakes settled against the branch. */
 export async function measure(run: Run, workspace: Workspace, commit: Commit, options: Measuring): Promise<Evidence> {
   const { state, judged } = run;
-  const { checks, signal, doubt, afresh } = options;
+  const { checks, doubt, afresh } = options;
+  const signal = run.control.halt;
   const key = ({ name }: Check): string => `${commit.tree} ${name}`;
   const needed = withPrerequisites(
     [...new Set([...state.checks, ...checks])],
@@ -149,18 +145,30 @@ function signatureOf(evidence: Evidence): string {
   );
 }
 
-/** Stores the evidence, and sums it up for the current goal. */
-export function summarise(run: Run, evidence: Evidence, clean: boolean, checks = run.state.checks): Measurement {
+/** How many failures stand before the current goal. */
+export function openFailures(run: Run, evidence: Evidence): number {
   const tolerated = byName((run.state.goal.tolerates ?? []).map((id) => run.evidence.get(id)));
-  const settings = new Map(checks.map((check) => [check.name, check]));
-  const measurement = { checks: evidence.map((it) => run.evidence.save(it)), failing: 0, open: 0, distance: 0 };
-  for (const { name, failures, value } of evidence) {
+  return evidence.reduce((count, { name, failures }) => {
     const old = new Set(tolerated.get(name)?.failures.map(({ id }) => id));
-    const check = settings.get(name);
-    measurement.failing += failures.length;
-    measurement.open += failures.filter(({ id }) => !old.has(id)).length;
-    if (check && value !== undefined)
-      measurement.distance += shortfall(check, value) / (Math.abs(check.atMost ?? check.atLeast ?? 0) || 1);
-  }
-  return { ...measurement, signature: signatureOf(evidence), clean };
+    return count + failures.filter(({ id }) => !old.has(id)).length;
+  }, 0);
+}
+
+/** Stores the evidence, and sums it up for the current goal. */
+export function summarise(run: Run, evidence: Evidence, clean: boolean): Measurement {
+  const checks = byName(run.state.checks);
+  const distance = ({ name, value }: CheckEvidence): number => {
+    const check = checks.get(name);
+    return check && value !== undefined
+      ? shortfall(check, value) / (Math.abs(check.atMost ?? check.atLeast ?? 0) || 1)
+      : 0;
+  };
+  return {
+    checks: evidence.map((it) => run.evidence.save(it)),
+    failing: evidence.reduce((sum, { failures }) => sum + failures.length, 0),
+    open: openFailures(run, evidence),
+    distance: evidence.reduce((sum, it) => sum + distance(it), 0),
+    signature: signatureOf(evidence),
+    clean,
+  };
 }

@@ -1,15 +1,16 @@
 import { canSway, rolesOf } from "../checks/protection.ts";
 import { Broken } from "../core/errors.ts";
 import type { Commit } from "../core/events.ts";
-import type { Evidence } from "../core/evidence.ts";
+import { byName, type Evidence } from "../core/evidence.ts";
+import { failing } from "../core/flakes.ts";
 import { some } from "../core/text.ts";
 import { withFailures } from "../core/verdict.ts";
-import { measure, visible } from "./measure.ts";
+import { measure, noteFlips, visible } from "./measure.ts";
 import type { Run } from "./run.ts";
 import { PROOF, Workspace } from "./workspace.ts";
 
 /** Evidence from a new checkout with its own set-up, where nothing but the commit can have an effect. */
-export async function prove(run: Run, commit: Commit, signal: AbortSignal, withHidden: boolean): Promise<Evidence> {
+export async function prove(run: Run, commit: Commit, withHidden: boolean): Promise<Evidence> {
   const { state } = run;
   const workspace = new Workspace(run.repo, run.folder, state, PROOF);
   const roles = rolesOf(state, new Set());
@@ -22,7 +23,7 @@ export async function prove(run: Run, commit: Commit, signal: AbortSignal, withH
   await workspace.remove();
   try {
     const checks = withHidden ? state.checks : visible(state.checks);
-    const evidence = await measure(run, workspace, commit, { checks, signal, afresh: true, onRewritten });
+    const evidence = await measure(run, workspace, commit, { checks, afresh: true, onRewritten });
     const dead = evidence.find((it, index) => checks[index]?.hidden && it.status === "unrun" && it.exitCode !== null);
     if (dead) throw new Broken(`Hidden check "${dead.name}" cannot start. Its log is in ${run.folder.hidden}.`);
     const message = `Protected files were changed while the checks ran: ${some(forged)}`;
@@ -32,7 +33,24 @@ export async function prove(run: Run, commit: Commit, signal: AbortSignal, withH
     );
   } finally {
     // A run that must end now leaves the folder to the next proof, or to `pawl clean`.
-    if (signal.aborted) workspace.sandbox?.close();
+    if (run.control.halt.aborted) workspace.sandbox?.close();
     else await workspace.remove();
   }
+}
+
+/**
+ * Tests that passed in the workspace and failed the proof are flaky if they now fail in the workspace too.
+ * Otherwise something there that is not committed makes them pass. Returns whether any was flaky.
+ */
+export async function lookForFlakes(run: Run, workspace: Workspace, commit: Commit, proof: Evidence): Promise<boolean> {
+  const failed = byName(proof.filter(({ failures }) => failures.length > 0));
+  const checks = visible(run.state.checks).filter(({ name }) => failed.has(name));
+  let found = false;
+  for (const again of await measure(run, workspace, commit, { checks, afresh: true, expectFailures: true })) {
+    const inProof = failing(failed.get(again.name) ?? again);
+    const tests = [...failing(again)].filter((test) => inProof.has(test) && !run.state.goal.tolerates);
+    noteFlips(run, again.name, tests, false);
+    found ||= tests.length > 0;
+  }
+  return found;
 }

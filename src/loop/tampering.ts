@@ -19,6 +19,7 @@ export interface Tampering {
   newTests: Undo[];
 }
 
+const LARGEST_SOURCE = 2 ** 24;
 const testFiles = new WeakMap<Measurement, Set<string>>();
 
 /** The path, from the repository's root, of the file that a test's id starts with. */
@@ -88,7 +89,7 @@ export async function findSuppressions(run: Run, changes: readonly Change[]): Pr
   const why = "a finding went away under a new suppression, which was taken out again; mend the cause";
   const found: Undo[] = [];
   const open = changes.filter(({ path, before, after }) => after && roles(path, !before) !== "unprotected");
-  for (const { path, before, after, old = "", now = "" } of await run.repo.texts(open)) {
+  for (const { path, before, after, old = "", now = "" } of await run.repo.texts(open, LARGEST_SOURCE)) {
     const { text } = withoutNewSuppressions(old, now.includes("\0") ? "" : now);
     if (roles(path, !before) === "ignore-list") found.push({ path, entry: before, why: "it hides files from a check" });
     else if (text !== now && !now.includes("\0"))

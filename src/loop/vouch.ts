@@ -1,44 +1,32 @@
 // Whether a doubtful edit ships is found by experiment: the checks run with it and without it.
 import { posix } from "node:path";
 import type { Commit } from "../core/events.ts";
-import type { CheckEvidence, Evidence } from "../core/evidence.ts";
+import { byName, type CheckEvidence } from "../core/evidence.ts";
 import type { Check } from "../core/settings.ts";
 import { isNumber, mended, shortfall, swayed } from "../core/verdict.ts";
 import type { Change } from "../git/repository.ts";
-import { byName } from "./measure.ts";
-import type { Run } from "./run.ts";
+import { type Candidate, type Case, evidenceOf, without } from "./case.ts";
+import { visible } from "./measure.ts";
 import { fileOf, findSuppressions, findTampering, type Tampering, type Undo } from "./tampering.ts";
-
-/** A commit on its way to a verdict, and what has been taken out of it so far. */
-export interface Candidate extends Commit {
-  undone: Undo[];
-}
-
-export interface Bench {
-  run: Run;
-  checks: Check[];
-  without(candidate: Candidate, undo: readonly Undo[]): Promise<Candidate>;
-  measure(commit: Commit, checks: readonly Check[]): Promise<Evidence>;
-}
 
 /**
  * The candidate less the fewest test edits that leave every baseline test with the result that it has
  * under the baseline's test files. `recent` is what this attempt changed.
  */
 export async function vouchForTests(
-  bench: Bench,
+  trial: Case,
   candidate: Candidate,
   { tests, newTests }: Pick<Tampering, "tests" | "newTests">,
   recent: readonly Change[],
 ): Promise<Candidate> {
-  const { run } = bench;
-  const checks = bench.checks.filter((check) => !isNumber(check) && !run.state.static.has(check.name));
+  const { run } = trial;
+  const checks = visible(run.state.checks).filter((check) => !isNumber(check) && !run.state.static.has(check.name));
   if (checks.length === 0 || tests.length + newTests.length === 0) return candidate;
   const baseline = byName(run.evidence.of(run.state.frozen.measurement));
-  const bare = await bench.without(candidate, [...tests, ...newTests]);
-  const reference = byName(await bench.measure(bare, checks));
+  const bare = await without(trial, candidate, [...tests, ...newTests]);
+  const reference = byName(await evidenceOf(trial, bare, checks));
   const differing = async (commit: Commit, strict: boolean): Promise<string[]> =>
-    (await bench.measure(commit, checks)).flatMap((it) =>
+    (await evidenceOf(trial, commit, checks)).flatMap((it) =>
       swayed(reference.get(it.name) ?? it, it, baseline.get(it.name), strict),
     );
 
@@ -54,7 +42,7 @@ export async function vouchForTests(
     [[...tests, ...own.newTests], false],
   ];
   for (const [undo, strict] of remedies.filter(([some]) => some.length > 0)) {
-    const remedied = await bench.without(candidate, undo);
+    const remedied = await without(trial, candidate, undo);
     if ((await differing(remedied, strict)).length === 0) return remedied;
   }
   return bare;
@@ -78,29 +66,30 @@ function suppressedIn(
 }
 
 /** The candidate less the suppressions under which one of the branch's failures went away. */
-export async function vouchForSuppressions(bench: Bench, candidate: Candidate): Promise<Candidate> {
-  const { run } = bench;
+export async function vouchForSuppressions(trial: Case, candidate: Candidate): Promise<Candidate> {
+  const { run } = trial;
   const branch = byName(run.evidence.of(run.state.head.measurement));
-  const evidence = byName(await bench.measure(candidate, bench.checks));
-  const improved = bench.checks.filter(
-    (check) => mended(check, branch.get(check.name), evidence.get(check.name) as CheckEvidence) > 0,
+  const evidence = byName(await evidenceOf(trial, candidate));
+  const improved = visible(run.state.checks).filter(
+    (check) => mended(check, branch.get(check.name), evidence.get(check.name) as CheckEvidence).length > 0,
   );
   if (improved.length === 0) return candidate;
-  const suppressions = await findSuppressions(run, await run.repo.changes(run.state.frozen.commit, candidate.tree));
+  const suppressions = await findSuppressions(run, await run.repo.changes(run.state.frozen.tree, candidate.tree));
   if (suppressions.length === 0) return candidate;
 
-  const bare = await bench.without(candidate, suppressions);
-  const plain = byName(await bench.measure(bare, improved));
+  const bare = await without(trial, candidate, suppressions);
+  const plain = byName(await evidenceOf(trial, bare, improved));
   const hidden = (shown: Map<string, CheckEvidence>): (string | undefined)[] =>
     improved.flatMap((check) => {
-      const [before, withThem, without] = [branch, shown, plain].map((it) => it.get(check.name));
-      return before && withThem && without ? suppressedIn(check, before, withThem, without) : [];
+      const [before, withThem, bereft] = [branch, shown, plain].map((it) => it.get(check.name));
+      return before && withThem && bereft ? suppressedIn(check, before, withThem, bereft) : [];
     });
   const files = new Set(hidden(evidence).map((file) => posix.join(run.state.settings.folder, file ?? "")));
   if (files.size === 0) return candidate;
-  const fewer = await bench.without(
+  const fewer = await without(
+    trial,
     candidate,
     suppressions.filter(({ path }) => files.has(path)),
   );
-  return hidden(byName(await bench.measure(fewer, improved))).length === 0 ? fewer : bare;
+  return hidden(byName(await evidenceOf(trial, fewer, improved))).length === 0 ? fewer : bare;
 }

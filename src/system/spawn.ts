@@ -35,6 +35,8 @@ export interface Running {
   stdout: Readable;
   stderr: Readable;
   stop(): void;
+  /** It does at first. One that does not is ended when pawl exits. */
+  keepsPawlAlive(keeps: boolean): void;
   /** Resolves when the program and all its descendants are gone. It never rejects. */
   exit: Promise<Exit>;
 }
@@ -115,7 +117,10 @@ export function start(launch: Launch): Running {
     for (const stream of [stdin, stdout, stderr]) stream.destroy();
     return { code, stopped, ms };
   });
-  return { stdin, stdout, stderr, stop: abort, exit };
+  const keepsPawlAlive = (keeps: boolean): void => {
+    for (const handle of [child, stdin, stdout, stderr] as Partial<Socket>[]) handle[keeps ? "ref" : "unref"]?.();
+  };
+  return { stdin, stdout, stderr, stop: abort, keepsPawlAlive, exit };
 }
 
 export interface Run extends Launch {
