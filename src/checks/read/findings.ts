@@ -37,7 +37,7 @@ const ONE_LINE: Format[] = [
   {
     tool: "ruff",
     pattern:
-      /^(?<file>.+?\.(?:pyi?|ipynb|toml))(?::cell \d+)?:(?<line>\d+):\d+: (?<rule>[A-Z]+\d+|[\w-]+(?=:)):? (?:\[\*\] )?(?<message>.*)/,
+      /^(?<file>.+?\.(?:pyi?|ipynb|toml))(?::cell \d+)?:(?<line>\d+):\d+: (?<rule>[A-Z]+\d+|(?!note|help|warning)[\w-]+(?=:)):? (?:\[\*\] )?(?<message>.*)/,
     blocking: RUFF_BLOCKING,
   },
   {
@@ -60,7 +60,11 @@ const HEADING: Format[] = [
     pattern: /^ {2}(?<level>[×x⚠!]) (?:(?<rule>[\w-]+\([\w/-]+\)): )?(?<message>.*)/,
     blocking: OXLINT_BLOCKING,
   },
-  { tool: "ruff", pattern: /^(?<rule>[A-Z]+\d+|[\w-]+(?=:)):? (?:\[\*\] )?(?<message>.*)/, blocking: RUFF_BLOCKING },
+  {
+    tool: "ruff",
+    pattern: /^(?<rule>[A-Z]+\d+|(?!note|help|warning)[\w-]+(?=:)):? (?:\[\*\] )?(?<message>.*)/,
+    blocking: RUFF_BLOCKING,
+  },
 ];
 
 const MOST_FINDINGS = 200_000;

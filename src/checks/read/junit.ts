@@ -16,7 +16,7 @@ function resultOf(testcase: XmlElement, suites: string[], suiteFile: string | un
   // A class name usually says all that the suite's does. node:test gives every test the class "test".
   const owners =
     classname && classname !== "test" && classname !== name && suites.length < 2 ? [classname] : [...suites, classname];
-  const names = [...new Set([...owners, name])].filter((part) => part !== file);
+  const names = [...new Set([...owners, name])].filter((part) => part && part !== file);
   const [problem] = problems;
   if (!problem) {
     const isSkipped = /^(disabled|skipped|notrun)$/.test(status) || children.some((child) => child.name === "skipped");
