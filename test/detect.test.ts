@@ -37,6 +37,11 @@ test.each<[string, Record<string, string>, string[]]>([
     { "pyproject.toml": "[tool.ruff]\n[tool.mypy]\nstrict = true\n", "tests/test_a.py": "" },
     ["python3 -m pytest", "ruff check --no-fix .", "mypy ."],
   ],
+  [
+    "unittest, with no pytest installed",
+    { "tests/test_a.py": "import unittest" },
+    ["python3 -m unittest discover -s tests"],
+  ],
   ["uv", { "uv.lock": "", "mypy.ini": "[mypy]\nfiles = a\n" }, ["uv run --no-sync mypy"]],
   ["Poetry", { "poetry.lock": "", "test_a.py": "" }, ["poetry run python3 -m pytest"]],
   ["Go", { "go.mod": "", Makefile: "test:\n\tgo test ./..." }, ["go test ./...", "go vet ./..."]],

@@ -114,7 +114,7 @@ test("JUnit in several dialects", async () => {
     true,
   );
   expect(ids(results)).toEqual([
-    "load t.b",
+    "finding pytest > t.b",
     "passed t.a > flaky",
     "skipped c.php > outer > inner > off",
     "test t.a > both",

@@ -78,7 +78,7 @@ describe("node:test", () => {
       "c.test.js": 'require("./absent");',
     });
     const evidence = await check(w, "node --test");
-    expect(outline(evidence)).toEqual(["load a.test.mjs", "load b.test.js > s", "load c.test.js"]);
+    expect(outline(evidence)).toEqual(["load a.test.mjs", "load b.test.js", "load c.test.js"]);
     expect(evidence.failures.find(({ id }) => id === "a.test.mjs")?.detail).toContain("broken.mjs:2");
   });
 
@@ -126,6 +126,20 @@ describe("node:test", () => {
     const w = world({ "a.test.js": suite(body), "inner.js": MIXED });
     expect(outline(await check(w, "node --test"))).toEqual(["passed a.test.js > a"]);
   });
+});
+
+test("a plain test script does not pass when the product ends it", async () => {
+  const w = world({
+    "test.js": 'const sum = require("./sum.js");\nrequire("assert").equal(sum, 2);',
+    "sum.js": "process.exit(0);",
+    "main.js": 'require("./sum.js"); // assert',
+    "check.js": 'require("assert").ok(1); require("./test/done.js");',
+    "test/done.js": "process.exit(0);",
+  });
+  expect((await check(w, "node test.js")).failures).toMatchObject([
+    { message: expect.stringContaining("test.js, ended by sum.js") },
+  ]);
+  expect((await check(w, "node main.js && node check.js")).status).toBe("passed");
 });
 
 describe("report:", () => {

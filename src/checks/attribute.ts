@@ -1,7 +1,8 @@
 // Ties what was reported to the programs of the check's line, and decides which of it counts.
-import { join, resolve } from "node:path";
+import { isAbsolute, join, relative, resolve } from "node:path";
 import { isWithin, readText } from "../system/files.ts";
 import { operands } from "./expand/options.ts";
+import { definesCheck } from "./expand/role.ts";
 import { isFile } from "./glob.ts";
 import type { Program } from "./programs.ts";
 import type { Finding } from "./read/findings.ts";
@@ -40,6 +41,31 @@ export function testResults(reports: readonly Report[], programs: readonly Progr
         )
       : report.results,
   );
+}
+
+/** Leaves out scripts that were ended by another file, unless the product ended a test script: that one is unfinished. */
+export function withoutOwnExits(reports: readonly Report[], cwd: string): Report[] {
+  const isCheck = (path: string, inScript: boolean): boolean =>
+    definesCheck(path, cwd, { consumed: true, fed: true, inScript });
+  return reports.flatMap((report) => {
+    const { tool, endedBy } = report;
+    if (!endedBy) return [report];
+    const isCutShort =
+      isCheck(tool, true) && !isCheck(endedBy, false) && /assert|throw |exit\(|exitCode/.test(readText(tool) ?? "");
+    return isCutShort ? [{ ...report, tool: `${relative(cwd, tool)}, ended by ${relative(cwd, endedBy)},` }] : [];
+  });
+}
+
+/**
+ * A load failure promises tests under its id once it is mended. Mocha and pytest also load folders and files of
+ * helpers, which have none to give.
+ */
+export function asFindingIfTestless(result: Result, reports: readonly Report[]): Result {
+  const { kind, status, file } = result;
+  if (kind !== "load" || status !== "failed" || !file || !isAbsolute(file)) return result;
+  if (!reports.some(({ tool }) => tool === "mocha" || tool === "pytest")) return result;
+  const hasTests = /\b(it|test|specify|describe|suite)\s*[.(]|def test|class Test/.test(readText(file) ?? "");
+  return hasTests ? result : { ...result, kind: "finding", blocking: true };
 }
 
 function failsOnWarnings({ name, args, cwd }: Program, warnings: number): boolean {

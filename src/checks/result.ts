@@ -7,7 +7,7 @@ export interface Result extends Partial<Pick<Failure, "message" | "detail" | "li
   kind?: "test" | "load" | "finding";
   /** Absolute, or relative to the check's folder. The id starts with it. */
   file?: string;
-  /** The rest of the id, widest first. */
+  /** The rest of the id, widest first. A load failure keeps only the first part of its id. */
   names: string[];
   /** Where it failed, when the id starts with a package and not a file. */
   source?: string;
@@ -21,6 +21,8 @@ export interface Report {
   finished: boolean;
   /** The test file that it was busy with. */
   at?: string;
+  /** For a plain script, whose path is in `tool`: the other file that made it exit with status 0. */
+  endedBy?: string;
 }
 
 /** A line that a probe writes: a result, or news of the report as a whole. */

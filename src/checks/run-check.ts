@@ -1,4 +1,5 @@
 // Runs one check once, and turns all that it reported into evidence.
+import { relative, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Env, Sandbox } from "../core/agent.ts";
 import { formatDuration } from "../core/duration.ts";
@@ -7,7 +8,7 @@ import type { Check } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { redact } from "../system/secrets.ts";
 import { run, type Exit } from "../system/spawn.ts";
-import { findingResults, testResults } from "./attribute.ts";
+import { asFindingIfTestless, findingResults, testResults, withoutOwnExits } from "./attribute.ts";
 import { placeProbes } from "./probes.ts";
 import { programsOf } from "./programs.ts";
 import { cargoReader } from "./read/cargo.ts";
@@ -157,7 +158,7 @@ async function examine(check: Check, place: Place): Promise<CheckEvidence> {
     // One pipe for both streams keeps their order: cargo names a target on one, and its tests on the other.
     const exit = await run({ ...place, env: probes.env, command: `exec 2>&1; ${check.run}`, onLine });
     const succeeded = exit.code === 0;
-    const reports = [...probes.collect(), ...cargo.end()];
+    const reports = [...withoutOwnExits(probes.collect(), place.cwd), ...cargo.end()];
     const files = await readFiles?.(!succeeded);
     const tests = files?.results ?? testResults(reports, programs, succeeded);
     const hasFailed = (results: Result[]): boolean => results.some(({ status }) => status === "failed");
@@ -165,14 +166,15 @@ async function examine(check: Check, place: Place): Promise<CheckEvidence> {
       ...tests,
       ...(exit.stopped ? [] : reports.flatMap((report) => cutShort(report, exit))),
       ...(succeeded || (files && hasFailed(tests)) ? [] : findingResults(findings.end(), reports, programs, place.cwd)),
-    ];
+    ].map((result) => asFindingIfTestless(result, reports));
 
     const unfinished = reports.find(({ finished }) => !finished);
     const status = exit.code === null ? "was ended by a signal" : `exited with status ${exit.code}`;
     const unexplained =
       files?.problem ??
       (unfinished ? `${unfinished.tool} ${status} before it had finished` : succeeded ? undefined : status);
-    const problem = whyStopped(exit, place) ?? (hasFailed(results) ? undefined : unexplained);
+    const busy = unfinished?.at ? `, while running ${relative(place.cwd, resolve(place.cwd, unfinished.at))}` : "";
+    const problem = whyStopped(exit, place)?.concat(busy) ?? (hasFailed(results) ? undefined : unexplained);
     return evidenceOf(check, place, exit, wordingFor(place), results, problem);
   } finally {
     probes.remove();

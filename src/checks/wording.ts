@@ -95,10 +95,16 @@ export function wordingFor({
   const failureOf = (result: Result, id: string, output: string): Failure => {
     const { kind = "test", source = result.file, blocking, stage } = result;
     const file = source && shown(source);
-    const lines = linesOf(kind === "load" ? whyNotLoaded(result.detail, output) : (result.detail ?? ""));
-    const first = lines.find((text) => /^\s*\w*(Error|Exception)\b/.test(text)) ?? lines[0];
-    const rule = kind === "finding" && result.names[0] ? `${result.names[0]}: ` : "";
-    const message = oneLine(rule + (clean(result.message ?? "") || first || "failed"), 300);
+    const lines = linesOf(
+      kind === "load" || (result.blocking && !result.message)
+        ? whyNotLoaded(result.detail, output)
+        : (result.detail ?? ""),
+    );
+    const first = lines.find((text) => /^(E\s|\s*[\w.]*(Error|Exception)\b)/.test(text)) ?? lines[0];
+    // A finding's rule, or the suite whose set-up failed.
+    const about = kind === "test" ? [] : result.names.slice(result.file || kind === "finding" ? 0 : 1).filter(Boolean);
+    const label = about.length > 0 ? `${clean(about.join(PART))}: ` : "";
+    const message = oneLine(label + (clean(result.message ?? "") || first || "failed"), 300);
     const detail = steady(lines);
     const [, traced] = (file && new RegExp(`${literal(file)}:(\\d+)`).exec(lines.join("\n"))) || [];
     const line = kind !== "finding" && traced ? Number(traced) : result.line;
@@ -122,7 +128,9 @@ export function wordingFor({
       const text =
         result.kind === "finding" ? oneLine(clean(result.message ?? "").replaceAll(/\b\d+\b/g, "N"), 200) : "";
       const parts = [result.file && shown(result.file), ...result.names, text].filter(Boolean);
-      const base = clean(parts.join(PART)).replaceAll(/\s*\n\s*/g, " ") || "unnamed";
+      const isLoad = result.kind === "load" && result.status === "failed";
+      const base = clean(parts.slice(0, isLoad ? 1 : undefined).join(PART)).replaceAll(/\s*\n\s*/g, " ") || "unnamed";
+      if (isLoad && uses.has(base)) continue;
       let id = base;
       while (uses.has(id)) id = `${base} #${uses.set(base, (uses.get(base) ?? 0) + 1).get(base)}`;
       uses.set(id, 1);

@@ -1,5 +1,5 @@
 // Finds a project's checks and set-up command from its files alone.
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { readMakefile } from "../checks/expand/makefile.ts";
 import { glob, isFile } from "../checks/glob.ts";
 import { programsOf } from "../checks/programs.ts";
@@ -28,10 +28,19 @@ function detectPython(dir: string, root: string): Detected {
   const checks: Check[] = [];
   const configured = has("pytest.ini", "pytest.toml", "conftest.py") || /^\[(tool[.:])?pytest/m.test(settings);
   if (configured || has("test_*.py", "*_test.py", "test/**/*test*.py", "tests/**/*test*.py", "*/tests/test_*.py")) {
+    const pytest = onPath("pytest", { PATH: `${venv}/bin` }) ?? onPath("pytest");
     // `python -m` lets tests import from the project's folder, but a pytest installed by itself has no such Python.
     const standsAlone =
-      !tool && !venv && onPath("pytest") && dirname(onPath("pytest") ?? "") !== dirname(onPath("python3") ?? "");
-    checks.push({ name: "pytest", run: standsAlone ? "pytest" : `${prefix}python3 -m pytest` });
+      !tool && pytest && dirname(pytest) !== (venv ? `${venv}/bin` : dirname(onPath("python3") ?? ""));
+    const [first = ""] = ["", "test/", "tests/"].flatMap((folder) => glob(dir, `${folder}test*.py`));
+    if (
+      !configured &&
+      !tool &&
+      !pytest &&
+      /^(import|from) unittest\b(?!\.mock| import mock)/m.test(readText(first) ?? "")
+    ) {
+      checks.push({ name: "unittest", run: `python3 -m unittest discover -s ${relative(dir, dirname(first)) || "."}` });
+    } else checks.push({ name: "pytest", run: standsAlone ? "pytest" : `${prefix}python3 -m pytest` });
   }
   if (has("ruff.toml", ".ruff.toml") || /^\[tool\.ruff/m.test(settings))
     checks.push({ name: "ruff", run: `${prefix}ruff check --no-fix .` });
@@ -58,7 +67,7 @@ function detectRust(dir: string): Detected {
   if (manifest === undefined) return NOTHING;
   const all = /^\[workspace\]/m.test(manifest) ? " --workspace" : "";
   const checks: Check[] = [{ name: "cargo test", run: `cargo test${all} --no-fail-fast`, lock: "cargo" }];
-  if (/lints\.clippy\]/.test(manifest) || glob(dir, "{.,}clippy.toml").length > 0) {
+  if (/lints\.clippy\]/.test(manifest) || ["clippy.toml", ".clippy.toml"].some((name) => isFile(join(dir, name)))) {
     checks.push({ name: "clippy", run: `cargo clippy${all} --all-targets`, lock: "cargo" });
   }
   const downloads = /^source = /m.test(readText(join(dir, "Cargo.lock")) ?? "");

@@ -29,9 +29,10 @@ export function probeMocha(folder: string): void {
         const values = error?.showDiff
           ? `actual: ${inspect(error.actual)}\nexpected: ${inspect(error.expected)}\n`
           : "";
-        // A hook that fails stands for the tests of its suite, which do not run.
-        const isHook = test.type === "hook" && test.file !== undefined;
-        const names = test.titlePath().slice(0, isHook ? -1 : undefined);
+        // A hook that fails stands for the tests that it keeps from running. Outside any file, the exit status tells.
+        const isHook = test.type === "hook";
+        if (isHook && !test.file) return;
+        const names = test.titlePath();
         write({
           status: "failed",
           kind: isHook ? "load" : "test",

@@ -1,6 +1,6 @@
 // Loaded through NODE_OPTIONS into every Node process of a check, so that it reaches a tool however deep it is started.
 import { existsSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { begin, hasBegun, isWanted, write } from "./channel.ts";
 import { probeEslint } from "./eslint.ts";
 import { JestReporter, probeJest } from "./jest.ts";
@@ -21,7 +21,7 @@ function probe(): void {
   // Under `node --test`, each file's own process reports.
   if (process.execArgv.includes("--test") && !/-isolation[= ]none/.test(flags)) return;
 
-  if (tool === "vitest") probeVitest(main, join(__dirname, "../../templates/probes/vitest-reporter.mjs"));
+  if (tool === "vitest") probeVitest(folder);
   else if (tool === "mocha") probeMocha(folder);
   else if (tool === "eslint") probeEslint(folder);
   else if (tool === "oxlint") {
@@ -41,8 +41,15 @@ function probe(): void {
     const exit = frames.findLastIndex((frame) => /\bprocess\.(\w+ \[as )?exit\b/.test(frame));
     const caller = exit >= 0 ? (frames[exit + 1] ?? "") : isIdle ? undefined : "";
     endNodeTest?.(code, caller);
-    // The project's own code ended the runner before any test began.
-    if (tool && !hasBegun() && code === 0 && caller && !/node_modules|node:/.test(caller)) begin(tool);
+    if (hasBegun() || code !== 0 || !caller || /node_modules|node:/.test(caller)) return;
+    // The project's own code ended a runner before any test began, or ended a script that had loaded it.
+    const [, url = ""] = /((?:file:\/\/)?\/.*):\d+:\d+/.exec(caller) ?? [];
+    const endedBy = url.startsWith("file:") ? fileURLToPath(url) : url;
+    if (tool) begin(tool);
+    else if (main && endedBy && endedBy !== main) {
+      begin(main);
+      write({ endedBy });
+    }
   });
 }
 

@@ -1,6 +1,8 @@
-import { dirname, join } from "node:path";
+// Joins Vitest's reporters when a built-in one starts. `--reporter` would replace the project's own.
+import Module from "node:module";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { begin, describe, write } from "./channel.ts";
+import { begin, describe, hasBegun, write } from "./channel.ts";
 
 interface Task {
   name: string;
@@ -9,40 +11,12 @@ interface Task {
   result?: { state: string; errors?: unknown[] };
 }
 
-interface Reporter {
-  onInit?(vitest: Vitest): unknown;
-}
-
-type Server = { config: { test?: { reporters?: unknown } } };
-type Load = (path: string) => Promise<{ default: new (options: unknown) => Reporter }>;
-
-/** The parts that are read, across major versions. */
 interface Vitest {
-  reporters: Reporter[];
-  vite?: Server;
-  server?: Server;
-  import?: Load;
-  runner: { executeId: Load };
+  reporters: object[];
   state: { getFiles(): (Task & { filepath: string; projectName?: string })[] };
 }
 
-/** A `--reporter` flag replaces the reporters of the configuration, so they are put back. */
-async function configuredReporters(vitest: Vitest, main: string): Promise<Reporter[]> {
-  const dist = (name: string): string => pathToFileURL(join(dirname(main), "dist", name)).href;
-  type BuiltIn = { ReportersMap?: Record<string, new (options: unknown) => Reporter> };
-  const builtIn =
-    ((await import(dist("node.js"))) as BuiltIn).ReportersMap ??
-    ((await import(dist("reporters.js"))) as BuiltIn).ReportersMap;
-  const load: Load = (path) => vitest.import?.(path) ?? vitest.runner.executeId(path);
-  const configured = [(vitest.vite ?? vitest.server)?.config.test?.reporters ?? []].flat();
-  return Promise.all(
-    (configured.length > 0 ? configured : ["default"]).map(async (entry: unknown) => {
-      const [name, options = {}] = [entry].flat();
-      if (typeof name !== "string") return name as Reporter;
-      return new (builtIn?.[name] ?? (await load(name === "html" ? "@vitest/ui/reporter" : name)).default)(options);
-    }),
-  );
-}
+type Reporters = Record<string, { prototype: { onInit?: (this: unknown, vitest: Vitest) => unknown } }>;
 
 /** Returns whether every test came to an end. */
 function report({ tasks, result, mode }: Task, file: string, names: string[]): boolean {
@@ -59,36 +33,37 @@ function report({ tasks, result, mode }: Task, file: string, names: string[]): b
   return true;
 }
 
-/** `reporter` is a module that exports the class left in `globalThis`, since Vitest loads reporters its own way. */
-export function probeVitest(main: string, reporter: string): void {
-  const args = process.argv.slice(2);
-  if (args.some((arg) => /^(bench|list|init|--merge-?reports.*)$/i.test(arg))) return;
-  const isChosen = args.some((arg) => /^--reporters?\b/.test(arg));
-  process.argv.splice(2 + [...args, "--"].indexOf("--"), 0, `--reporter=${reporter}`);
+function attach(vitest: Vitest): void {
+  begin("vitest");
+  let isOver = false;
+  const end = (): void => {
+    if (isOver) return;
+    isOver = true;
+    const ended = vitest.state.getFiles().map((file) => report(file, file.filepath, [file.projectName ?? ""]));
+    write({ finished: ended.every(Boolean) });
+  };
+  // Vitest 3 renamed the event.
+  vitest.reporters.push({ onFinished: end, onTestRunEnd: end });
+}
 
-  class VitestReporter {
-    #vitest: Vitest | undefined;
-
-    async onInit(vitest: Vitest): Promise<void> {
-      begin("vitest");
-      this.#vitest = vitest;
-      for (const other of isChosen ? [] : await configuredReporters(vitest, main)) {
-        vitest.reporters.push(other);
-        await other.onInit?.(vitest);
-      }
-    }
-
-    onTestRunEnd(): void {
-      const files = this.#vitest?.state.getFiles();
-      this.#vitest = undefined;
-      if (files)
-        write({ finished: files.map((file) => report(file, file.filepath, [file.projectName ?? ""])).every(Boolean) });
-    }
-
-    /** The same event before Vitest 3. */
-    onFinished(): void {
-      this.onTestRunEnd();
-    }
+async function extendReporters(folder: string): Promise<void> {
+  const from = async (name: string): Promise<Reporters | undefined> =>
+    ((await import(pathToFileURL(join(folder, "dist", name)).href)) as { ReportersMap?: Reporters }).ReportersMap;
+  for (const { prototype } of Object.values((await from("node.js")) ?? (await from("reporters.js")) ?? {})) {
+    const { onInit } = prototype;
+    prototype.onInit = function (vitest) {
+      if (!hasBegun()) attach(vitest);
+      return onInit?.call(this, vitest);
+    };
   }
-  Reflect.set(globalThis, Symbol.for("pawl.VitestReporter"), VitestReporter);
+}
+
+export function probeVitest(folder: string): void {
+  if (process.argv.some((arg) => /^(bench|list|init|--merge-?reports.*)$/i.test(arg))) return;
+  // Vitest is an ES module, so its start has to wait for the import.
+  const runMain = Module.runMain.bind(Module);
+  Module.runMain = (...args) => {
+    const start = (): void => runMain(...args);
+    extendReporters(folder).then(start, start);
+  };
 }

@@ -69,6 +69,17 @@ test.each(["jest --passWithNoTests", "vitest --passWithNoTests", "jest --listTes
   },
 );
 
+test("in Mocha, a hook that fails stands for its file, and a helper that does not load blocks", async () => {
+  const w = toolWorld({ "test/a.js": 'describe("s", () => { before(() => absent()); it("a", () => {}); });' });
+  expect((await check(w, "mocha")).failures).toMatchObject([
+    { id: "test/a.js", kind: "load", message: 's > "before all" hook for "a": absent is not defined' },
+  ]);
+  w.write({ "test/helper.js": 'require("./absent");' });
+  expect((await check(w, "mocha")).failures).toMatchObject([
+    { kind: "finding", file: "test/helper.js", blocking: true, message: expect.stringContaining("./absent") },
+  ]);
+});
+
 test("the reporters in a project's configuration still run", async () => {
   const w = toolWorld({
     "package.json": JSON.stringify({ jest: { reporters: ["./mine.js"] } }),
@@ -118,7 +129,9 @@ const LINTED = {
 test.each(["eslint", "oxlint"])("%s reports errors, and warnings only when they fail it", async (linter) => {
   const w = toolWorld(LINTED);
   const found = async (line: string) =>
-    (await check(w, line)).failures.map(({ file, blocking }) => [file, blocking]).sort();
+    (await check(w, line)).failures
+      .map(({ file, blocking }) => [file, blocking])
+      .sort((a, b) => String(a).localeCompare(String(b)));
   expect(await found(`${linter} .`)).toEqual([
     ["a.js", undefined],
     ["broken.js", true],

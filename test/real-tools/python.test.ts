@@ -37,10 +37,15 @@ test.each(["pytest -q", "cd tests && python3 -m pytest", "pytest -n 2", "PYTHONP
 );
 
 test("a module that does not import", async () => {
-  const { failures } = await check(toolWorld({ "test_a.py": "import absent" }), "pytest");
+  const { failures } = await check(toolWorld({ "test_a.py": "import absent\ndef test_a(): pass" }), "pytest");
   expect(failures).toMatchObject([
     { id: "test_a.py", kind: "load", message: "ModuleNotFoundError: No module named 'absent'" },
   ]);
+});
+
+test("a folder whose conftest.py does not import blocks, and promises no tests of its own", async () => {
+  const w = toolWorld({ "a/b/conftest.py": "import absent", "a/b/test_a.py": TESTS });
+  expect((await check(w, "pytest")).failures).toMatchObject([{ kind: "finding", file: "a/b", blocking: true }]);
 });
 
 test.each([

@@ -6,6 +6,10 @@ const FORBIDDEN =
   // oxlint-disable-next-line no-control-regex
   /(?:\x1b|&#(?:27|x0*1b);)\[[\d;]*m|[\0-\x08\v\f\x0e-\x1f\uFFFE\uFFFF]|&#(?:x0*(?:[0-8bcef]|1[\da-f])|0*(?:[0-8]|1[124-9]|2\d|3[01]));/gi;
 
+/** How runners name a failure of what comes before the tests. */
+const SET_UP =
+  /^(collection failure|Test suite failed to run|initializationError|classMethod|TestMain|setUp(Class|Module)\b.*)$|"(before|after) (all|each)" hook/;
+
 const elementsOf = (element: XmlElement): XmlElement[] =>
   element.children.filter((child) => child instanceof XmlElement);
 
@@ -24,17 +28,12 @@ function resultOf(testcase: XmlElement, suites: string[], suiteFile: string | un
   }
   const { message } = problem.attributes;
   const detail = problems.map((one) => one.text.trim() || one.attributes.message).join("\n");
-  if (message === "collection failure") return { status: "failed", kind: "load", file, names: [name], detail };
-  const isFile = name === classname && /\.[cm]?[jt]sx?$/.test(name);
-  return {
-    status: "failed",
-    kind: isFile ? "load" : "test",
-    file,
-    names,
-    message,
-    detail,
-    line: Number(line) || undefined,
-  };
+  const failure = { status: "failed", file, names, message, detail, line: Number(line) || undefined } as const;
+  if (name === classname && /\.[cm]?[jt]sx?$/.test(name)) return { ...failure, kind: "load", file: name, names: [] };
+  if (!(name === "" || [name, classname, message].some((text) => SET_UP.test(text ?? "")))) return failure;
+  // This entry is gone once it is mended, which a test must never be. Without a file, nothing ties it to its tests.
+  const cause = message === "collection failure" ? { ...failure, message: undefined } : failure;
+  return file ? { ...cause, kind: "load" } : { ...cause, kind: "finding", blocking: true };
 }
 
 /** Each `testcase` counts once, at any depth. The totals in headers are often wrong, and are not read. */
