@@ -7,6 +7,7 @@ import { messageOf, Refusal } from "./core/errors.ts";
 import { REFUSED } from "./core/result.ts";
 import { AGENT_NAMES, type AgentChoice, type AgentName } from "./core/settings.ts";
 import { oneLine, printable } from "./core/text.ts";
+import { noCommands } from "./views/screen.ts";
 
 type Flags = Pick<
   Layer,
@@ -25,6 +26,10 @@ type Flags = Pick<
   attemptTimeout?: number;
   from?: number;
   json?: boolean;
+  all?: boolean;
+  follow?: boolean;
+  html?: string;
+  attempt?: number;
 };
 
 function parser<T>(read: (text: string) => T): (text: string) => T {
@@ -170,6 +175,27 @@ pawl
     );
   });
 
+pawl
+  .command("status [name]")
+  .description("list the runs and jobs, or show one run")
+  .option("--follow", "watch a live run until it ends")
+  .option("--json")
+  .action(async (name: string | undefined, flags: Flags) =>
+    exit(await (await import("./commands/status.ts")).status(cwd, name, flags)),
+  );
+pawl
+  .command("report [name]")
+  .description("print a run's report as Markdown")
+  .action(async (name: string | undefined) => exit(await (await import("./commands/report.ts")).report(cwd, name)));
+pawl
+  .command("replay [name]")
+  .description("step through a recorded attempt; calls no model")
+  .option("--attempt <n>", "default: the last", parser(toCount))
+  .option("--all", "print every step without waiting for a key")
+  .action(async (name: string | undefined, flags: Flags) =>
+    exit(await (await import("./commands/replay.ts")).replay(cwd, name, flags)),
+  );
+
 const steering = (): Promise<typeof import("./commands/steer.ts")> => import("./commands/steer.ts");
 const steer = (verb: string, description: string): Command =>
   pawl.command(verb).description(description).option("--name <name>", "which run");
@@ -181,7 +207,7 @@ steer("pause", "start no further attempt until `pawl resume`").action(async ({ n
 );
 steer("stop", "end a run now, and keep its work")
   .option("--all", "every live run")
-  .action(async ({ name, all }: Flags & { all?: boolean }) => exit(await (await steering()).stop(name, all ?? false)));
+  .action(async ({ name, all }: Flags) => exit(await (await steering()).stop(name, all ?? false)));
 steer("approve", "accept the commit that a run holds").action(async ({ name }: Flags) =>
   exit(await (await steering()).rule(true, name)),
 );
@@ -207,6 +233,11 @@ pawl
   .option("--json")
   .action(async ({ json }: Flags) => exit(await (await import("./commands/demo.ts")).demo(json ?? false)));
 pawl
+  .command("daemon")
+  .description("run pawl.yaml's jobs on their schedules, and when their files change")
+  .option("--config <file>", "default: the nearest pawl.yaml")
+  .action(async ({ config }: Flags) => exit(await (await import("./commands/daemon.ts")).daemon(cwd, config)));
+pawl
   .command("clean")
   .description("remove the workspaces of runs that have ended; never unmerged work")
   .action(async () => exit(await (await import("./commands/clean.ts")).clean(cwd)));
@@ -217,6 +248,6 @@ try {
   await pawl.parseAsync();
 } catch (error) {
   if (!(error instanceof CommanderError))
-    console.error(process.env.PAWL_DEBUG ? error : `pawl: ${printable(messageOf(error))}`);
+    console.error(process.env.PAWL_DEBUG ? error : noCommands(`pawl: ${printable(messageOf(error))}`));
   exit(error instanceof CommanderError ? error.exitCode && REFUSED : error instanceof Refusal ? REFUSED : 1);
 }

@@ -1,25 +1,52 @@
-import { stripVTControlCharacters } from "node:util";
-import type { Companion } from "../loop/run.ts";
+// The views that go along with a live run.
+import pLimit from "p-limit";
+import type { Companion, Run } from "../loop/run.ts";
+import { statusOf } from "../views/account.ts";
+import { opening, rowOf, summary } from "../views/progress.ts";
+import { isTerminal, openScreen, type Screen } from "../views/screen.ts";
 
-/** The views of a live run. With `json`, stdout is kept for the result. */
-export async function observers({ json }: { json: boolean }): Promise<Companion[]> {
-  const say = (line: string): unknown =>
-    (json ? process.stderr : process.stdout).write(`${stripVTControlCharacters(line)}\n`);
-  const lines: Companion = async ({ journal, state }) => {
-    say(
-      `Run ${state.run}. Checks: ${state.checks.map(({ run }) => run).join(", ")}. Set-up: ${state.settings.setup || "none"}.`,
-    );
-    const stop = journal.subscribe((event) => {
-      if (event.type === "judged") say(`Attempt ${event.n}: ${event.verdict}. ${event.reason}`);
-      if (event.type === "notice") say(event.text);
-      if (event.type === "waiting") say(event.reason);
+/** Questions are put one at a time. One is withdrawn when the run halts, or when no agent is left to hear the answer. */
+function asker({ journal, state, control }: Run, screen: Screen, stream: NodeJS.WriteStream): Run["ask"] {
+  const inTurn = pLimit(1);
+  return (question) => {
+    const moot = new AbortController();
+    const stop = journal.subscribe(({ type }) => {
+      if (type === "ended" || (type === "returned" && state.open.every(({ returned }) => returned))) moot.abort();
     });
+    const withdrawn = AbortSignal.any([control.halt, moot.signal]);
+    const put = async (): Promise<boolean> => (await import("../views/ask.ts")).ask(stream, question, withdrawn);
+    return inTurn(() => screen.lend(put)).finally(stop);
+  };
+}
+
+function progress(stream: NodeJS.WriteStream): Companion {
+  return async (run) => {
+    const { journal, state, folder } = run;
+    const screen = await openScreen(stream, true);
+    screen.print(opening(state));
+    const stop = journal.subscribe((event) => {
+      const row = rowOf(event, state);
+      if (row) screen.print([row], event.at);
+      // A terminal has the panel for this.
+      if (event.type === "launched" && !isTerminal(stream))
+        screen.print([{ label: `Attempt ${event.n}`, text: `started: ${event.agent}` }], event.at);
+    });
+    if (isTerminal(stream)) {
+      const { panel } = await import("../views/panel.ts");
+      screen.pin((width) => panel(folder, state, journal.clock(), width));
+      if (isTerminal(process.stdin)) run.ask = asker(run, screen, stream);
+    }
     return {
-      end({ outcome, reason }) {
+      end(ending) {
         stop();
-        say(`${outcome}: ${reason}`);
+        screen.pin();
+        screen.print([{}, ...summary(folder, state, statusOf(state, false, ending))]);
       },
     };
   };
-  return [lines];
+}
+
+/** With `json`, stdout is kept for the result. */
+export async function observers({ json }: { json: boolean }): Promise<Companion[]> {
+  return [progress(json ? process.stderr : process.stdout)];
 }

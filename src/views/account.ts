@@ -1,0 +1,165 @@
+// What every view says about a run. Its texts come from agents, tests and users: each view makes them safe for its medium.
+import { ceilingsOf } from "../core/ceilings.ts";
+import { formatDuration } from "../core/duration.ts";
+import type { Ceiling, CheckSummary, Outcome, Verdict } from "../core/events.ts";
+import { nameOf } from "../core/failures.ts";
+import { resultOf, type RunResult } from "../core/result.ts";
+import { type Attempt, branchOf, type State } from "../core/state.ts";
+import { dollars, oneLine, plural, some } from "../core/text.ts";
+import { EvidenceStore } from "../store/evidence.ts";
+import type { RunFolder } from "../store/folder.ts";
+
+export type Standing = Outcome | "live" | "crashed";
+export type Tone = "good" | "bad" | "warn" | "dim" | "strong";
+
+export const STANDINGS: Record<Standing, [title: string, tone: Tone]> = {
+  done: ["Done", "good"],
+  "already-green": ["Nothing done", "warn"],
+  broken: ["Broken", "bad"],
+  ceiling: ["At a ceiling", "warn"],
+  stuck: ["Stuck", "bad"],
+  "needs-person": ["Needs you", "warn"],
+  interrupted: ["Interrupted", "warn"],
+  live: ["Running", "strong"],
+  crashed: ["Crashed", "bad"],
+};
+
+export const TONES: Record<Verdict | "unjudged" | CheckSummary["status"], Tone> = {
+  accepted: "good",
+  regressed: "bad",
+  refused: "bad",
+  repeat: "warn",
+  unchanged: "dim",
+  cancelled: "dim",
+  unjudged: "dim",
+  passed: "good",
+  failed: "bad",
+  unrun: "warn",
+};
+
+export const AMOUNTS: Record<Ceiling, (amount: number) => string> = {
+  iterations: String,
+  time: formatDuration,
+  cost: dollars,
+  tokens: (count) => count.toLocaleString("en-US"),
+};
+
+export const short = (commit: string): string => commit.slice(0, 8);
+
+export type Status = Omit<RunResult, "outcome"> & { outcome: Standing };
+
+/** A run with no ending is live, or else has crashed. */
+export function statusOf(state: State, live: boolean, ending = state.ended): Status {
+  if (ending) return resultOf(state, ending);
+  const reason = live
+    ? (state.waiting?.reason ?? "The run has not ended.")
+    : "Its process is gone and recorded no ending. The work and the spend are kept.";
+  return { ...resultOf(state, { outcome: "interrupted", reason }), outcome: live ? "live" : "crashed" };
+}
+
+export function tally({ status, passed, failed, skipped, value }: RunResult["checks"][number]): string {
+  if (status === "unrun") return "did not run";
+  if (value !== undefined) return `${status}, at ${value}`;
+  const counts = Object.entries({ failed, passed, skipped }).filter(([, count]) => count > 0);
+  if (failed <= 1 && passed + skipped === 0) return status;
+  return counts.map(([what, count]) => `${AMOUNTS.tokens(count)} ${what}`).join(", ");
+}
+
+export function costOf({ costUsd, costEstimated }: Pick<Status, "costUsd" | "costEstimated">): string {
+  return costUsd === null ? "cost unknown" : `${dollars(costUsd)}${costEstimated ? " at list price" : ""}`;
+}
+
+export function spent(status: Status): string {
+  const { iterations, elapsedMs, tokens } = status;
+  const parts = [plural(iterations, "iteration"), formatDuration(elapsedMs), costOf(status)];
+  return [...parts, ...(tokens ? [plural(tokens, "token")] : [])].join(" · ");
+}
+
+/** The distance between what the agent said and what the checks found. */
+export function gap({ claims: { made, refuted } }: Status): string {
+  if (made === 0) return "The agent never claimed to be done.";
+  return `The agent claimed to be done ${made === 1 ? "once" : plural(made, "time")}; the checks refuted ${refuted || "none"}.`;
+}
+
+export function isRefuted({ returned, judged, goal }: Attempt): boolean {
+  return Boolean(returned?.claimedDone && goal.wants === "green" && judged?.measurement?.open);
+}
+
+/** Why an attempt got its verdict. */
+export function reasonOf(attempt: Attempt): string {
+  const { judged, returned } = attempt;
+  const parts = [
+    judged?.reason ?? "The checks have not run on it.",
+    isRefuted(attempt) && "Its claim to be done was false.",
+    returned?.blocked && `It gave up: ${returned.blocked}`,
+  ];
+  return parts.filter(Boolean).join(" ");
+}
+
+/** An attempt's reason, after what it changed. */
+export function storyOf(attempt: Attempt): string {
+  const what = attempt.returned?.summary ?? some(attempt.judged?.files ?? []);
+  return `${what ? `(${oneLine(what, 100)}) ` : ""}${reasonOf(attempt)}`;
+}
+
+/** What a reviewer should look at, as a title and its items. */
+export function concerns(state: State, status: Status): [string, string[]][] {
+  const undone = state.attempts.flatMap(({ judged }) => judged?.undone.map(({ path }) => path) ?? []);
+  const aside = status.tasks.filter((task) => task.status === "set-aside");
+  const snapshot = state.base.commit !== state.origin.commit && state.head.commit !== state.base.commit;
+  const all: [string, string[]][] = [
+    ["Tasks set aside", aside.map(({ title, reason }) => `${title}: ${reason}`)],
+    ["Edited tests", status.editedTests],
+    ["Tests that the agent wrote", status.agentWrittenTests],
+    ["Checks that the agent wrote", state.checks.filter((check) => check.agentWritten).map(({ run }) => run)],
+    ["New suppressions", status.suppressions],
+    ["Flaky tests", status.flaky.map(({ check, test }) => `${check}: ${test}`)],
+    ["Edits that pawl undid", [...new Set(undone)]],
+    ["Uncommitted changes that the branch starts with", snapshot ? [`git show ${short(state.base.commit)}`] : []],
+  ];
+  return all.filter(([, items]) => items.length > 0);
+}
+
+/** The first failures on the branch, and a line that counts the rest. */
+export function failuresOf(folder: RunFolder, { head }: State, limit: number): { line: string; detail?: string }[] {
+  const store = new EvidenceStore(folder);
+  const failing = head.measurement?.checks.filter(({ failed }) => failed > 0) ?? [];
+  const share = Math.max(1, Math.floor(limit / failing.length));
+  const shown = failing.slice(0, limit).flatMap(({ name, evidence }) =>
+    (store.has(evidence) ? store.get(evidence).failures.slice(0, share) : []).map((failure) => ({
+      line: `${failure.kind === "check" ? name : nameOf(failure)}: ${oneLine(failure.message, 200)}`,
+      detail: failure.detail,
+    })),
+  );
+  const more = (head.measurement?.failing ?? 0) - shown.length;
+  const rest = shown.length > 0 ? `and ${more} more` : `${plural(more, "failure")}; the evidence is on another machine`;
+  return more > 0 ? [...shown, { line: rest }] : shown;
+}
+
+/** Whether the run has stopped short, so that whoever takes over needs its failures, attempts and notes. */
+export function isHandOver({ outcome }: Status): boolean {
+  return !["done", "already-green", "live"].includes(outcome);
+}
+
+/** What to type next, as a purpose and a command. */
+export function commandsOf(state: State, { outcome, holds }: Status): [string, string][] {
+  const { run, base, head, rulings, ended, settings, attempts } = state;
+  const ceiling = ended?.ceiling;
+  const twice = ceiling && ceilingsOf(settings.limits)[ceiling] * 2;
+  const raise = twice ? ` --max-${ceiling} ${ceiling === "time" ? formatDuration(twice) : twice}` : "";
+  const waits = holds !== undefined && !rulings.has(holds);
+  const rut = (outcome === "stuck" || outcome === "needs-person") && !holds;
+  const all: [boolean, string, string][] = [
+    [outcome === "already-green", "Go further", 'pawl run "the goal" --red-first'],
+    [waits, "Review", `git diff ${short(holds === head.commit ? base.commit : head.commit)} ${short(holds ?? "")}`],
+    [!waits && head.commit !== base.commit, "Review", `git diff ${short(base.commit)} ${branchOf(run)}`],
+    [outcome === "done", "Merge", `git merge ${branchOf(run)}`],
+    [waits, "Approve", `pawl approve --name ${run}`],
+    [waits, "Or reject", `pawl reject --name ${run} "the reason"`],
+    [rut && attempts.length > 0, "Replay", `pawl replay ${run}`],
+    [rut, "Give a hint", `pawl say --name ${run} "what to try"`],
+    [outcome === "live", "Watch", `pawl status ${run} --follow`],
+    [!["done", "already-green", "live"].includes(outcome), "Resume", `pawl resume ${run}${raise}`],
+  ];
+  return all.filter(([applies]) => applies).map(([, purpose, command]) => [purpose, command]);
+}

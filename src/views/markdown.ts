@@ -1,0 +1,105 @@
+// The report as Markdown. It is also a pull request's body and a CI summary, so other people read it.
+import { homedir, tmpdir } from "node:os";
+import { formatDuration } from "../core/duration.ts";
+import { goalTitle } from "../core/message.ts";
+import type { State } from "../core/state.ts";
+import { oneLine, plural, printable } from "../core/text.ts";
+import type { Repository } from "../git/repository.ts";
+import type { RunFolder } from "../store/folder.ts";
+import { readEvents } from "../store/journal.ts";
+import { isLive } from "../store/lock.ts";
+import { redact } from "../system/secrets.ts";
+import * as account from "./account.ts";
+import { noCommands } from "./screen.ts";
+import { changesOf, inWords, timeSplit, tokenSplit } from "./totals.ts";
+
+const LONGEST = 60_000;
+const LISTED = 30;
+/** Where machines keep homes, checkouts and temporary files. A path such as /api/users is left alone. */
+const ROOTS = "home|Users|root|tmp|var|private|opt|usr|mnt|srv|nix|builds|__w|work|workspaces?";
+const LOCAL_PATH = new RegExp(String.raw`(?:file://|(?<![\w./-]))/(?:${ROOTS})/(?:[^\s/'"]+/)*`, "g");
+/** The places at which a zero-width space stops a mention, a reference to an issue, a link or an emoji. */
+const LIVE_TEXT = /@(?=\w)|#(?=\d)|\bGH-(?=\d)|:(?=\/\/|[\w+-]+:)|\bwww(?=\.)|\/(?=(?:issues|pull)\/\d)/gi;
+
+function localPaths(repo: Repository, folder: RunFolder): (text: string) => string {
+  const own = [folder.workspaces, folder.path, repo.root, homedir(), tmpdir()].filter((path) => path.length > 1);
+  const forms = own.flatMap((path) => [path, encodeURI(path)]);
+  // Known folders may have spaces in their names, so they are first made into a root that the pattern knows.
+  return (text) =>
+    forms
+      .reduce((rest, path) => rest.replaceAll(`${path}/`, "/tmp/"), text)
+      .replaceAll(repo.root, ".")
+      .replace(LOCAL_PATH, "…/");
+}
+
+function table(head: string[], rows: string[][]): string {
+  return rows.length > 0
+    ? [head, head.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n")
+    : "";
+}
+
+function fenced(text: string): string {
+  const fence = "`".repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return text && `${fence}text\n${text}\n${fence}`;
+}
+
+const section = (title: string, body: string): string => body && `### ${title}\n\n${body}`;
+
+/** At most 60,000 characters, with no local path, and nothing from an agent, a test or a user that GitHub acts on. */
+export async function markdownReport(repo: Repository, folder: RunFolder, state: State): Promise<string> {
+  const withoutPaths = localPaths(repo, folder);
+  const inert = (raw: string): string =>
+    noCommands(withoutPaths(redact(printable(raw)))).replace(LIVE_TEXT, "$&\u200B");
+  const text = (raw: string, limit = 240): string =>
+    oneLine(inert(raw), limit)
+      .replaceAll(/[\\`*_[\]<>|~&$]|^[#+=-]/g, "\\$&")
+      .replace(/^(\d+)([.)])/, "$1\\$2");
+  const list = (items: string[], limit = LISTED, indent = ""): string =>
+    [...items.slice(0, limit), ...(items.length > limit ? [`and ${items.length - limit} more`] : [])]
+      .map((item) => `${indent}- ${text(item)}`)
+      .join("\n");
+
+  const status = account.statusOf(state, isLive(folder));
+  const handOver = account.isHandOver(status);
+  const changes = await changesOf(repo, state);
+  const concerns = account.concerns(state, status).map(([title, items]) => `- **${title}**\n${list(items, 10, "  ")}`);
+  const checks = status.checks.map((check) => {
+    const before = state.baseline?.checks.find(({ name }) => name === check.name);
+    const mark = check.status === "passed" ? "✅" : "❌";
+    return [text(check.name, 80), before ? account.tally(before) : "", `${mark} ${account.tally(check)}`];
+  });
+  const attempts = state.attempts
+    .slice(-LISTED)
+    .map((it) => [String(it.n), it.judged?.verdict ?? "unjudged", text(account.storyOf(it), 300)]);
+  const failures = account.failuresOf(folder, state, 20).map(({ line }) => line);
+  const commands = account.commandsOf(state, status).map(([purpose, command]) => `- ${purpose}: \`${command}\``);
+  const spend = [
+    `- ${account.spent(status)}`,
+    `- Time: ${inWords(timeSplit(readEvents(folder.journal)), formatDuration)}`,
+    status.tokens ? `- Tokens: ${inWords(tokenSplit(state.spend), account.AMOUNTS.tokens)}` : "",
+    state.attempts.length > 0 ? `- Agent: ${text([...state.spendByAgent.keys()].join(", "))}` : "",
+  ];
+  const tried = `${handOver ? "What was tried" : "Attempts"}${state.attempts.length > LISTED ? `: the last ${LISTED} of ${state.attempts.length}` : ""}`;
+
+  const parts = [
+    `## ${account.STANDINGS[status.outcome][0]}: ${text(goalTitle(state))}`,
+    text(status.reason, 2000),
+    table(["Check", "At the start", `At ${account.short(status.commit)}`], checks.slice(0, LISTED)),
+    checks.length > LISTED ? `And ${plural(checks.length - LISTED, "more check")}.` : "",
+    state.attempts.length > 0 ? account.gap(status) : "",
+    section("Look at", concerns.join("\n")),
+    section("Still failing", list(failures)),
+    section("The agent's notes", handOver ? fenced(inert(state.notes)) : ""),
+    section("Next", commands.join("\n")),
+    section("Tasks done", list(status.tasks.filter((task) => task.status === "done").map(({ title }) => title))),
+    section(changes?.title ?? "", list(changes?.files.map(([path, lines]) => `${path} (${lines})`) ?? [])),
+    section(tried, table(["Attempt", "Verdict", "What happened"], attempts)),
+    section("Spent", spend.filter(Boolean).join("\n")),
+    section("Notices", list(status.notices, 10)),
+  ];
+  // Parts go in whole or not at all, so that a cut leaves no fence open.
+  const end = `\n\nFrom run \`${state.run}\` of pawl. \`pawl report ${state.run} --html FILE\` has every attempt in full.\n`;
+  const fit = (report: string, part: string): string =>
+    part && report.length + part.length + end.length + 2 <= LONGEST ? `${report}\n\n${part}` : report;
+  return parts.reduce(fit) + end;
+}

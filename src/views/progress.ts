@@ -1,0 +1,156 @@
+// What is printed when a run starts, as it goes, and when it ends.
+import { ceilingsOf } from "../core/ceilings.ts";
+import { formatDuration } from "../core/duration.ts";
+import type { Event } from "../core/events.ts";
+import { goalTitle } from "../core/message.ts";
+import { type AgentChoice, type Settings, teamOf } from "../core/settings.ts";
+import type { Attempt, State } from "../core/state.ts";
+import { dollars, oneLine, plural, some } from "../core/text.ts";
+import type { RunFolder } from "../store/folder.ts";
+import * as account from "./account.ts";
+import { type Row, under } from "./screen.ts";
+
+const LISTED = 5;
+const REWINDS = { repairs: "The repairs failed", rut: "The agent repeats itself" };
+
+const noticeRow = (text: string): Row => ({ label: "Notice", tone: "warn", text });
+
+function describeRung(rung: AgentChoice): string {
+  const team = teamOf(rung).map(({ use, command, model }) => [command ?? use, model].filter(Boolean).join(" "));
+  return `${oneLine([...new Set(team)].join(" and "), 200)}${team.length > 1 ? `, ${team.length} at a time` : ""}`;
+}
+
+function describeSandbox({ sandbox }: Settings): string {
+  if (!sandbox) return "off";
+  const { network } = sandbox;
+  return `on, network ${Array.isArray(network) ? `only to ${some(network)}` : network ? "open" : "cut"}`;
+}
+
+export function opening(state: State): Row[] {
+  const { settings, iterations, checks } = state;
+  const { detected, limits, setup } = settings;
+  const chosen = (what: Settings["detected"][number]): string => (detected.includes(what) ? " (detected)" : "");
+  const { cost, tokens } = ceilingsOf(limits);
+  const ceilings = [plural(limits.iterations, "iteration"), formatDuration(limits.time), dollars(cost)];
+  if (limits.tokens) ceilings.push(plural(tokens, "token"));
+  const lines = checks.map(({ name, run, hidden }) => {
+    const line = oneLine(run, 60) === name ? run : `${name}: ${run}`;
+    return hidden ? `${name} (hidden)` : oneLine(line, 200) + chosen("checks");
+  });
+  return [
+    {
+      label: "Run",
+      word: state.run,
+      tone: "strong",
+      text: iterations ? `after ${plural(iterations, "iteration")}` : "",
+    },
+    settings.tasksFile ? { label: "Tasks", text: settings.tasksFile } : { label: "Goal", text: goalTitle(state) },
+    ...under("Checks", lines),
+    { label: "Set-up", text: setup ? setup + chosen("setup") : "none" },
+    { label: "Agent", text: settings.ladder.map(describeRung).join(", then ") + chosen("agent") },
+    { label: "Sandbox", text: describeSandbox(settings) },
+    { label: "Ceilings", text: `${ceilings.join(" · ")} · ${formatDuration(limits.attempt)} an attempt` },
+    ...state.notices.map(noticeRow),
+    {},
+  ];
+}
+
+export function verdictRow({ n, judged }: Attempt, text: string): Row {
+  const verdict = judged?.verdict ?? "unjudged";
+  return { label: `Attempt ${n}`, word: `${verdict}:`, tone: account.TONES[verdict], text };
+}
+
+export function describeWait({ reason, until }: NonNullable<State["waiting"]>): string {
+  if (!until) return reason;
+  const clock = new Date(until).toLocaleTimeString("en-GB");
+  return `until ${clock}, in ${formatDuration(Math.ceil((until - Date.now()) / 1000) * 1000)}: ${reason}`;
+}
+
+/** The row for an event that is already folded into the state. */
+export function rowOf(event: Event, state: State): Row | undefined {
+  switch (event.type) {
+    case "goal": {
+      const { task, wants } = event.goal;
+      if (wants === "red")
+        return { label: "Red first", text: `Writing failing tests for: ${task?.title ?? "the goal"}` };
+      return task && { label: "Task", word: `${task.id}:`, tone: "strong", text: task.title };
+    }
+    case "measured": {
+      const { checks, clean } = event.measurement;
+      const label = event.measurement === state.baseline ? "Baseline" : clean ? "Proof" : "Measured";
+      return {
+        label,
+        text:
+          some(
+            checks.map((check) => `${check.name}: ${account.tally(check)}`),
+            8,
+          ) || "no checks yet",
+      };
+    }
+    case "judged": {
+      const attempt = state.attempts[event.n - 1];
+      return attempt && verdictRow(attempt, account.reasonOf(attempt));
+    }
+    case "rewound": {
+      const rung = state.settings.ladder[event.rung];
+      const next = rung && event.rung > 0 ? ` Next: ${describeRung(rung)}.` : "";
+      return { label: "Rolled back", text: `${REWINDS[event.why]}, so it starts again from the branch.${next}` };
+    }
+    case "task": {
+      const text = [event.title, event.reason].filter(Boolean).join(": ");
+      return { label: "Task", word: `${event.status}:`, tone: event.status === "done" ? "good" : "warn", text };
+    }
+    case "flipped":
+      return { label: "Flaky", tone: "warn", text: `${event.check}: ${some(event.tests) || "it now runs by itself"}` };
+    case "waiting":
+      return { label: "Waiting", tone: "warn", text: describeWait(event) };
+    case "paused":
+      return { label: event.paused ? "Paused" : "Going on" };
+    case "said":
+      return { label: "You said", text: event.text };
+    case "notice":
+      return noticeRow(event.text);
+    default:
+      return undefined;
+  }
+}
+
+/** The failing checks come first. */
+export function checkRows(checks: account.Status["checks"], limit: number): Row[] {
+  const rows = checks
+    .toSorted((a, b) => Number(a.status === "passed") - Number(b.status === "passed"))
+    .map((check) => ({
+      word: check.status === "passed" ? "✓" : "✗",
+      tone: account.TONES[check.status],
+      text: `${oneLine(check.name, 40)}: ${account.tally(check)}`,
+    }));
+  return under("Checks", rows.length > limit ? [...rows.slice(0, limit), `and ${rows.length - limit} more`] : rows);
+}
+
+export function summary(folder: RunFolder, state: State, status: account.Status): Row[] {
+  const [label, tone] = account.STANDINGS[status.outcome];
+  const { attempts, notes, run } = state;
+  const handOver = account.isHandOver(status);
+  const failures = handOver ? account.failuresOf(folder, state, LISTED).map(({ line }) => oneLine(line, 160)) : [];
+  const tried = (handOver ? attempts.slice(-3) : []).map((attempt) => ({
+    ...verdictRow(attempt, oneLine(account.storyOf(attempt), 160)),
+    word: `${attempt.n}, ${attempt.judged?.verdict ?? "unjudged"}:`,
+  }));
+  const concerns = account.concerns(state, status).map(([title, items]) => oneLine(`${title}: ${some(items)}`, 200));
+  const commands = account.commandsOf(state, status);
+  if (attempts.length > 0) commands.push(["Report", `pawl report ${run} --html report.html`]);
+  const done = status.tasks.filter((task) => task.status === "done").length;
+  return [
+    { label, tone, text: status.reason },
+    ...checkRows(status.checks, LISTED),
+    ...under("Tasks", status.tasks.length > 0 ? [`${done} done, ${status.tasks.length - done} set aside`] : []),
+    ...under("Still fails", failures),
+    ...under("Tried last", tried),
+    ...under("Its notes", handOver && notes ? [oneLine(notes, 300)] : []),
+    ...under("Claims", attempts.length > 0 ? [account.gap(status)] : []),
+    ...under("Look at", concerns).map((row): Row => ({ ...row, tone: "warn" })),
+    { label: "Spent", text: account.spent(status) },
+    {},
+    ...commands.map(([label, word]): Row => ({ label, word, tone: "strong", whole: true })),
+  ];
+}

@@ -1,0 +1,57 @@
+// Where a run's time and tokens went, and what its branch changes.
+import type { Usage } from "../core/agent.ts";
+import type { Event } from "../core/events.ts";
+import type { State } from "../core/state.ts";
+import { plural } from "../core/text.ts";
+import type { Repository } from "../git/repository.ts";
+
+export type Split = [name: string, amount: number][];
+
+/** Makes git call a larger file binary, and so spares comparing its lines. */
+export const LARGE_FILES = "core.bigFileThreshold=512k";
+
+/** Each moment counts once, for the first of these that was under way, so the parts add up to the elapsed time. */
+export function timeSplit(events: readonly Event[]): Split {
+  const time = { agent: 0, checks: 0, waiting: 0, pawl: 0 };
+  const [working, judging] = [new Set<number>(), new Set<number>()];
+  let [before, waiting] = [0, false];
+  for (const event of events) {
+    const checking = judging.size > 0 || event.type === "measured";
+    time[working.size > 0 ? "agent" : checking ? "checks" : waiting ? "waiting" : "pawl"] += event.ms - before;
+    before = event.ms;
+    if (event.type === "launched") working.add(event.n);
+    if (event.type === "returned" && working.delete(event.n)) judging.add(event.n);
+    if (event.type === "judged") judging.delete(event.n);
+    if (["waiting", "launched", "paused", "ended", "resumed"].includes(event.type)) waiting = event.type === "waiting";
+  }
+  return Object.entries(time);
+}
+
+export function tokenSplit({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens }: Usage): Split {
+  return [
+    ["uncached input", inputTokens],
+    ["read from cache", cacheReadTokens],
+    ["written to cache", cacheWriteTokens],
+    ["output", outputTokens],
+  ];
+}
+
+export function inWords(split: Split, format: (amount: number) => string): string {
+  return split.map(([name, amount]) => `${format(amount)} ${name}`).join(", ");
+}
+
+/** The files that the branch changes. Undefined when there are none, or when its commits stayed on another machine. */
+export async function changesOf(
+  repo: Repository,
+  { base, head }: State,
+): Promise<{ title: string; files: [path: string, lines: string][] } | undefined> {
+  if (base.tree === head.tree || !(await repo.find(head.commit))) return undefined;
+  const { simpleGit } = await import("simple-git");
+  const git = simpleGit(repo.root, { config: [LARGE_FILES, "core.quotePath=false"] });
+  const options = ["--numstat", "--no-ext-diff", "--no-textconv", "--no-renames"];
+  const { files, insertions, deletions } = await git.diffSummary([...options, base.commit, head.commit]);
+  return {
+    title: `${plural(files.length, "file")} changed, +${insertions} −${deletions}`,
+    files: files.map((it) => [it.file, it.binary ? "binary or large" : `+${it.insertions} −${it.deletions}`]),
+  };
+}
