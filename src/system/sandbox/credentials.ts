@@ -12,7 +12,7 @@ const IN_HOME = words(`.ssh .gnupg .aws .azure .oci .kube .docker .netrc .git-cr
   .vault-token .terraformrc .terraform.d/credentials.tfrc.json .pulumi/credentials.json .fly .gem/credentials .boto
   .s3cfg .password-store .m2/settings-security.xml .composer/auth.json .hex/hex.config .huggingface/token .mozilla
   .cache/huggingface/token .cache/git/credential .bash_history .zsh_history .Xauthority .1password .colima .orbstack
-  .claude .claude.json .codex .gemini .copilot Library/Keychains Library/Cookies`);
+  .ivy2/.credentials .claude .claude.json .codex .gemini .copilot Library/Keychains Library/Cookies`);
 const IN_CONFIG = words(`gh hub glab-cli gcloud doctl op rclone sops containers git/credentials composer/auth.json
   pypoetry/auth.toml configstore github-copilot anthropic claude opencode google-chrome chromium`);
 const IN_DATA = words("keyrings kwalletd opencode uv/credentials gem/credentials fish/fish_history");

@@ -89,7 +89,8 @@ function makeFolders(rules: readonly Rule[]): void {
 
 /** What every sandbox has. `store` holds the sandbox's own caches, and `folder` this one's files. */
 function defaultRules(store: string, folder: string, writable: readonly Rule[]): Rule[] {
-  const programs = [shipped(), dirname(process.execPath), ...(process.env.PATH?.split(delimiter) ?? [])];
+  const node = [dirname(process.execPath), join(process.execPath, "../../lib/node_modules")];
+  const programs = [shipped(), ...node, ...(process.env.PATH?.split(delimiter) ?? [])];
   const outside = ({ path }: Rule): boolean => !writable.some((rule) => isWithin(rule.path, path));
   const temporary = rulesFor("write", ["/tmp", "/var/tmp", tmpdir()]);
   const rules = [...temporary, ...cacheRules(store), ...credentialRules(folder)];

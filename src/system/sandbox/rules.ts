@@ -66,9 +66,12 @@ export function inForce(rules: readonly Rule[]): Rule[] {
     .sort((a, b) => a.path.length - b.path.length);
 }
 
+/** macOS finds a file however its name is capitalised or composed. */
+const folded = (path: string): string => (process.platform === "darwin" ? path.normalize().toLowerCase() : path);
+
 /** The access to the real file at a resolved path. */
 export function accessTo(path: string, rules: readonly Rule[]): Access {
-  const rule = rules.findLast((candidate) => isWithin(candidate.path, path));
+  const rule = rules.findLast((candidate) => isWithin(folded(candidate.path), folded(path)));
   return rule?.standIn ? "hide" : (rule?.access ?? "read");
 }
 
