@@ -5,7 +5,7 @@ import { executedFiles, isStatic, programsOf } from "../src/checks/programs.ts";
 import { createWorld } from "./support/world.ts";
 
 const empty =
-  `app.sh greet.sh inner.sh helpers.sh verify.sh check.js test.js sum.js setup.js tool.js src/main.js src/a.js
+  `app.sh bin/greet greet.sh inner.sh helpers.sh verify.sh check.js test.js sum.js setup.js tool.js src/main.js src/a.js
   src/validate.js scripts/count.js tools/x.py test/a.test.js conf/jest.json tsconfig.json checks/a.sh checks/b.sh
   packages/a/e2e.sh pyproject.toml`.split(/\s+/);
 const w = createWorld(
@@ -74,7 +74,7 @@ test.each([
   ["jest -c conf/jest.json && tsc -p . && mypy --config-file=pyproject.toml", "conf/jest.json tsconfig.json"],
   ["node sum.js | tail -1", "sum.js"],
   ["node sum.js | grep 3", ""],
-  ["node src/main.js; node src/validate.js; node tool.js; ./app.sh", ""],
+  ["node src/main.js; node src/validate.js; node tool.js; ./app.sh; bin/greet", ""],
   ["grep -c x src/a.js; wc -c tsconfig.json; node --check check.js; sh -n verify.sh; eslint check.js", ""],
 ])("%s is defined by: %s", (line, files) => {
   expect(

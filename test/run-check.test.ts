@@ -121,6 +121,18 @@ describe("node:test", () => {
     },
   );
 
+  test("the probe stays out of a coverage report", async () => {
+    const w = world({ "a.test.js": suite('test("a", () => require("./sum.js"));'), "sum.js": "exports.a = 1;" });
+    await check(w, "node --test --experimental-test-coverage");
+    expect(w.read("../check.log")).toContain("sum.js");
+    expect(w.read("../check.log")).not.toContain(".cjs");
+  });
+
+  test("a missing program later in the line makes it unrun", async () => {
+    const w = world({ "a.test.js": suite('test("a", () => {});') });
+    expect((await check(w, "node --test && no-such-linter")).status).toBe("unrun");
+  });
+
   test("a runner that a test starts is not heard", async () => {
     const body = 'test("a", () => void require("child_process").spawnSync(process.execPath, ["inner.js"]));';
     const w = world({ "a.test.js": suite(body), "inner.js": MIXED });

@@ -1,6 +1,15 @@
 // Sets a check's environment so that the runners it starts report each test, and collects what they wrote.
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import type { Env } from "../core/agent.ts";
 import { shellWord } from "../core/text.ts";
 import { onPath, readText } from "../system/files.ts";
@@ -50,7 +59,11 @@ export interface Probes {
 export function placeProbes(programs: readonly Program[], place: { cwd: string; env: Env; scratch: string }): Probes {
   const folder = mkdtempSync(join(place.scratch, "check-"));
   const python = shipped("templates/probes/python");
-  const preload = `--require ${JSON.stringify(shipped("dist/probes/node.cjs"))}`;
+  // Coverage reports and compile hooks pass over whatever lies in a node_modules.
+  const probe = join(folder, "node_modules/pawl-probe.cjs");
+  mkdirSync(dirname(probe));
+  copyFileSync(shipped("dist/probes/node.cjs"), probe);
+  const preload = `--require ${JSON.stringify(probe)}`;
   // Node's permission model would refuse to load the probe.
   const isLockedDown = programs.some(({ args }) => args.some((arg) => /^--(experimental-)?permission$/.test(arg)));
   // A format may change only where nothing reads the tool's output.

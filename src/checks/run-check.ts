@@ -95,7 +95,8 @@ function evidenceOf(
   problem?: string,
 ): CheckEvidence {
   const named = wording.name(results, exit.output);
-  const unrun = results.length === 0 && problem && !exit.stopped ? whyUnrun(check.run, exit, exit.output) : undefined;
+  const unrun =
+    named.failures.length === 0 && problem && !exit.stopped ? whyUnrun(check.run, exit, exit.output) : undefined;
   const message = unrun ? `cannot start: ${unrun}` : problem;
   const own: Failure[] = message
     ? [

@@ -11,7 +11,7 @@ import type { Result } from "./result.ts";
 
 const DETAIL_BYTES = 1500;
 const NOISE =
-  /^\s*at .*(node:|node_modules\/|dist\/probes\/|<anonymous>\)$)|^npm (error|ERR!) +(Lifecycle|code|path|workspace|location|command|A complete log|.*_logs\/)|^Node\.js v\d|^> \S+@\S+ |^\s*(# |ℹ )?(duration_ms|Start at|Duration|Time:)\b|^\s*$/;
+  /^\s*at .*(node:|node_modules\/|<anonymous>\)$)|^npm (error|ERR!) +(Lifecycle|code|path|workspace|location|command|A complete log|.*_logs\/)|^Node\.js v\d|^> \S+@\S+ |^\s*(# |ℹ )?(duration_ms|Start at|Duration|Time:)\b|^\s*$/;
 const TROUBLE =
   /error|fail|fatal|panic|exception|assert|not ok|expected|traceback|cannot|denied|not found|missing|[✖✗✘×]/i;
 const HARMLESS = /^\s*(ok\b|[✓✔√]|PASS\b|# Subtest)|\b(0|no) (errors?|fail\w*)|\bok$/i;

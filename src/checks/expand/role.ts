@@ -25,8 +25,9 @@ function isEntryPoint(path: string): boolean {
 export function definesCheck(path: string, top: string, use: Use & { inScript: boolean; fed: boolean }): boolean {
   const name = basename(path).replaceAll(/(?<=[a-z])(?=[A-Z])/g, "-");
   const folder = relative(top, dirname(path));
-  if (CHECK_FOLDER.test(folder) || TEST_NAME.test(name)) return !isEntryPoint(path);
+  if (CHECK_FOLDER.test(folder) || TEST_NAME.test(name)) return true;
+  if (isEntryPoint(path)) return false;
   if (TOOL_FOLDER.test(folder)) return CHECK_NAME.test(name) || !(use.inScript && use.consumed);
-  if (PRODUCT_FOLDER.test(folder) || PRODUCT_NAME.test(name) || isEntryPoint(path)) return false;
-  return CHECK_NAME.test(name) || !(use.consumed || (use.inScript && use.fed));
+  if (PRODUCT_FOLDER.test(folder) || PRODUCT_NAME.test(name)) return false;
+  return CHECK_NAME.test(name) || !(basename(folder) === "bin" || use.consumed || (use.inScript && use.fed));
 }

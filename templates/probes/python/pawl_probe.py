@@ -41,7 +41,9 @@ class Probe:
             text = report.longreprtext
             errors = [line[1:].strip() for line in text.splitlines() if line.startswith("E ")]
             crash = getattr(report.longrepr, "reprcrash", None)
-            entry.update(message=crash.message[:2000] if crash else (errors or [text[:2000]])[-1], detail=text[-1400:])
+            # Whole lines only, since half a secret would not be masked.
+            detail = text if len(text) <= 1400 else text[-1400:].partition("\n")[2]
+            entry.update(message=(crash.message if crash else (errors or [text])[-1])[:2000], detail=detail)
             if kind == "test" and report.location[1] is not None:
                 entry["line"] = report.location[1] + 1
         self.write(**entry)
