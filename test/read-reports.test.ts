@@ -82,6 +82,12 @@ test("ids are unique, whatever the names", () => {
   );
 });
 
+test("a file's load failures count once, and are never lost behind a pass", () => {
+  const load: Result = { status: "failed", kind: "load", file: "a.js", names: ["suite"] };
+  expect(ids([load, load])).toEqual(["load a.js"]);
+  expect(ids([{ status: "passed", file: "a.js", names: [] }, load])).toEqual(["load a.js #2", "passed a.js"]);
+});
+
 test("ids hold no workspace, temporary path, address or line number", () => {
   const results: Result[] = [
     { status: "passed", file: "/w s/app/a.py", names: ["t[/tmp/pytest-of-me/pytest-7/x <A at 0x7f3a12bc>]"] },

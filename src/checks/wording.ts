@@ -123,6 +123,7 @@ export function wordingFor({
   const name: Wording["name"] = (results, output) => {
     const named: ReturnType<Wording["name"]> = { passed: [], skipped: [], failures: [] };
     const uses = new Map<string, number>();
+    const unloaded = new Set<string>();
     for (const result of results) {
       // A finding's text may count lines or branches, and that changes with edits that do not mend it.
       const text =
@@ -130,7 +131,8 @@ export function wordingFor({
       const parts = [result.file && shown(result.file), ...result.names, text].filter(Boolean);
       const isLoad = result.kind === "load" && result.status === "failed";
       const base = clean(parts.slice(0, isLoad ? 1 : undefined).join(PART)).replaceAll(/\s*\n\s*/g, " ") || "unnamed";
-      if (isLoad && uses.has(base)) continue;
+      if (isLoad && unloaded.has(base)) continue;
+      if (isLoad) unloaded.add(base);
       let id = base;
       while (uses.has(id)) id = `${base} #${uses.set(base, (uses.get(base) ?? 0) + 1).get(base)}`;
       uses.set(id, 1);
