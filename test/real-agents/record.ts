@@ -17,7 +17,8 @@ export function record(w: World, name: CliName, stream: string) {
   const scrub = (key: string, value: unknown) => {
     if (LEFT_OUT.test(key)) return undefined;
     if (typeof value !== "string") return value;
-    return value.length > 400 ? "…" : value.replaceAll(w.base, "/world").replaceAll(/pawl-test-\w{6}/g, "world");
+    const isPrompt = value.length > 400 || /^<(?!untrusted_context)/.test(value);
+    return isPrompt ? "…" : value.replaceAll(w.base, "/world").replaceAll(/pawl-test-\w{6}/g, "world");
   };
   const keep = (seen: any) => {
     if (!seen || seen.type === "world_state" || seen.type === "attachment" || /^\s+at /.test(seen.stderr ?? "")) return;
