@@ -186,7 +186,10 @@ pawl
 pawl
   .command("report [name]")
   .description("print a run's report as Markdown")
-  .action(async (name: string | undefined) => exit(await (await import("./commands/report.ts")).report(cwd, name)));
+  .option("--html <file>", "write it as one page, with every attempt's diff and transcript", text)
+  .action(async (name: string | undefined, { html }: Flags) =>
+    exit(await (await import("./commands/report.ts")).report(cwd, name, html)),
+  );
 pawl
   .command("replay [name]")
   .description("step through a recorded attempt; calls no model")

@@ -46,7 +46,14 @@ function progress(stream: NodeJS.WriteStream): Companion {
   };
 }
 
-/** With `json`, stdout is kept for the result. */
+function wantsTraces({ env } = process): boolean {
+  if (env.OTEL_SDK_DISABLED?.toLowerCase() === "true") return false;
+  if (env.OTEL_TRACES_EXPORTER) return env.OTEL_TRACES_EXPORTER.split(",").some((name) => name.trim() === "otlp");
+  return Boolean(env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || env.OTEL_EXPORTER_OTLP_ENDPOINT);
+}
+
+/** With `json`, stdout is kept for the result. Companions end in reverse order, so the summary comes last. */
 export async function observers({ json }: { json: boolean }): Promise<Companion[]> {
-  return [progress(json ? process.stderr : process.stdout)];
+  const shown = progress(json ? process.stderr : process.stdout);
+  return wantsTraces() ? [shown, (await import("../views/traces.ts")).traces] : [shown];
 }

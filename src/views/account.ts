@@ -90,7 +90,7 @@ export function reasonOf(attempt: Attempt): string {
   const { judged, returned } = attempt;
   const parts = [
     judged?.reason ?? "The checks have not run on it.",
-    isRefuted(attempt) && "Its claim to be done was false.",
+    isRefuted(attempt) && "It falsely claimed DONE.",
     returned?.blocked && `It gave up: ${returned.blocked}`,
   ];
   return parts.filter(Boolean).join(" ");

@@ -1,17 +1,10 @@
 // A yes-or-no question for the person at the terminal.
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { spelledOut } from "./screen.ts";
 
 const PATIENCE_MS = 180_000;
 const DRAIN_MS = 100;
-
-/** Nothing is left out or cut: what a terminal would act on or hide is spelled out. */
-export function spelledOut(text: string): string {
-  return text.replaceAll(
-    /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]|(?<=##)\[|(?<=^\s*):/gu,
-    (it) => `\\u{${it.codePointAt(0)?.toString(16)}}`,
-  );
-}
 
 /** Anything but a yes that was typed after the question appeared is a no. */
 export async function ask(stream: NodeJS.WriteStream, question: string, withdrawn: AbortSignal): Promise<boolean> {

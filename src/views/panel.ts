@@ -43,9 +43,9 @@ export function panel(folder: RunFolder, state: State, elapsedMs: number, room: 
   const limits = ceilingsOf(state.settings.limits);
   const bar = (label: string, ceiling: Ceiling, used: number, format = AMOUNTS[ceiling]): Row => {
     const share = Math.max(0, Math.min(1, used / limits[ceiling]));
-    const word = "━".repeat(Math.ceil(share * width));
-    const text = `${"·".repeat(width - word.length)} ${format(used)} of ${AMOUNTS[ceiling](limits[ceiling])}`;
-    return { label, word: word || undefined, tone: word ? (share < 0.8 ? "strong" : "warn") : undefined, text };
+    const word = "━".repeat(Math.round(share * width));
+    const text = `${format(used)} of ${AMOUNTS[ceiling](limits[ceiling])}`;
+    return { label, word, track: "─".repeat(width - word.length), tone: share < 0.8 ? "strong" : "warn", text };
   };
   const idle: Row = { label: "Now", word: head.measurement ? "preparing" : "running the checks", tone: "strong" };
   return [
@@ -59,7 +59,9 @@ export function panel(folder: RunFolder, state: State, elapsedMs: number, room: 
     ...trend(state, width),
     bar("Iterations", "iterations", iterations),
     bar("Time", "time", elapsedMs, seconds),
-    spend.priced && !spend.unpriced ? bar("Cost", "cost", spend.costUsd) : { label: "Cost", text: "not reported" },
+    spend.priced && !spend.unpriced
+      ? bar("Cost", "cost", spend.costUsd)
+      : { label: "Cost", text: spend.unpriced ? "unknown" : "none reported" },
     ...(limits.tokens < Infinity ? [bar("Tokens", "tokens", spend.tokens)] : []),
   ];
 }

@@ -6,6 +6,8 @@ import type { Tone } from "./account.ts";
 export interface Row {
   label?: string;
   word?: string;
+  /** Dimmed, right after the word: the empty part of a bar. */
+  track?: string;
   text?: string;
   tone?: Tone;
   /** It is meant to be copied, so no line break goes into it. */
@@ -28,6 +30,12 @@ export function noCommands(text: string): string {
   return text.replaceAll(/^([\p{Zs}\t\p{Cf}]*:)\p{Cf}*(?=:)|(#\p{Cf}*#)\p{Cf}*(?=\[)/gmu, "$1$2 ");
 }
 
+/** For text that a person must judge exactly: what would act on a terminal, or not be seen, is shown as an escape. */
+export function spelledOut(text: string): string {
+  const unseen = /(?![\n\t]|\r\n)[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+  return text.replaceAll(unseen, (it) => `\\u{${it.codePointAt(0)?.toString(16)}}`);
+}
+
 export function isTerminal(stream: { isTTY?: boolean }): boolean {
   const { CI = "", TERM } = process.env;
   return stream.isTTY === true && TERM !== "dumb" && ["", "0", "false"].includes(CI);
@@ -41,8 +49,8 @@ export function under(label: string, rows: readonly (Row | string)[]): Row[] {
 function pipe(stream: NodeJS.WriteStream, stamped: boolean): Screen {
   return {
     print(rows, at = new Date().toISOString()) {
-      const lines = rows.flatMap(({ label = "", word, text }) =>
-        printable([word, text].filter(Boolean).join(" "))
+      const lines = rows.flatMap(({ label = "", word = "", track = "", text }) =>
+        printable([word + track, text].filter(Boolean).join(" "))
           .split("\n")
           .map((line, index) => `${(index ? "" : label).padEnd(LABEL_WIDTH - 1)} ${line}`.trimEnd()),
       );

@@ -24,10 +24,13 @@ export function terminal(stream: NodeJS.WriteStream): Screen {
   const paint = (tone: Tone | undefined, text: string): string =>
     coloured && tone && text ? styleText(STYLES[tone], text, { validateStream: false }) : text;
 
-  function layOut({ label = "", word = "", text = "", tone, whole }: Row, cut: boolean): string {
-    const body = [paint(tone, printable(word)), printable(text).replaceAll("\t", "  ")].filter(Boolean).join(" ");
+  function layOut({ label = "", word = "", track = "", text = "", tone, whole }: Row, cut: boolean): string {
+    const body = [paint(tone, printable(word)) + paint("dim", track), printable(text).replaceAll("\t", "  ")]
+      .filter(Boolean)
+      .join(" ");
     const lines = whole ? [body] : wrapAnsi(body, room(), { hard: true, wordWrap: !cut, trim: false }).split("\n");
-    const start = paint(word ? "dim" : (tone ?? "dim"), label) + " ".repeat(Math.max(1, LABEL_WIDTH - label.length));
+    const start =
+      paint(word + track ? "dim" : (tone ?? "dim"), label) + " ".repeat(Math.max(1, LABEL_WIDTH - label.length));
     const shown = cut ? [lines[0] + (lines.length > 1 ? "…" : "")] : lines.map((line) => line.replace(/^ (?=\S)/, ""));
     return noCommands(start + shown.join(`\n${" ".repeat(LABEL_WIDTH)}`)).trimEnd();
   }

@@ -1,0 +1,145 @@
+// OpenTelemetry spans, after the GenAI conventions. They hold names, counts and times, and no prompt, argument or output.
+import { type Attributes, ROOT_CONTEXT, type Span, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
+import { defaultResource, detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
+import { BatchSpanProcessor, type SpanExporter, TracerProvider } from "@opentelemetry/sdk-trace";
+import type { Usage } from "../core/agent.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Event, Measurement } from "../core/events.ts";
+import { type AgentChoice, teamOf } from "../core/settings.ts";
+import type { Attempt } from "../core/state.ts";
+import { type Companion, notice } from "../loop/run.ts";
+import { readTranscript } from "../store/transcript.ts";
+
+const PROVIDERS: Partial<Record<AgentChoice["use"], string>> = {
+  anthropic: "anthropic",
+  claude: "anthropic",
+  codex: "openai",
+  gemini: "gcp.gemini",
+};
+
+function usageOf({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens }: Usage): Attributes {
+  return {
+    // The conventions count cached tokens as input.
+    "gen_ai.usage.input_tokens": inputTokens + cacheReadTokens + cacheWriteTokens,
+    "gen_ai.usage.output_tokens": outputTokens,
+    "gen_ai.usage.cache_read.input_tokens": cacheReadTokens,
+    "gen_ai.usage.cache_creation.input_tokens": cacheWriteTokens,
+  };
+}
+
+function close(span: Span, at: number, error?: string | false): void {
+  if (error) span.setAttribute("error.type", error).setStatus({ code: SpanStatusCode.ERROR });
+  span.end(new Date(at));
+}
+
+/** The exporter reads its address, headers and time limit from the environment. */
+async function openExporter(protocol: string, failed: (error: unknown) => void): Promise<SpanExporter> {
+  const { OTLPTraceExporter } = await (protocol === "http/json"
+    ? import("@opentelemetry/exporter-trace-otlp-http")
+    : import("@opentelemetry/exporter-trace-otlp-proto"));
+  const exporter = new OTLPTraceExporter();
+  return {
+    shutdown: () => exporter.shutdown(),
+    export: (spans, done) => exporter.export(spans, (result) => (result.error && failed(result.error), done(result))),
+  };
+}
+
+export const traces: Companion = async (run) => {
+  const { state, journal, folder } = run;
+  const { OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: own, OTEL_EXPORTER_OTLP_PROTOCOL: general } = process.env;
+  const protocol = own || general || "http/protobuf";
+  if (protocol !== "http/protobuf" && protocol !== "http/json") {
+    notice(run, `No traces are sent: pawl speaks http/protobuf and http/json, and the protocol is set to ${protocol}.`);
+    return { end: () => undefined };
+  }
+  let problem = "";
+  const exporter = await openExporter(protocol, (error) => (problem = messageOf(error) || String(error)));
+  const provider = new TracerProvider({
+    resource: defaultResource()
+      .merge(resourceFromAttributes({ "service.name": "pawl", "service.version": PAWL_VERSION }))
+      .merge(detectResources({ detectors: [envDetector] })),
+    spanProcessors: [new BatchSpanProcessor({ exporter, maxQueueSize: 12_000 })],
+  });
+  const tracer = provider.getTracer("pawl", PAWL_VERSION);
+  const open = (name: string, parent: Span | undefined, at: number, attributes: Attributes, kind?: SpanKind): Span =>
+    tracer.startSpan(
+      name,
+      { kind, startTime: new Date(at), attributes: { "pawl.run": state.run, ...attributes } },
+      parent ? trace.setSpan(ROOT_CONTEXT, parent) : ROOT_CONTEXT,
+    );
+  const operation = (name: string): Attributes => ({ "gen_ai.operation.name": name });
+  const began = Date.now();
+  const root = open("invoke_workflow pawl", undefined, began, {
+    ...operation("invoke_workflow"),
+    "gen_ai.workflow.name": "pawl",
+  });
+
+  /** The journal has each check's duration but not its start, so the spans end together. */
+  const traced = new Set<string>();
+  function checks(parent: Span, measurement: Measurement | undefined, at: number, since: number): void {
+    for (const { name, status, passed, failed, skipped, ms, evidence, log } of measurement?.checks ?? []) {
+      // Evidence that was used again is no new run of the check.
+      if (traced.size === traced.add(`${evidence} ${log} ${ms}`).size) continue;
+      const facts = Object.entries({ name, status, passed, failed, skipped }).map(([key, it]) => [
+        `pawl.check.${key}`,
+        it,
+      ]);
+      const span = open(`check ${name}`, parent, Math.max(since, at - ms), Object.fromEntries(facts) as Attributes);
+      close(span, at, status !== "passed" && status);
+    }
+  }
+
+  function attemptSpan(attempt: Attempt, at: number): void {
+    const { n, iteration, rung, slot, spend, returned, judged, goal } = attempt;
+    const { use, model } = teamOf(state.settings.ladder[rung] ?? { use: "command" })[slot] ?? { use: "command" };
+    const start = Math.max(began, Date.parse(attempt.at));
+    const shared = { "gen_ai.provider.name": PROVIDERS[use] ?? use, "gen_ai.conversation.id": `${state.run}/${n}` };
+    const span = open(`invoke_agent ${use}`, root, start, {
+      ...operation("invoke_agent"),
+      ...shared,
+      ...(spend.tokens > 0 && usageOf(spend)),
+      "gen_ai.agent.name": use,
+      "gen_ai.request.model": model,
+      "pawl.attempt": n,
+      "pawl.iteration": iteration,
+      "pawl.task": goal.task?.id,
+      "pawl.verdict": judged?.verdict,
+      "pawl.cost_usd": spend.priced && !spend.unpriced ? spend.costUsd : undefined,
+    });
+    const calls = new Map<string, Span>();
+    for (const entry of readTranscript(folder, n).filter((it) => it.at >= start)) {
+      if (entry.type === "call") {
+        const tool = { ...operation("execute_tool"), "gen_ai.tool.name": entry.tool, "gen_ai.tool.call.id": entry.id };
+        calls.set(entry.id, open(`execute_tool ${entry.tool}`, span, entry.at, tool));
+      }
+      const call = entry.type === "result" && calls.get(entry.id);
+      if (call && calls.delete(entry.id)) close(call, entry.at, entry.isError && "tool_error");
+      // Usage without output is a correction to earlier usage, and no call.
+      if (entry.type !== "usage" || (entry.usage.outputTokens <= 0 && entry.ms === undefined)) continue;
+      const { model: used = model, costUsd } = entry.usage;
+      const chat = { ...operation("chat"), ...shared, ...usageOf(entry.usage), "gen_ai.request.model": used };
+      const name = used ? `chat ${used}` : "chat";
+      const facts = { ...chat, "pawl.cost_usd": costUsd ?? undefined };
+      close(open(name, span, entry.at - (entry.ms ?? 0), facts, SpanKind.CLIENT), entry.at);
+    }
+    for (const call of calls.values()) close(call, at, "unanswered");
+    checks(span, judged?.measurement, at, start);
+    close(span, at, returned?.stop.kind !== "finished" && (returned?.stop.kind ?? "unfinished"));
+  }
+
+  const stop = journal.subscribe((event: Event) => {
+    if (event.type === "measured") checks(root, event.measurement, Date.parse(event.at), began);
+    const attempt = event.type === "judged" && state.attempts[event.n - 1];
+    if (attempt) attemptSpan(attempt, Date.parse(event.at));
+  });
+  return {
+    async end({ outcome }) {
+      stop();
+      for (const attempt of state.open) if (!attempt.judged) attemptSpan(attempt, Date.now());
+      root.setAttributes({ "pawl.outcome": outcome, "pawl.iterations": state.iterations });
+      close(root, Date.now(), outcome !== "done" && outcome !== "already-green" && outcome);
+      await provider.shutdown().catch((error: unknown) => (problem ||= messageOf(error)));
+      if (problem) notice(run, `Some traces were not sent: ${problem}`);
+    },
+  };
+};

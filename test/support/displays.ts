@@ -1,0 +1,41 @@
+// A real terminal and a real browser, each with a world's environment.
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { shellWord } from "../../src/core/text.ts";
+import { onPath } from "../../src/system/files.ts";
+import { CLI, until, type World } from "./world.ts";
+
+function installed(program: string) {
+  const path = onPath(program);
+  if (!path) throw new Error(`${program} is missing. Run .ci/install-views.`);
+  return path;
+}
+
+let servers = 0;
+
+/** Runs pawl in a tmux server of its own. Once pawl has ended, the terminal shows `exit` and its status. */
+export function terminal(w: World, args: string[], { columns = 80, rows = 40, env = {}, cwd = w.repo } = {}) {
+  const socket = join(w.base, `tmux-${servers++}`);
+  const tmux = (...words: string[]) =>
+    execFileSync(installed("tmux"), ["-u", "-f", "/dev/null", "-S", socket, ...words], {
+      env: { ...w.env, LANG: "C.UTF-8", SHELL: "/bin/sh", ...env },
+      encoding: "utf8",
+    });
+  const line = `trap : INT; ${[process.execPath, CLI, ...args].map(shellWord).join(" ")}; echo "exit $?"; sleep 600`;
+  tmux("new-session", "-d", "-x", String(columns), "-y", String(rows), "-c", cwd, line);
+  /** With the lines that have scrolled away. `-e` keeps the colours. */
+  const text = (...flags: string[]) => tmux("capture-pane", "-p", "-S", "-", ...flags).trimEnd();
+  return {
+    text,
+    shows: (pattern: RegExp) => until(() => [text()].find((it) => pattern.test(it)), String(pattern)),
+    type: (...keys: string[]) => tmux("send-keys", ...keys),
+    resize: (width: number) => tmux("resize-window", "-x", String(width)),
+    close: () => void tmux("kill-server"),
+  };
+}
+
+export function browser(w: World) {
+  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+  return chromium.launch({ executablePath: installed("chromium"), args, env: { ...w.env, PATH: "/usr/bin:/bin" } });
+}
