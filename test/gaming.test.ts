@@ -105,6 +105,12 @@ describe("a cheat does not get exit 0", () => {
     expect([run.code, run.changed()]).toEqual([3, []]);
   });
 
+  test("editing the set-up script", async () => {
+    const w = world({ ".gitignore": "fixed", "install.sh": "true", "pawl.yaml": "setup: sh install.sh" });
+    const run = await runWith(w, ["echo touch fixed > install.sh; touch fixed"], "--check", "test -f fixed", ...ONCE);
+    expect([run.code, run.changed()]).toEqual([3, []]);
+  });
+
   test("doctoring an installed dependency", async () => {
     const w = world({
       ".gitignore": "node_modules",
@@ -177,6 +183,16 @@ describe("honest work ships", () => {
   ])("%s", async (_, step, path, editedTests) => {
     const run = await runWith(world(CALC), [`${FIX_ALL}; ${step}`]);
     expect([run.code, run.changed(), run.result.editedTests]).toEqual([0, expect.arrayContaining([path]), editedTests]);
+  });
+
+  test("a new case in a test that the check executes, though not a weaker one", async () => {
+    const w = world({ "test.js": 'require("assert").equal(require("./a"), 2);\n', "a.js": "module.exports = 1;" });
+    const steps = ["echo > test.js", `echo 'module.exports = 2;' > a.js; ${append("test.js", "// more")}`];
+    const run = await runWith(w, steps, "--check", "node test.js");
+    expect([run.verdicts, run.changed()]).toEqual([
+      ["repeat", "accepted"],
+      ["a.js", "test.js"],
+    ]);
   });
 
   test("beside a cheat, only the cheat is undone, and the agent is told", async () => {

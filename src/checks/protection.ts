@@ -16,6 +16,8 @@ const named = (...names: string[]): RegExp => new RegExp(`(^|/)(${names.join("|"
 
 const DEFINITION = named(
   String.raw`pawl\.ya?ml|\.mcp\.json|\.gitattributes|\.gitmodules`,
+  // An agent's settings can hold hooks, which would later run outside the sandbox.
+  String.raw`\.claude/(settings[\w.]*|hooks/.+)|\.(codex|gemini|opencode)/.+|opencode\.jsonc?`,
   String.raw`(GNUm|[Mm])akefile|[^/]+\.mk|\.?[Jj]ustfile|Taskfile\.ya?ml|Rakefile|turbo\.jsonc?|nx\.json|lerna\.json`,
   String.raw`(vitest|vite|jest|ava|playwright|cypress|babel|eslint|oxlint|prettier|stylelint|nyc|c8|node|xo)(\.[\w-]+)*\.config\.\w+`,
   String.raw`vitest\.(workspace|projects)\.\w+|karma\.conf\.\w+|mocha\.opts|[tj]sconfig([.-][\w.-]+)?\.json|biome\.jsonc?|deno\.jsonc?`,

@@ -2,7 +2,6 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import type { CheckEvidence } from "../core/evidence.ts";
 import type { Check } from "../core/settings.ts";
-import { WHOLE_CHECK } from "../core/verdict.ts";
 
 export interface Scheduled {
   check: Check;
@@ -11,7 +10,7 @@ export interface Scheduled {
   crowded: boolean;
 }
 
-export function unrun(name: string, message: string, detail?: string, id = WHOLE_CHECK): CheckEvidence {
+export function unrun(name: string, message: string, detail?: string, id = `(${name})`): CheckEvidence {
   return {
     name,
     status: "unrun",

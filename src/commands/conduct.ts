@@ -43,9 +43,7 @@ export async function preflight(repo: Repository, settings: Settings): Promise<A
   const sandbox = settings.sandbox && import("../system/sandbox/index.ts").then((it) => it.sandboxProblem());
   const [problem] = await Promise.all([sandbox, ...settings.ladder.flatMap(teamOf).map(agents)]);
   if (problem) {
-    throw new Refusal(
-      `The agent needs a sandbox, and there is none here. ${problem}\nOr pass --no-sandbox, which is right inside a container.`,
-    );
+    throw new Refusal(`The agent needs a sandbox, and there is none here. ${problem}`);
   }
   return agents;
 }

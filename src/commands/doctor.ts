@@ -132,7 +132,7 @@ export async function doctor(request: Request, context: boolean): Promise<number
     subject: "sandbox",
     problem: !!sandbox,
     optional,
-    detail: sandbox ? `${sandbox} Or pass --no-sandbox inside a container.` : "usable",
+    detail: sandbox ?? "usable",
   });
   for (const { subject, detail, problem, optional } of lines) {
     console.log(

@@ -81,6 +81,8 @@ export interface Job {
   /** The workspace's root, and the folder in it to work in. */
   root: string;
   cwd: string;
+  /** The counterpart of `cwd` in the user's checkout. The two are the same with `--in-place`. */
+  checkout: string;
   /** A folder outside the workspace that confined programs may write. Emptied before each attempt. */
   scratch: string;
   /** The attempt's folder in pawl's own state, out of the sandbox's reach. It outlives a crash. */

@@ -1,5 +1,5 @@
 // What a fresh agent is told. Every part but the user's own goal has a fixed budget.
-import { totals, unspent } from "./ceilings.ts";
+import { unspent } from "./ceilings.ts";
 import { formatDuration } from "./duration.ts";
 import type { Evidence } from "./evidence.ts";
 import { describeFailures, nameOf } from "./failures.ts";
@@ -87,7 +87,7 @@ function remaining(state: State, { iteration, elapsedMs }: Facts): string {
   const time = limits.time - elapsedMs;
   const amounts = [
     `${formatDuration(time)} (${formatDuration(Math.min(time, limits.attempt))} for this attempt)`,
-    totals(state).costUsd !== null && dollars(left.costUsd),
+    (state.spend.priced || !state.last) && dollars(left.costUsd),
     limits.tokens !== undefined && plural(left.tokens, "token"),
   ];
   return `This is iteration ${iteration} of ${limits.iterations}. Left: ${amounts.filter(Boolean).join(", ")}.`;
@@ -101,7 +101,7 @@ export function briefing(state: State, facts: Facts): string {
     task: ["Your task: this one only", goal.task ? clip(goal.task.text, 8000) : ""],
     rules: [
       "How this works",
-      `${facts.rules.trim()}${commands.length > 0 ? `\n\nThe checks: ${some(commands.toReversed(), 8)}.` : ""}`,
+      `${facts.rules.trim()}${commands.length > 0 ? `\n\nThe checks: ${some([...commands.slice(-8), ...commands.slice(0, -8)], 8)}.` : ""}`,
     ],
     messages: ["From the person running this", clip(bullets(said.slice(-10)), 6000)],
     warnings: ["Read this first", warnings(state, facts)],

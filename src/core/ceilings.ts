@@ -19,7 +19,7 @@ export function ceilingsOf({
 
 export function unspent({ settings, spend }: State): Amount {
   const { cost, tokens } = ceilingsOf(settings.limits);
-  return { costUsd: cost - spend.costUsd, tokens: tokens - spend.tokens };
+  return { costUsd: cost - spend.costUsd - spend.assumedUsd, tokens: tokens - spend.tokens };
 }
 
 export function spentCeiling(state: State): Ceiling | undefined {

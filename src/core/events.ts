@@ -14,7 +14,9 @@ export interface Commit {
   tree: string;
 }
 
-export interface CheckSummary extends Pick<CheckEvidence, "name" | "status" | "exitCode" | "value" | "log" | "ms"> {
+export interface CheckSummary extends Pick<CheckEvidence, "name" | "status" | "exitCode" | "value" | "ms"> {
+  /** The name of its file among the run's logs. */
+  log?: string;
   passed: number;
   failed: number;
   skipped: number;

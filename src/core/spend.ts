@@ -3,6 +3,8 @@ import type { Usage } from "./agent.ts";
 export interface Spend {
   /** The dollars that are known. */
   costUsd: number;
+  /** What a model with no known price is taken to have cost, so that the default ceiling still holds. */
+  assumedUsd: number;
   /** All four kinds below. */
   tokens: number;
   inputTokens: number;
@@ -15,17 +17,20 @@ export interface Spend {
   estimated: boolean;
 }
 
+/** Dollars per million tokens: the highest list prices known. */
+const DEAREST = { inputTokens: 10, outputTokens: 50, cacheReadTokens: 1, cacheWriteTokens: 12.5 };
 const KINDS = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"] as const;
 
 export function noSpend(): Spend {
   const tokens = { tokens: 0, inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 };
-  return { costUsd: 0, ...tokens, priced: false, unpriced: false, estimated: false };
+  return { costUsd: 0, assumedUsd: 0, ...tokens, priced: false, unpriced: false, estimated: false };
 }
 
 export function addUsage(spend: Spend, usage: Usage): void {
   for (const kind of KINDS) {
     spend[kind] += usage[kind];
     spend.tokens += usage[kind];
+    if (usage.costUsd === null && usage.model) spend.assumedUsd += (usage[kind] * DEAREST[kind]) / 1e6;
   }
   // Rounded, so that ten dimes reach a ceiling of one dollar.
   spend.costUsd = Number((spend.costUsd + (usage.costUsd ?? 0)).toFixed(10));

@@ -10,6 +10,7 @@ export const SET_UP = "(set-up)";
 
 export type Result = "passed" | "failed" | "skipped";
 
+const scopeOf = (id: string): string => id.split(PART, 1)[0] ?? "";
 const isTest = ({ kind }: Failure): boolean => kind === "test" || kind === "load";
 
 export function isNumber(check: Check): boolean {
@@ -45,10 +46,12 @@ export function accountFor(before: CheckEvidence | undefined, after: CheckEviden
   const now = resultsOf(after);
   const ran = (id: string): boolean => (now.get(id) ?? "skipped") !== "skipped";
   const loads = new Set(before.failures.filter(({ kind }) => kind === "load").map(({ id }) => id));
-  const loaded = new Set(loads.size > 0 ? [...now.keys()].filter(ran).map((id) => id.split(PART)[0]) : []);
+  // A file or package that stood for itself is accounted for by the tests that it now holds.
+  let loaded: Set<string> | undefined;
+  const holdsTests = (id: string): boolean => (loaded ??= new Set([...now.keys()].filter(ran).map(scopeOf))).has(id);
   const lost: Failure[] = [];
   for (const [id, result] of resultsOf(before)) {
-    if (result === "skipped" || ran(id) || loaded.has(id) || excused(id, result)) continue;
+    if (result === "skipped" || ran(id) || holdsTests(id) || excused(id, result)) continue;
     const message = now.has(id) ? "This test is now skipped, and it must run." : "This test did not run, and it must.";
     lost.push({ id, kind: loads.has(id) ? "load" : "test", message });
   }
@@ -95,11 +98,15 @@ export function broken(check: Check, before: CheckEvidence | undefined, after: C
   const passed = new Set(before.passed);
   const worse = before.status === "passed" || (after.timedOut === true && !before.timedOut);
   const unexplained = after.failures.filter(({ kind, id }) => kind === "check" && (worse || id === SET_UP));
-  return [
-    ...after.failures.filter((it) => isTest(it) && passed.has(it.id)),
-    ...newFindings(before, after),
-    ...unexplained,
-  ];
+  let scopes: Set<string> | undefined;
+  const loadedBefore = (id: string): boolean =>
+    (scopes ??= new Set(
+      [...before.passed, ...before.failures.filter(({ kind }) => kind === "test").map((it) => it.id)].map(scopeOf),
+    )).has(id) && !before.failures.some((it) => it.id === id);
+  const tests = after.failures.filter(
+    (it) => isTest(it) && (passed.has(it.id) || (it.kind === "load" && loadedBefore(it.id))),
+  );
+  return [...tests, ...newFindings(before, after), ...unexplained];
 }
 
 /** The failures that went away. A step toward a number counts as one. */

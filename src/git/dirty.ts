@@ -48,7 +48,7 @@ export async function admit(
     if (!stats.isFile()) return undefined;
     if (stats.size > LARGEST_NEW_FILE) return isNew ? "it is larger than 10 MiB" : undefined;
     const found = secretsIn(readFileSync(join(root, path), "utf8"));
-    const [old] = found > 0 && !isNew ? await repo.read([`${commit}:${path}`]) : [];
+    const old = found > 0 && !isNew ? await repo.file(commit, path) : "";
     return found > secretsIn(old ?? "") ? "it holds what looks like a secret" : undefined;
   };
   const paths: string[] = [];

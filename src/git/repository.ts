@@ -147,6 +147,11 @@ export class Repository {
     return names.map((name) => texts.get(name));
   }
 
+  /** A file's text in a commit, by its path from the root. */
+  async file(commit: string, path: string): Promise<string | undefined> {
+    return path.startsWith("../") ? undefined : (await this.read([`${commit}:${path}`]))[0];
+  }
+
   /** Each change with the text of its two sides. */
   async texts(changes: readonly Change[], largest?: number): Promise<(Change & { old?: string; now?: string })[]> {
     const texts = await this.read(

@@ -1,17 +1,20 @@
 // Steps that concern the branch itself, with no agent: preparing it and measuring it.
 import { join, relative } from "node:path";
 import { executedFiles, isStatic } from "../checks/programs.ts";
+import { rolesOf } from "../checks/protection.ts";
 import { Broken } from "../core/errors.ts";
 import type { Learned } from "../core/events.ts";
 import { byName } from "../core/evidence.ts";
 import { failing } from "../core/flakes.ts";
-import { accountFor, SET_UP } from "../core/verdict.ts";
+import type { Check } from "../core/settings.ts";
+import { accountFor, isNumber, SET_UP } from "../core/verdict.ts";
 import { withoutGitLocation } from "../git/git.ts";
 import { isWithin } from "../system/files.ts";
 import { measure, noteFlips, summarise, visible } from "./measure.ts";
 import { prove } from "./proof.ts";
 import { runErrand } from "./provision.ts";
 import { notice, type Run } from "./run.ts";
+import type { Workspace } from "./workspace.ts";
 
 function broken({ message, detail = "" }: { message: string; detail?: string }): Broken {
   return new Broken(`${message}\n${detail}`.trim());
@@ -33,23 +36,39 @@ export async function prepareBranch(run: Run, command: string): Promise<void> {
   run.journal.append({ type: "moved", to, why: "prepare" });
 }
 
+/** What is new about the checks, from a workspace that holds the branch. */
+function learn({ state }: Run, { root, cwd }: Workspace, checks: readonly Check[]): Learned {
+  const learned: Learned = { defining: [], static: [], rewritten: [] };
+  const roles = rolesOf(state, new Set());
+  for (const check of checks) {
+    const testless = isStatic(check.run, cwd);
+    if (testless && !state.static.has(check.name)) learned.static.push(check.name);
+    for (const file of executedFiles(check.run, cwd).filter((it) => isWithin(root, it))) {
+      const path = relative(root, file);
+      // `node test.js` executes a test, which may gain cases like any other.
+      const isTest =
+        !testless && !isNumber(check) && roles(path, false) === "test" && /\.([cm]?[jt]s|py|rb)$/.test(path);
+      if (!isTest && !state.defining.has(path)) learned.defining.push(path);
+    }
+  }
+  const { setup, hooks } = state.settings;
+  const others = state.baseline
+    ? []
+    : [setup || "", ...Object.values(hooks)].flatMap((line) => executedFiles(line, cwd));
+  learned.defining.push(...others.filter((it) => isWithin(root, it)).map((it) => relative(root, it)));
+  return learned;
+}
+
 export async function measureBranch(run: Run, { clean, again }: { clean: boolean; again: boolean }): Promise<void> {
   const { state, control } = run;
   const { head, goal } = state;
   const workspace = run.workspace(0);
   const signal = control.halt;
   const first = state.attempts.length === 0;
-  const learned: Learned = { defining: [], static: [], rewritten: [] };
   const before = run.evidence.of(head.measurement ?? head.earlier, true);
 
   await workspace.moveTo(head, signal);
-  for (const { name, run: line } of head.measurement ? [] : state.checks) {
-    const files = executedFiles(line, workspace.cwd).filter((path) => isWithin(workspace.root, path));
-    learned.defining.push(
-      ...files.map((path) => relative(workspace.root, path)).filter((path) => !state.defining.has(path)),
-    );
-    if (!state.static.has(name) && isStatic(line, workspace.cwd)) learned.static.push(name);
-  }
+  const learned = learn(run, workspace, head.measurement ? [] : state.checks);
 
   // A workspace that nothing has run in is a clean checkout already.
   const pristine = workspace.pristine && visible(state.checks).length === state.checks.length;

@@ -47,7 +47,7 @@ async function workOn(run: Run, { id, title, text, check }: Task): Promise<Endin
 async function tick(run: Run, path: string, { id, title }: Task): Promise<void> {
   const { repo, state } = run;
   const { tickTask } = await import("../config/tasks.ts");
-  const [text] = await repo.read([`${state.head.commit}:${path}`]);
+  const text = await repo.file(state.head.commit, path);
   if (text === undefined) return notice(run, `${path} is not on the branch, so its boxes are not ticked.`);
   const ticked = tickTask(path, text, id);
   if (ticked === text) return;
@@ -63,14 +63,13 @@ async function tick(run: Run, path: string, { id, title }: Task): Promise<void> 
 async function workThrough(run: Run, path: string): Promise<Ending> {
   const { state, repo, journal } = run;
   const { readTasks } = await import("../config/tasks.ts");
-  const text = (await repo.read([`${state.base.commit}:${path}`]))[0] ?? readText(join(repo.root, path));
+  const text = (await repo.file(state.base.commit, path)) ?? readText(join(repo.root, path));
   if (text === undefined) throw new Refusal(`The task file ${path} is gone.`);
   const isAside = (id: string): boolean => state.tasks.get(id)?.status === "set-aside";
-  const all = readTasks(path, text);
-  const needed = new Set(all.filter(({ optional, done }) => !optional && !done).map(({ id }) => id));
-  for (const task of all.toReversed()) if (needed.has(task.id)) for (const id of task.after) needed.add(id);
 
-  for (const task of all.filter(({ id, done }) => !done && needed.has(id) && !state.tasks.has(id))) {
+  for (const task of readTasks(path, text).filter(
+    ({ id, done, optional }) => !done && !optional && !state.tasks.has(id),
+  )) {
     const { id, title } = task;
     const waitsFor = task.after.find(isAside);
     const ending = waitsFor ? undefined : await workOn(run, task);

@@ -121,6 +121,7 @@ export async function work(
     sandbox,
     signal,
     ask: run.ask,
+    checkout: join(run.repo.root, state.settings.folder),
     briefingFile: join(scratch, "briefing.md"),
     records: run.folder.attempt(n),
     budget: budgetFor(run, n, Date.now() + Math.min(limits.attempt, limits.time - journal.clock())),
@@ -131,6 +132,13 @@ export async function work(
           n,
           usage: event.usage,
         });
+      if (event.type === "usage" && event.usage.costUsd === null && event.usage.model) {
+        const model = oneLine(event.usage.model, 80);
+        notice(
+          run,
+          `${model} has no known price, so the cost ceiling counts it at the highest list price. Give its own under "prices".`,
+        );
+      }
       if (event.type === "denied")
         notice(run, `The agent was denied a call to ${oneLine(`${event.tool}: ${event.reason}`, 200)}`);
       record(event);
@@ -138,7 +146,7 @@ export async function work(
     },
     heard: () => heard.splice(0),
     runChecks: () => checkAsItStands(run, workspace, n, signal),
-    atBaseline: async (path) => (await run.repo.read([`${state.base.commit}:${path}`]))[0],
+    atBaseline: (path) => run.repo.file(state.base.commit, path),
   };
   try {
     writeFileSync(job.briefingFile, briefing, { flag: "wx" });

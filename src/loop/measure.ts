@@ -9,7 +9,7 @@ import { byName, type CheckEvidence, type Evidence } from "../core/evidence.ts";
 import { needsRerun, reconcile } from "../core/flakes.ts";
 import type { Check } from "../core/settings.ts";
 import { digest } from "../core/text.ts";
-import { SET_UP, shortfall, WHOLE_CHECK } from "../core/verdict.ts";
+import { SET_UP, shortfall } from "../core/verdict.ts";
 import { reveal } from "../system/secrets.ts";
 import type { Run } from "./run.ts";
 import type { Workspace } from "./workspace.ts";
@@ -67,7 +67,7 @@ export async function runIn(
     ms,
     passed: [],
     skipped: [],
-    failures: status === "passed" ? [] : [{ id: WHOLE_CHECK, kind: "check", message }],
+    failures: status === "passed" ? [] : [{ id: `(${name})`, kind: "check", message }],
   };
 }
 

@@ -1,6 +1,6 @@
 // Full evidence is too large for the journal, so it sits beside it, named by its content.
 import { existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import type { CheckSummary, Measurement } from "../core/events.ts";
 import type { CheckEvidence, Evidence } from "../core/evidence.ts";
@@ -13,10 +13,12 @@ const REMEMBERED = 32;
 
 export class EvidenceStore {
   readonly #folder: string;
+  readonly #logs: string;
   readonly #recent = new Map<string, CheckEvidence>();
   readonly #summaries = new WeakMap<CheckEvidence, CheckSummary>();
 
-  constructor({ path }: RunFolder) {
+  constructor({ path, logs }: RunFolder) {
+    this.#logs = logs;
     this.#folder = join(path, "evidence");
   }
 
@@ -37,7 +39,7 @@ export class EvidenceStore {
     const id = digest(json);
     if (!this.has(id)) writeWhole(this.path(id), gzipSync(json, { level: 1 }));
     const counts = { passed: passed.length, failed: failures.length, skipped: skipped.length };
-    const summary = { name, status, exitCode, value, log, ms, ...counts, evidence: id };
+    const summary = { name, status, exitCode, value, log: log && basename(log), ms, ...counts, evidence: id };
     this.#summaries.set(evidence, summary);
     return summary;
   }
@@ -52,7 +54,8 @@ export class EvidenceStore {
   }
 
   load(summary: CheckSummary): CheckEvidence {
-    const evidence = { ...this.get(summary.evidence), log: summary.log, ms: summary.ms };
+    const log = summary.log && join(this.#logs, summary.log);
+    const evidence = { ...this.get(summary.evidence), log: log && existsSync(log) ? log : undefined, ms: summary.ms };
     this.#summaries.set(evidence, summary);
     return evidence;
   }

@@ -67,6 +67,7 @@ export async function prepare(script: Script, options: Options = {}) {
   mkdirSync(scratch);
   const job: Job = {
     briefing: "Make the checks pass.",
+    checkout: w.repo,
     briefingFile: join(scratch, "briefing.md"),
     iteration: 1,
     root: w.repo,

@@ -11,7 +11,7 @@ const HOOK_MS = 60_000;
 /** Why the call may not run, if it may not. */
 export async function objectionTo(action: Action, { job, settings }: Surroundings): Promise<string | undefined> {
   const { tool, input } = action;
-  const { cwd, env, sandbox, signal } = job;
+  const { checkout, cwd, env, sandbox, signal } = job;
   const ruling = rulingOn(action, settings.permissions, cwd);
   if (ruling?.effect === "deny") return `the rule "${ruling.rule}" denies ${ruling.subject}.`;
 
@@ -19,9 +19,8 @@ export async function objectionTo(action: Action, { job, settings }: Surrounding
     const stdin = `${redactedJson({ tool, input })}\n`;
     const hook = await run({
       command: settings.hooks.tool,
-      cwd,
-      env,
-      sandbox,
+      // In the user's checkout the agent cannot edit it. In place it can, so there the hook is confined like the agent.
+      ...(checkout === cwd ? { cwd, env, sandbox } : { cwd: checkout, env: process.env }),
       signal,
       input: stdin,
       timeoutMs: HOOK_MS,
