@@ -98,7 +98,7 @@ const unmeasured: Rule = ({ head: { measurement }, goal, settings, prepared }) =
 };
 
 const agentCannotRun: Rule = (state) => {
-  const { last } = state;
+  const last = state.justResumed ? undefined : state.last;
   const reason = state.broken ?? (last && unmeasurable(state, last.agent, !wasCutShort(last)));
   return reason === undefined ? undefined : stop({ outcome: "broken", reason });
 };

@@ -157,7 +157,7 @@ function resume(state: State, { limits, ladder, push, pr, sandbox = state.settin
     state.streaks = noStreaks();
     state.tasks = new Map([...state.tasks].filter(([, { status }]) => status === "done"));
   }
-  if (JSON.stringify(ladder) !== JSON.stringify(state.settings.ladder)) state.last = undefined;
+  state.justResumed = true;
   state.settings = { ...state.settings, limits, ladder, push, pr, sandbox };
   state.rung = Math.min(state.rung, ladder.length - 1);
   state.limited.clear();
@@ -224,7 +224,7 @@ function launch(state: State, { n, iteration, rung, slot, agent, from, at, ms }:
   state.attempts.push(attempt);
   state.open.push(attempt);
   if (!state.spendByAgent.has(agent)) state.spendByAgent.set(agent, noSpend());
-  Object.assign(state, { iterations: iteration, waiting: undefined });
+  Object.assign(state, { iterations: iteration, waiting: undefined, justResumed: false });
 }
 
 function settle(state: State, attempt: JudgedAttempt, lands: boolean): void {

@@ -84,6 +84,8 @@ export interface State {
   reserved: Map<number, { n: number; amount: Amount }>;
   /** An agent found that what is left of this ceiling pays for no request. */
   exhausted?: Ceiling;
+  /** No attempt has started since a resume, which may have changed the agent. */
+  justResumed?: boolean;
   /** Why an agent cannot run. */
   broken?: string;
 
