@@ -4,7 +4,8 @@ import { Refusal } from "../core/errors.ts";
 import type { Happening } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import { branchOf, isFinished, type State } from "../core/state.ts";
-import { fetchRun } from "../delivery/index.ts";
+import { descends, isOwn } from "../delivery/ancestry.ts";
+import { claimRun, fetchedTip, fetchRun } from "../delivery/index.ts";
 import { branchRef, refsOf } from "../git/refs.ts";
 import { Repository } from "../git/repository.ts";
 import type { Companion } from "../loop/run.ts";
@@ -12,6 +13,7 @@ import { findRun, hasJournal, type RunFolder, runFolder } from "../store/folder.
 import { send } from "../store/inbox.ts";
 import { Journal, readState } from "../store/journal.ts";
 import { isLive, lockRun } from "../store/lock.ts";
+import { isSuperseded } from "../store/state-ref.ts";
 import { conduct, type Conducted, preflight } from "./conduct.ts";
 
 type Changes = Partial<Pick<Settings, "ladder" | "sandbox" | "push" | "pr">> & {
@@ -19,25 +21,46 @@ type Changes = Partial<Pick<Settings, "ladder" | "sandbox" | "push" | "pr">> & {
   from?: number;
 };
 
-/** A person may have committed on the branch since the run last had it. That work is taken in, never overwritten. */
-async function personsWork(repo: Repository, state: State, tip: string | undefined): Promise<Happening[]> {
-  const { run, head, attempts, settings } = state;
+/** The branch is about to follow the journal, which a checkout of it would not. `tip` is where to, if that is known. */
+async function freeBranch(repo: Repository, state: State, tip: string | undefined): Promise<void> {
+  const { run, settings } = state;
+  if (settings.inPlace) {
+    const { branch, commit } = await repo.head();
+    if (branch === branchOf(run) && commit !== tip) await repo.git.text(["update-ref", "--no-deref", "HEAD", commit]);
+    return;
+  }
   const worktrees = await repo.git.text(["worktree", "list", "--porcelain"]);
-  if (!settings.inPlace && !isFinished(state) && worktrees.split("\n").includes(`branch ${branchRef(run)}`)) {
+  if (!isFinished(state) && worktrees.split("\n").includes(`branch ${branchRef(run)}`)) {
     throw new Refusal(
       `Branch ${branchOf(run)} is checked out, and pawl never moves a checkout. Switch to another branch first.`,
     );
   }
-  const descends = async (from: string, to: string): Promise<boolean> =>
-    (await repo.git.try(["merge-base", "--is-ancestor", from, to])).code === 0;
-  if (!tip || tip === head.commit || attempts.some((it) => it.head.commit === tip || it.judged?.commit === tip))
-    return [];
-  if (await descends(tip, head.commit)) return [];
-  const to = (await descends(head.commit, tip)) && (await repo.find(tip));
-  if (to) return [{ type: "moved", to, why: "person" }];
-  throw new Refusal(
-    `Branch ${branchOf(run)} was rewritten, and no longer holds ${head.commit.slice(0, 8)}. Rename it, then resume.`,
-  );
+}
+
+/**
+ * A person may have committed on the branch since the run last had it, here or on the remote.
+ * That work is taken in, never overwritten.
+ */
+async function personsWork(
+  repo: Repository,
+  state: State,
+  refs: Map<string, string>,
+  there: string | undefined,
+): Promise<Extract<Happening, { type: "moved" }>[]> {
+  const { run, head } = state;
+  const here = refs.get(branchRef(run));
+  let tip = head.commit;
+  if (here && !(await isOwn(repo, state, here))) {
+    if (await descends(repo, tip, here)) tip = here;
+    else if (!isSuperseded(refs, here)) {
+      throw new Refusal(
+        `Branch ${branchOf(run)} was rewritten, and no longer holds ${tip.slice(0, 8)}. Rename it, then resume.`,
+      );
+    }
+  }
+  if (there && !(await isOwn(repo, state, there)) && (await descends(repo, tip, there))) tip = there;
+  const to = tip !== head.commit && (await repo.find(tip));
+  return to ? [{ type: "moved", to, why: "person" }] : [];
 }
 
 /** The caller holds the run's lock. */
@@ -63,10 +86,13 @@ export async function goOn(
     );
   }
   const refs = await repo.refs(branchRef(folder.name), refsOf(folder.name));
-  const moves = await personsWork(repo, state, refs.get(branchRef(folder.name)));
+  const moves = await personsWork(repo, state, refs, fetchedTip(folder));
   if (from !== undefined && moves.length > 0)
     throw new Refusal(`--from would drop your own commits on ${branchOf(folder.name)}. Rename the branch first.`);
   const agents = await preflight(repo, { ...state.settings, limits, ladder, sandbox });
+  await freeBranch(repo, state, from === undefined ? (moves[0]?.to ?? state.head).commit : undefined);
+  // Before anything is written, so that a machine that loses the race leaves the journal as it found it.
+  if (push) await claimRun(repo, folder, state, { limits, pr });
   journal.append({ type: "resumed", limits, ladder, sandbox, push, pr });
   for (const move of from === undefined ? moves : [{ type: "reset", n: from } as const]) journal.append(move);
   return conduct({ repo, folder, journal, agents, refs }, companions);
@@ -90,7 +116,7 @@ export async function resume({ cwd, name, flags, from }: Resume, companions: Com
   }
   const release = await lockRun(folder);
   try {
-    const wishes = { push: flags.push || flags.pr, pr: flags.pr };
+    const wishes = { push: flags.pr || flags.push, pr: flags.pr };
     await fetchRun(repo, folder, wishes);
     const { settings } = readState(findRun(repo, folder.name).journal);
     const ladder = ladderOf(flags.agent ?? settings.ladder, flags);

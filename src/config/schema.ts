@@ -107,6 +107,7 @@ const runKeys = {
     attempt: duration,
     check: duration,
     attemptsPerHour: count,
+    lease: duration.describe("With push: how long a silent machine keeps the run from others"),
   }).partial(),
   approve: object({ finish: z.boolean(), tests: z.boolean(), paths: texts }).partial(),
   hooks: object({ before: text, after: text, end: text, tool: text }).partial(),

@@ -64,6 +64,8 @@ export interface Limits {
   attempt: number;
   check: number;
   attemptsPerHour?: number;
+  /** With `push`: how long a silent machine keeps the run from others. */
+  lease?: number;
 }
 
 /** Dollars per million tokens. */

@@ -12,20 +12,25 @@ import { OWNER, reap } from "../system/marks.ts";
 
 export const BEAT_MS = 200;
 
+const pulseOf = ({ path }: RunFolder): string => join(path, "pulse");
+
+/** Leaves the elapsed time and this process's mark for the process that follows a crash. */
+export function writePulse(folder: RunFolder, elapsedMs: number): void {
+  writeFileSync(pulseOf(folder), `${Math.round(elapsedMs)} ${OWNER}\n`);
+}
+
 export class Control {
   readonly #halt = new AbortController();
   readonly #folder: RunFolder;
   readonly #journal: Journal;
-  /** Holds the elapsed time and this process's mark, for the process that follows a crash. */
-  readonly #pulse: string;
   readonly #beat: NodeJS.Timeout;
   #interrupt: Now["interrupt"];
+  #fault?: Error;
 
   constructor(folder: RunFolder, journal: Journal) {
     this.#folder = folder;
     this.#journal = journal;
-    this.#pulse = join(folder.path, "pulse");
-    const [, elapsed = 0, owner = OWNER] = /^(\d+) (\d+)\n/.exec(readText(this.#pulse) ?? "") ?? [];
+    const [, elapsed = 0, owner = OWNER] = /^(\d+) (\d+)\n/.exec(readText(pulseOf(folder)) ?? "") ?? [];
     if (owner !== OWNER) reap(owner);
     // The monotonic clock, so that setting the date moves no ceiling.
     const zero = performance.now() - Math.max(journal.state.elapsedMs, Number(elapsed));
@@ -35,13 +40,13 @@ export class Control {
     const beat = (): void => {
       try {
         this.now();
-        writeFileSync(this.#pulse, `${Math.round(journal.clock())} ${OWNER}\n`);
+        writePulse(folder, journal.clock());
       } catch {
-        // Storage has failed. The loop's next write says so.
+        // The run or its storage has failed. The loop's next step says so.
       }
     };
     this.#beat = setInterval(beat, BEAT_MS);
-    writeFileSync(this.#pulse, `${Math.round(journal.clock())} ${OWNER}\n`);
+    writePulse(folder, journal.clock());
   }
 
   /** Aborted, with a `Stop` as its reason, when everything must end now. */
@@ -57,8 +62,15 @@ export class Control {
     return atOnce;
   }
 
+  /** Stops the work now and keeps it. The run ends with this error, as if the loop had thrown it. */
+  fail(error: Error): void {
+    this.#fault ??= error;
+    this.#halt.abort({ kind: "interrupted", reason: error.message } satisfies Stop);
+  }
+
   /** Takes in what has arrived, and says how things stand. */
   now(): Now {
+    if (this.#fault) throw this.#fault;
     const elapsedMs = this.#journal.clock();
     const { limits } = this.#journal.state.settings;
     if (elapsedMs >= limits.time) {
@@ -73,6 +85,6 @@ export class Control {
   /** With `recorded`, the journal has the elapsed time and the pulse is not needed. */
   close(recorded: boolean): void {
     clearInterval(this.#beat);
-    if (recorded) rmSync(this.#pulse, { force: true });
+    if (recorded) rmSync(pulseOf(this.#folder), { force: true });
   }
 }

@@ -1,12 +1,13 @@
 // A run's state as a commit, so that another machine can go on with it.
-import { existsSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { State } from "../core/state.ts";
-import { refsOf } from "../git/refs.ts";
+import { branchRef, refsOf } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { readText, writeWhole } from "../system/files.ts";
 import { EvidenceStore } from "./evidence.ts";
 import type { RunFolder } from "./folder.ts";
+import { readState } from "./journal.ts";
 
 export const stateRef = (run: string): string => `${refsOf(run)}/state`;
 
@@ -23,8 +24,11 @@ function neededEvidence({ baseline, frozen, head, tip, open, goals }: State): st
   return [...new Set([...ids, ...[...goals.values()].flatMap(({ tolerates = [] }) => tolerates)])];
 }
 
-/** Points the state ref at a new commit and returns that. It has no parent, so git can drop older copies of the journal. */
-export async function publishState(repo: Repository, folder: RunFolder, state: State): Promise<string> {
+/**
+ * Points the state ref at a new commit, with `note` as its message's body, and returns that commit.
+ * It has no parent, so git can drop older copies of the journal.
+ */
+export async function publishState(repo: Repository, folder: RunFolder, state: State, note = ""): Promise<string> {
   const store = new EvidenceStore(folder);
   // The journal is read at the same moment as the state, so that the evidence matches it.
   const journal = readText(folder.journal) ?? "";
@@ -35,7 +39,7 @@ export async function publishState(repo: Repository, folder: RunFolder, state: S
   const entries = paths.map((path, index) => `100644 blob ${oids.split("\n")[index]}\t${basename(path)}\n`);
   entries.push(`100644 blob ${(await repo.write(journal)).oid}\tjournal.jsonl\n`);
   const tree = await repo.git.text(["mktree"], { input: entries.join("") });
-  const { commit } = await repo.commit(tree, undefined, `State of run ${folder.name}\n`);
+  const { commit } = await repo.commit(tree, undefined, `State of run ${folder.name}\n\n${note}`);
   await repo.git.text(["update-ref", stateRef(folder.name), commit]);
   return commit;
 }
@@ -43,6 +47,7 @@ export async function publishState(repo: Repository, folder: RunFolder, state: S
 /** Unpacks the state ref into the run's folder if it carries the journal further. The caller holds the run's lock. */
 export async function restoreState(repo: Repository, folder: RunFolder): Promise<void> {
   const ref = stateRef(folder.name);
+  rmSync(join(repo.gitDir, `${ref}.lock`), { force: true }); // It can only be a dead process's.
   const [journal] = await repo.read([`${ref}:journal.jsonl`]);
   const local = readText(folder.journal) ?? "";
   if (!journal || local.startsWith(journal)) return;
@@ -51,7 +56,29 @@ export async function restoreState(repo: Repository, folder: RunFolder): Promise
     const bytes = await repo.git.bytes(["cat-file", "blob", `${ref}:${name}`]);
     writeWhole(join(folder.path, name.endsWith(".gz") ? "evidence" : "", name), bytes);
   }
+  // What is in this machine's workspaces is not the work of the attempts that the new journal has open.
+  const suffix = `diverged-${Date.now()}`;
+  rmSync(join(folder.path, "worktrees"), { recursive: true, force: true });
+  if (local && existsSync(folder.workspaces) && readState(folder.journal).open.some(({ returned }) => !returned))
+    renameSync(folder.workspaces, `${folder.workspaces}.${suffix}`);
   // This machine went on after it last pushed, and another has taken over since. Nothing is thrown away.
-  if (!journal.startsWith(local)) writeWhole(`${folder.journal}.diverged-${Date.now()}`, local);
+  // Notices alone, such as the one about the last push, are no work.
+  const lines = local.split("\n").slice(0, -1);
+  const last = lines.findLastIndex((line) => !line.startsWith('{"type":"notice"'));
+  if (!journal.startsWith(lines.slice(0, last + 1).join("\n"))) {
+    writeWhole(`${folder.journal}.${suffix}`, local);
+    const own = refsOf(folder.name);
+    const refs = await repo.refs(branchRef(folder.name), `${own}/attempts`, `${own}/as-left`);
+    const lines = [...refs].map(
+      ([name, oid]) =>
+        `create ${own}/${suffix}/${name.startsWith(own) ? name.slice(own.length + 1) : "branch"} ${oid}\n`,
+    );
+    await repo.git.text(["update-ref", "--stdin"], { input: lines.join("") });
+  }
   writeWhole(folder.journal, journal);
+}
+
+/** Whether one of these refs keeps the commit as the branch of a history that another machine's has replaced. */
+export function isSuperseded(refs: Map<string, string>, commit: string): boolean {
+  return [...refs].some(([name, oid]) => oid === commit && /\/diverged-\d+\/branch$/.test(name));
 }

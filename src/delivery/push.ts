@@ -1,0 +1,106 @@
+// Keeps the remote up to date with a run whose lease this machine holds.
+import { setTimeout as sleep } from "node:timers/promises";
+import { aborted } from "node:util";
+import pLimit from "p-limit";
+import { formatDuration } from "../core/duration.ts";
+import { Broken, messageOf } from "../core/errors.ts";
+import { branchOf } from "../core/state.ts";
+import { notice, type Run } from "../loop/run.ts";
+import { type Lease, RENEWALS_IN_A_TERM, Taken } from "./lease.ts";
+import { Silence } from "./remote.ts";
+
+/** Hosts limit the rate of pushes. */
+const SPACING_MS = 5000;
+const LAST_TRIES_AFTER_MS = [0, 500, 2000];
+
+/** What reached the remote. */
+export interface Delivered {
+  pushed: boolean;
+  url?: string;
+}
+
+/** Returns the way to end. */
+export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
+  const { state, journal, control } = run;
+  const { remote, term = 0 } = lease;
+  const advice = `The work is kept here. Go on with \`pawl resume ${state.run} --push\`.`;
+  const over = new AbortController();
+  const queue = pLimit(1);
+  let failure: unknown;
+  let timer: NodeJS.Timeout | undefined;
+  let [due, spentAt] = [Infinity, -Infinity];
+
+  const lapse = setTimeout(() => {
+    const silence = `Nothing reached ${remote.name} for ${formatDuration(term)}, so another machine may take over.`;
+    control.fail(new Broken(`${silence} ${advice}${failure ? `\n${messageOf(failure)}` : ""}`));
+  }, term);
+  const renew = (): Promise<void> =>
+    queue(async () => {
+      if (over.signal.aborted) return;
+      clearTimeout(timer);
+      due = Infinity;
+      try {
+        await lease.send(state, journal.clock(), { signal: over.signal });
+        lapse.refresh();
+      } catch (error) {
+        failure = error;
+        if (error instanceof Taken) control.fail(error);
+      }
+      within(term / RENEWALS_IN_A_TERM);
+    });
+  function within(ms: number): void {
+    if (over.signal.aborted || performance.now() + ms >= due) return;
+    due = performance.now() + ms;
+    clearTimeout(timer);
+    timer = setTimeout(() => void renew(), ms);
+  }
+  within(term / RENEWALS_IN_A_TERM);
+  const stop = journal.subscribe(({ type }) => {
+    if (type !== "usage" && type !== "reserved") return within(SPACING_MS);
+    const wait = Math.max(0, spentAt + SPACING_MS - performance.now());
+    if (wait === 0) spentAt = performance.now();
+    within(wait);
+  });
+
+  // An agent starts only once its launch has been offered to the remote, which is also when a lost lease shows.
+  const open = run.agent.bind(run);
+  run.agent = async (choice) => {
+    const agent = await open(choice);
+    return {
+      ...agent,
+      async run(job) {
+        await Promise.race([renew(), aborted(job.signal, job)]);
+        job.signal.throwIfAborted();
+        return agent.run(job);
+      },
+    };
+  };
+
+  async function lastPush(elapsedMs?: number): Promise<boolean> {
+    for (const ms of LAST_TRIES_AFTER_MS) {
+      await sleep(ms);
+      failure = await lease.send(state, elapsedMs).catch((error: unknown) => error);
+      if (!failure || failure instanceof Silence || failure instanceof Taken) break;
+    }
+    if (failure) notice(run, `The run was not pushed. ${messageOf(failure)} ${advice}`);
+    return !failure;
+  }
+
+  return async () => {
+    stop();
+    over.abort();
+    clearTimeout(timer);
+    await queue(() => clearTimeout(lapse));
+    // The lease is kept until the pull request is settled, so that two machines never open one each.
+    const proposes = state.settings.pr && state.ended?.outcome !== "already-green";
+    if (!(await lastPush(proposes ? journal.clock() : undefined))) return { pushed: false };
+    let url: string | undefined;
+    if (lease.blocked) {
+      const branch = branchOf(state.run);
+      const text = `${branch} on ${remote.name} has someone else's commits, so it was not pushed.`;
+      notice(run, `${text} Merge them into ${branch} here, then \`pawl resume ${state.run} --push\`.`);
+    } else if (proposes) url = await (await import("./pull-request.ts")).propose(run, remote);
+    if (proposes) await lastPush();
+    return { pushed: !lease.blocked, url };
+  };
+}
