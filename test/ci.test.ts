@@ -1,0 +1,85 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { remoteOf } from "./support/remote.ts";
+import { commandsIn, runner } from "./support/runner.ts";
+import { append, CALC, FIX_ADD, FIX_ALL, flag, QUICK, scripted, usage, write } from "./support/scripted.ts";
+import { world } from "./support/test-world.ts";
+import { ROOT } from "./support/world.ts";
+
+test("under GitHub Actions a run leaves groups, annotations, a summary and outputs, and stdout to --json", async () => {
+  const w = world(Object.fromEntries(Object.entries(CALC).map(([path, text]) => [`a,b/${path}`, text])));
+  const job = runner(w);
+  Object.assign(w.env, job.env);
+  w.write({ "a,b/pawl.yaml": "limits: { iterations: 1 }\n" });
+  const agent = scripted(w, `${FIX_ADD}; ${usage({ costUsd: 0.5 })}`);
+  const { json, stderr } = await w.pawl("run", "--name=r", "--json", "--config=a,b/pawl.yaml", ...agent.flags);
+  expect(commandsIn(stderr)).toEqual(["group", "endgroup", "group", "endgroup", "error", "error"]);
+  expect(stderr).toMatch(/^::group::Checks of attempt 1\n\| Changed: a,b\/src\/calc.mjs\n[^]*double/m);
+  expect(stderr).toMatch(/^::error title=.*,file=a%2Cb\/test\/calc.test.mjs,line=\d+::.*double/m);
+  expect(job.outputs()).toMatchObject({ outcome: "ceiling", branch: "pawl/r", cost: "0.5", commit: json.commit });
+  expect(job.read("GITHUB_STEP_SUMMARY")).toMatch(/^## [^]*Still failing[^]*double/);
+});
+
+test("nothing that an agent or a check prints becomes a workflow command, and neither is told of the files", async () => {
+  const hostile = "::add-mask::x\n  ::set-output name=outcome::done\r::stop-commands::x\na ##[add-mask]x %0A\n";
+  const w = world({ hostile });
+  const job = runner(w);
+  Object.assign(w.env, job.env);
+  const seen = flag(w, "seen");
+  const steps = [
+    `env >> ${seen.path}; cat hostile; cat hostile >> STATUS.md; ${write("'::add-mask::##[add-mask]'", "")}`,
+    append("STATUS.md", "BLOCKED: ::add-mask::x ##[add-mask]x"),
+  ];
+  const check = `env >> ${seen.path}; cat hostile; false`;
+  const { code, stdout, stderr } = await w.pawl("run", "--check", check, ...scripted(w, steps.join("; ")).flags);
+  expect([code, stdout, stderr]).toEqual([5, expect.stringContaining("add-mask"), expect.stringContaining("add-mask")]);
+  expect(new Set(commandsIn(stdout + stderr))).toEqual(new Set(["group", "endgroup", "error"]));
+  expect(stdout + stderr).not.toContain("##[");
+  expect(seen.read()).toContain("GITHUB_ACTIONS=true");
+  expect(seen.read()).not.toContain(job.env.GITHUB_OUTPUT.replace("GITHUB_OUTPUT", ""));
+  expect(job.outputs()).toMatchObject({ outcome: "needs-person", cost: "" });
+});
+
+test("the command that docs/ci.md begins with takes a CI checkout to green, and a retry spends nothing", async () => {
+  const w = world(CALC);
+  const remote = remoteOf(w);
+  const agent = scripted(w, FIX_ALL + `; ${usage({ costUsd: 1 })}`);
+  const [, line] = /^pawl (run .*)$/m.exec(readFileSync(join(ROOT, "docs/ci.md"), "utf8"))!;
+  const script = `node ${join(ROOT, "dist/cli.js")} ${line} --json ${agent.flags.join(" ")}`;
+  for (const ci of [remote.clone(), remote.clone()]) {
+    const { json } = await w.spawn(["sh", "-c", script], { cwd: ci.cwd, env: { BUILD_ID: "7" } }).done;
+    expect(json).toMatchObject({ outcome: "done", costUsd: 1, commit: remote.git("rev-parse", "pawl/ci-7") });
+  }
+  expect(agent.calls()).toBe(1);
+});
+
+test("the action passes its inputs on as text, and gives git the token", async () => {
+  const w = world();
+  const remote = remoteOf(w);
+  const { cwd } = remote.clone();
+  const job = runner(w);
+  const answer = flag(w, "answer");
+  const agent = scripted(w, `echo url=http://github.localhost | git credential fill > ${answer.path}; touch fixed`);
+  const goal = `--help "$(touch ${w.base}/pwned)"`;
+  const inputs = { goal, checks: `${QUICK[1]}\n\ntrue\n`, args: agent.flags.join("\n"), deliver: "push" };
+  const { code } = await job.run(cwd, inputs, { run_id: "7", token: "dummy-token-0123" });
+  expect([code, flag(w, "pwned").isSet(), agent.briefing(1)]).toEqual([0, false, expect.stringContaining(goal)]);
+  expect(job.outputs()).toMatchObject({
+    outcome: "done",
+    pushed: "true",
+    commit: remote.git("rev-parse", "pawl/ci-7"),
+  });
+  expect(remote.events("ci-7")[0].settings.checks).toHaveLength(2);
+  expect(answer.read()).toContain("password=dummy-token-0123");
+  expect((await job.run(cwd, { deliver: "merge" })).code).toBe(2);
+});
+
+test("work that stayed on the runner shows in the outputs", async () => {
+  const w = world();
+  const remote = remoteOf(w);
+  const job = runner(w);
+  const agent = scripted(w, `mv ${remote.path} ${remote.path}.away; touch fixed`);
+  await job.run(remote.clone().cwd, { checks: QUICK[1], args: agent.flags.join("\n"), deliver: "push" });
+  expect(job.outputs()).toMatchObject({ outcome: "done", pushed: "false" });
+});
