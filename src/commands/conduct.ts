@@ -8,6 +8,7 @@ import type { Ending } from "../core/events.ts";
 import { exitCode, resultOf, type RunResult } from "../core/result.ts";
 import { type AgentChoice, type Settings, teamOf } from "../core/settings.ts";
 import { delivery } from "../delivery/index.ts";
+import { keepBatches } from "../git/batch.ts";
 import { Refs } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { dotenvFiles } from "../loop/confine.ts";
@@ -76,12 +77,13 @@ export async function conduct(
     control: new Control(folder, journal),
     workspace: (slot) => (workspaces[slot] ??= new Workspace(repo, folder, state, slot)),
   };
+  const releaseBatches = keepBatches();
   const along: Awaited<ReturnType<Companion>>[] = [];
   let refusal: Refusal | undefined;
   let ending: Ending;
   try {
     for (const companion of [...companions, delivery]) along.unshift(await companion(run));
-    run.refs.sync().catch(() => undefined); // The next sync reports a failure.
+    await run.refs.follow();
     ending = await pursue(run);
     await run.refs.sync();
   } catch (error) {
@@ -113,6 +115,7 @@ export async function conduct(
   });
   for (const companion of along) await attempt(() => companion.end(ending));
   await attempt(() => journal.close());
+  releaseBatches();
   if (refusal) throw refusal;
   const result = resultOf(state, ending);
   return { result: { ...result, notices: [...result.notices, ...problems] }, exitCode: exitCode(ending) };

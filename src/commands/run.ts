@@ -1,9 +1,13 @@
 // `pawl run` and `pawl resume` at the command line: signals in, progress and an exit status out.
+import { setFlagsFromString } from "node:v8";
 import type { Companion } from "../loop/run.ts";
 import type { Conducted } from "./conduct.ts";
 import { observers } from "./observe.ts";
 import { type Resume, resume } from "./resume.ts";
 import { type Start, start } from "./start.ts";
+
+// A small young generation frees the buffers of a flood of output sooner, and keeps the process cheap to fork.
+setFlagsFromString("--semi-space-growth-factor=1");
 
 const signals: Companion = async ({ control, journal, state }) => {
   const on = (signal: "SIGINT" | "SIGTERM") => (): void => {

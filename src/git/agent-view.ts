@@ -1,5 +1,6 @@
 // The git repository that the agent and the checks see. It borrows the user's objects and is made anew for each
 // commit, so nothing done to it (branches, stashes, hooks, settings, locks) reaches the user's, and pawl never runs git in it.
+import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { readText } from "../system/files.ts";
@@ -9,6 +10,7 @@ export type Show = (commit: string, index: string, excluded: Iterable<string>) =
 
 export async function agentView(repo: Repository, root: string, branch: string): Promise<Show> {
   const refs = await repo.refs("refs/heads", "refs/tags", "refs/remotes");
+  refs.delete(`refs/heads/${branch}`);
   const packed = [...refs].map(([name, oid]) => `${oid} ${name}\n`).join("");
   const [shallow, exclude = ""] = ["shallow", "info/exclude"].map((name) => readText(join(repo.gitDir, name)));
   const dotGit = join(root, ".git");
@@ -17,8 +19,7 @@ export async function agentView(repo: Repository, root: string, branch: string):
     const sha256 = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
     const files = {
       HEAD: `ref: refs/heads/${branch}\n`,
-      [`refs/heads/${branch}`]: `${commit}\n`,
-      "packed-refs": packed,
+      "packed-refs": `${packed}${commit} refs/heads/${branch}\n`,
       "objects/info/alternates": `${join(repo.gitDir, "objects")}\n`,
       "info/exclude": [exclude, ...Array.from(excluded, (path) => `/${path.replaceAll(/[\\*?[]/g, "\\$&")}`), ""].join(
         "\n",
@@ -26,11 +27,14 @@ export async function agentView(repo: Repository, root: string, branch: string):
       config: `${commit.length > 40 ? sha256 : ""}[user]\nname = agent\nemail = agent@localhost\n[commit]\ngpgsign = false\n[gc]\nauto = 0\n`,
       ...(shallow && { shallow }),
     };
-    fs.rmSync(dotGit, { recursive: true, force: true });
-    for (const [name, text] of Object.entries(files)) {
-      fs.mkdirSync(dirname(join(dotGit, name)), { recursive: true });
-      fs.writeFileSync(join(dotGit, name), text);
+    if (fs.lstatSync(dotGit, { throwIfNoEntry: false })) {
+      // Nothing waits for the old one to be deleted. If that fails, it goes with the workspace.
+      const old = join(dirname(root), `.old-${randomUUID()}`);
+      fs.renameSync(dotGit, old);
+      fs.rm(old, { recursive: true, force: true }, () => undefined);
     }
+    for (const folder of ["", "refs", "info", "objects", "objects/info"]) fs.mkdirSync(join(dotGit, folder));
+    for (const [name, text] of Object.entries(files)) fs.writeFileSync(join(dotGit, name), text);
     // Git tells from the index's own date which files may have changed in the moment that it was written.
     const { atime, mtime } = fs.statSync(index);
     fs.copyFileSync(index, join(dotGit, "index"), fs.constants.COPYFILE_FICLONE);

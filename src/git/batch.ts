@@ -2,8 +2,15 @@ import { Broken } from "../core/errors.ts";
 import type { Running } from "../system/spawn.ts";
 
 const IDLE_MS = 2000;
+let runs = 0;
 
-/** A git command that answers one request after another. Starting git takes longer than most of what it is asked. */
+/** Keeps idle commands running, however long an agent takes, until the function returned is called. */
+export function keepBatches(): () => void {
+  runs++;
+  return () => void runs--;
+}
+
+/** A command that answers one request after another. Starting git takes longer than most of what it is asked. */
 export class Batch {
   readonly #name: string;
   readonly #start: () => Running;
@@ -22,6 +29,13 @@ export class Batch {
     const answer = this.#queue.then(() => this.#exchange(request, Buffer.from(end)));
     this.#queue = answer.catch(() => undefined);
     return answer;
+  }
+
+  /** The next request starts it again. */
+  close(): void {
+    clearTimeout(this.#idle);
+    this.#running?.stdin.end();
+    this.#running = undefined;
   }
 
   #open(): Running {
@@ -54,8 +68,8 @@ export class Batch {
     });
     running.keepsPawlAlive(false);
     this.#idle = setTimeout(() => {
-      this.#running = undefined;
-      running.stdin.end();
+      if (runs > 0) this.#idle?.refresh();
+      else this.close();
     }, IDLE_MS).unref();
     return Buffer.concat(chunks).subarray(0, -end.length);
   }

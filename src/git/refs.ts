@@ -39,6 +39,12 @@ export class Refs {
     return (this.#writing = this.#writing.then(write, write));
   }
 
+  /** Starts a sync without waiting for it. A failure shows the next time. */
+  async follow(): Promise<void> {
+    await this.#writing;
+    this.sync().catch(() => undefined);
+  }
+
   async #write(): Promise<void> {
     const { run, head, base, attempts, open, ended } = this.#state;
     const wanted = new Map([[branchRef(run), ended?.outcome === "already-green" ? undefined : head.commit]]);

@@ -6,7 +6,7 @@ import { Broken, Refusal } from "../core/errors.ts";
 import type { Commit, Origin } from "../core/events.ts";
 import { printable } from "../core/text.ts";
 import { redact } from "../system/secrets.ts";
-import { Git, nulSeparated } from "./git.ts";
+import { END, Git, nulSeparated } from "./git.ts";
 
 export interface Entry {
   mode: string;
@@ -26,8 +26,6 @@ export interface Patch {
   entry?: Entry;
 }
 
-/** Marks the end of an answer. No file holds it. */
-const END = `pawl ${randomUUID()} end`;
 const NOTHING = "no object";
 
 export class Repository {

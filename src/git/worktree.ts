@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Commit, LeftOut } from "../core/events.ts";
-import { readText, writeWhole } from "../system/files.ts";
+import { readText, writeAnew, writeWhole } from "../system/files.ts";
 import type { Show } from "./agent-view.ts";
 import { admit, type Dirty, dirtyFiles } from "./dirty.ts";
 import { Git, nulSeparated } from "./git.ts";
@@ -86,11 +86,11 @@ export class Worktree {
   async snapshot(): Promise<Snapshot> {
     const commit = this.#commit ?? readText(this.#file("HEAD"))?.trim() ?? "";
     const { paths, leftOut } = await admit(this.#repo, { root: this.#place.root, commit }, await this.dirty());
-    if (paths.length > 0) {
-      const args = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-      await this.#git.text(args, { input: nulSeparated(paths) });
+    if (paths.length > 0 || !this.#tree) {
+      writeAnew(this.#file("paths"), nulSeparated(paths));
+      const add = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+      this.#tree = (await this.#git.quickly([add, ["write-tree"]], this.#file("paths"))).trim();
     }
-    if (paths.length > 0 || !this.#tree) this.#tree = await this.#git.text(["write-tree"]);
     this.#commit = undefined;
     this.#leftOut = new Set(leftOut.map(({ path }) => path));
     return { tree: this.#tree, paths, leftOut };
@@ -102,7 +102,7 @@ export class Worktree {
     const from = this.#tree ?? (await this.snapshot()).tree;
     const changes = await this.#repo.changes(from, tree);
     if (from !== tree) await this.#git.text(["read-tree", "--reset", "-u", commit]);
-    writeWhole(this.#file("HEAD"), `${commit}\n`);
+    writeFileSync(this.#file("HEAD"), `${commit}\n`, { flag: "r+" }); // One small write of the same length.
     await this.#place.show(commit, this.#file("index"), this.#litter);
     [this.#tree, this.#commit] = [tree, commit];
     return changes.map(({ path }) => path);
@@ -123,6 +123,10 @@ export class Worktree {
       this.#commit = undefined;
     }
     return dirty;
+  }
+
+  close(): void {
+    this.#git.close();
   }
 
   /** Untracked and ignored paths, with a whole folder as one entry. */

@@ -132,8 +132,7 @@ export async function iterate(run: Run, rung: number): Promise<void> {
     const workspace = run.workspace(attempt.slot);
     const returned = await produce(run, workspace, attempt, isNew, signal);
     liftStatus(run, workspace);
-    // The attempt becomes reachable while its checks run. The loop's own sync reports a failure.
-    run.refs.sync().catch(() => undefined);
+    await run.refs.follow();
     await bench(async () => {
       control.halt.throwIfAborted();
       const trial = { run, workspace, attempt, returned };

@@ -1,9 +1,10 @@
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { briefing } from "../core/briefing.ts";
 import { messageOf } from "../core/errors.ts";
 import { LONGEST_GOAL } from "../core/settings.ts";
 import type { Attempt } from "../core/state.ts";
-import { readText, writeWhole } from "../system/files.ts";
+import { readText } from "../system/files.ts";
 import { template } from "../system/package.ts";
 import { redact } from "../system/secrets.ts";
 import { notice, type Run } from "./run.ts";
@@ -39,6 +40,7 @@ export async function brief(run: Run, { n, iteration }: Attempt): Promise<string
       (await run.repo.diff(tried.head.tree, tried.judged.tree, "-U1")).replaceAll(/^(diff|index|---) .*\n/gm, ""),
   });
   const masked = redact(text);
-  writeWhole(join(run.folder.attempt(n), "briefing.md"), masked);
+  mkdirSync(run.folder.attempt(n), { recursive: true });
+  writeFileSync(join(run.folder.attempt(n), "briefing.md"), masked);
   return masked;
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { decide, type Step } from "../core/decide.ts";
 import type { Ending } from "../core/events.ts";
-import { writeWhole } from "../system/files.ts";
+import { writeAnew } from "../system/files.ts";
 import { iterate } from "./attempt.ts";
 import { measureBranch, prepareBranch } from "./branch.ts";
 import { BEAT_MS } from "./control.ts";
@@ -18,8 +18,8 @@ async function carryOut(run: Run, step: Exclude<Step, { do: "stop" }>): Promise<
       return iterate(run, step.rung);
     case "record":
       run.journal.append(step.happening);
-      writeWhole(run.folder.status, statusOf(run.state));
-      return run.refs.sync();
+      writeAnew(run.folder.status, statusOf(run.state));
+      return run.refs.follow();
     case "wait":
       if (run.state.waiting?.reason !== step.reason)
         run.journal.append({ type: "waiting", reason: step.reason, until: step.until });

@@ -153,6 +153,7 @@ export class Workspace {
 
   async remove(): Promise<void> {
     this.sandbox?.close();
+    this.#opened?.close();
     await rm(this.#admin, { recursive: true, force: true });
     await rm(dirname(this.scratch), { recursive: true, force: true });
   }

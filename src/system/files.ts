@@ -1,4 +1,4 @@
-import { accessSync, constants, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
 import type { Env } from "../core/agent.ts";
 import { Refusal } from "../core/errors.ts";
@@ -16,6 +16,12 @@ export function writeWhole(path: string, text: string | Buffer): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.${process.pid}.tmp`, text);
   renameSync(`${path}.${process.pid}.tmp`, path);
+}
+
+/** For a file that can be made again after a crash. Overwriting one, unlike removing it first, makes ext4 wait for the disk. */
+export function writeAnew(path: string, text: string): void {
+  rmSync(path, { force: true });
+  writeFileSync(path, text);
 }
 
 /** Whether `path` is `folder` or lies below it. Symlinks are not followed. */

@@ -31,7 +31,7 @@ export function newMark(): Mark {
 
 function procFile(pid: number | "self", name: string): string {
   try {
-    return readFileSync(`/proc/${pid}/${name}`, "latin1");
+    return readFileSync(`/proc/${pid}/${name}`, "utf8");
   } catch {
     return ""; // It has ended, or belongs to another user.
   }
@@ -62,7 +62,9 @@ function marked(prefix: string, firstPid: number): number[] {
     });
     return lines.split("\n").flatMap((line) => (matches(marksIn(line)) ? [Number.parseInt(line)] : []));
   }
-  const wrapped = Number(readFileSync("/proc/loadavg", "latin1").split(" ").at(-1)) < firstPid;
+  const newest = Number(readFileSync("/proc/loadavg", "utf8").split(" ").at(-1));
+  if (newest === firstPid) return [];
+  const wrapped = newest < firstPid;
   return readdirSync("/proc")
     .map(Number)
     .filter((pid) => pid >= (wrapped ? 1 : firstPid) && matches(marksOf(pid)));
@@ -76,7 +78,7 @@ export function signal(pid: number, name: NodeJS.Signals): void {
   }
 }
 
-/** Kills every process whose mark starts with `prefix`. Pass `firstPid` when none can be older than that process. */
+/** Kills every process whose mark starts with `prefix`. Pass `firstPid` when all came after that process. */
 export function reap(prefix: string, firstPid = 1): void {
   if (prefix.length < OWNER_DIGITS) return;
   const ended = new Set([process.pid]);
