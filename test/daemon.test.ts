@@ -1,0 +1,244 @@
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { runsOf, serve, settings } from "./support/daemon.ts";
+import { flag, scripted, usage } from "./support/scripted.ts";
+import { world } from "./support/test-world.ts";
+import { alive, CLI, until, type World } from "./support/world.ts";
+
+const OFTEN = { cron: "* * * * * *" };
+const YEARLY = { cron: "0 0 1 1 *" };
+
+function project(steps: string[] | ((w: World) => string[]), config: object, files = {}) {
+  const w = world(files);
+  const agent = scripted(w, ...(Array.isArray(steps) ? steps : steps(w)));
+  const configure = (more: object) =>
+    w.write(settings({ agent: { command: agent.command }, checks: "test -f fixed", ...config, ...more }));
+  configure({});
+  w.commit();
+  return { w, agent, configure };
+}
+
+/** Changes what the daemon remembers, as time passing would. */
+function age(w: World, change: (job: any) => void) {
+  const memory = JSON.parse(w.read(".git/pawl/daemon.json"));
+  memory.jobs.forEach(change);
+  w.write({ ".git/pawl/daemon.json": JSON.stringify(memory) });
+}
+
+/** Starts a daemon that has slept through several firings of each job. */
+async function overslept(w: World) {
+  const first = serve(w);
+  await until(() => w.exists(".git/pawl/daemon.json"));
+  await first.stop();
+  age(w, (job) => (job.next = Date.UTC(2020, 0)));
+  return serve(w);
+}
+
+test("green runs spend nothing and do not pile up, and a second daemon is refused", async () => {
+  const { w, agent } = project([""], { jobs: { "my job!": OFTEN } }, { fixed: "" });
+  const daemon = serve(w);
+  await daemon.says(/already-green/, 3);
+  expect(await w.pawl("daemon")).toMatchObject({ code: 2, stderr: expect.stringContaining("already serves") });
+  expect((await daemon.stop()).code).toBe(0);
+  expect(agent.calls()).toBe(0);
+  expect(runsOf(w).length).toBeLessThan(3); // The newest, and one that the shutdown may have met.
+  for (const ref of w.git("for-each-ref", "--format=%(refname)", "refs/pawl").split("\n"))
+    expect(runsOf(w)).toContain(ref.split("/")[2]);
+});
+
+test("a start is paid for once, stuck or mended, until the tree, the goal or the checks change", async () => {
+  const { w, agent, configure } = project(["", "", "", "touch fixed"], { jobs: { a: OFTEN } });
+  const daemon = serve(w);
+  await daemon.says(/skipped.*\(stuck\).*pawl resume a-/);
+  expect(agent.calls()).toBe(3);
+  const changes = [
+    () => w.commit({ more: "" }),
+    () => configure({ goal: "another" }),
+    () => configure({ goal: "another", checks: "test -e fixed" }),
+  ];
+  for (const [index, change] of changes.entries()) {
+    change();
+    await daemon.says(/a: done/, index + 1);
+  }
+  await daemon.says(/skipped/, daemon.lines(/skipped/).length + 1);
+  expect(agent.calls()).toBe(6);
+});
+
+test("with `prepare` the tree after it counts, and a skipped firing leaves nothing and calls no hook", async () => {
+  const { w, agent, configure } = project(["touch fixed"], {});
+  const [latest, ends] = [flag(w, "latest"), flag(w, "ends")];
+  writeFileSync(latest.path, "1");
+  configure({
+    jobs: { a: { ...YEARLY, prepare: `cp ${latest.path} version`, hooks: { end: `echo >> ${ends.path}` } } },
+  });
+  const fire = async (outcome: RegExp) => {
+    const daemon = await overslept(w);
+    await daemon.says(outcome);
+    await daemon.stop();
+    expect(daemon.lines(/starting/)).toHaveLength(1);
+  };
+  await fire(/a: done/);
+  const before = [runsOf(w), w.git("for-each-ref")];
+  await fire(/a: skipped/);
+  expect([runsOf(w), w.git("for-each-ref"), ends.read()]).toEqual([...before, "\n"]);
+  writeFileSync(latest.path, "2");
+  await fire(/a: done/);
+  expect(agent.calls()).toBe(2);
+});
+
+test("a run that could not begin is tried again", async () => {
+  const { w, configure } = project(["touch fixed"], {});
+  const online = flag(w, "online");
+  configure({ jobs: { a: { ...OFTEN, prepare: `test -f ${online.path}` } } });
+  const daemon = serve(w);
+  await daemon.says(/a: broken/, 2);
+  online.set();
+  const run = /run (\S+)/.exec(await daemon.says(/skipped/))?.[1];
+  const broken = daemon.lines(/starting/).slice(0, 2);
+  for (const line of broken) expect(w.git("for-each-ref")).not.toContain(line.split(" ").at(-1));
+  expect(runsOf(w)).toContain(run);
+});
+
+test("concurrent runs share the budget, and it survives a restart", async () => {
+  const steps = (w: World) => [`${flag(w, "go").await}; ${usage({ costUsd: 2 })}; touch fixed`];
+  const jobs = { a: YEARLY, b: YEARLY, c: YEARLY };
+  const { w, agent } = project(steps, {
+    limits: { cost: 2 },
+    jobs,
+    daemon: { concurrency: 3, budget: { monthly: 4 } },
+  });
+  const daemon = await overslept(w);
+  await daemon.says(/c: waits for the budget/);
+  await until(() => agent.calls() === 2);
+  flag(w, "go").set();
+  await daemon.says(/(a|b): (done|ceiling)/, 2);
+  await daemon.stop();
+  age(w, (job) => (job.waits = undefined));
+  await serve(w).says(/c: waits for the budget/);
+  expect(agent.calls()).toBe(2);
+});
+
+test("a run that the budget cut short goes on when there is more", async () => {
+  const steps = [`touch a; ${usage({ costUsd: 1 })}`, `touch fixed; ${usage({ costUsd: 1 })}`];
+  const { w, configure } = project(steps, { jobs: { a: YEARLY }, daemon: { budget: { daily: 1 } } });
+  const daemon = await overslept(w);
+  await daemon.says(/a: waits for the budget/);
+  configure({ daemon: { budget: { daily: 3 } } });
+  await daemon.says(/resuming.*up to \$3\.00/);
+  await daemon.says(/a: done/);
+  expect(runsOf(w)).toHaveLength(1);
+});
+
+test("an agent that reports no cost is charged its whole ceiling", async () => {
+  const config = { jobs: { a: YEARLY, b: YEARLY }, daemon: { budget: { monthly: 5 } } };
+  const { w, agent } = project(["touch $CALL"], config);
+  const daemon = await overslept(w);
+  await daemon.says(/a: broken.*does not report its cost/);
+  await daemon.says(/b: waits for the budget/);
+  expect(agent.calls()).toBe(1);
+});
+
+const hangsOnce = (w: World) => [`touch half; echo $$ > ${flag(w, "pid").path}; exec sleep 600`, "touch fixed"];
+const agentPid = (w: World) => until(() => Number(flag(w, "pid").read()));
+
+test.each(["SIGTERM", "SIGKILL"] as const)("a run goes on after %s to the daemon", async (signal) => {
+  const { w } = project(hangsOnce, { jobs: { a: YEARLY } });
+  const daemon = await overslept(w);
+  const pid = await agentPid(w);
+  await daemon.stop(signal);
+  await until(() => !alive(pid));
+  await serve(w).says(/a: done/);
+  expect(runsOf(w)).toHaveLength(1);
+  expect(w.git("diff", "--name-only", "main", `pawl/${runsOf(w)[0]}`)).toBe("fixed\nhalf");
+});
+
+test("a run whose own process dies goes on", async () => {
+  const { w } = project(["kill -9 $PPID; sleep 600", "touch fixed"], { jobs: { a: YEARLY } });
+  w.write({ "pawl.yaml": w.read("pawl.yaml").replace('"command":"', '"command":"exec ') });
+  const daemon = await overslept(w);
+  await daemon.says(/a: done/);
+  expect([daemon.lines(/died/).length, runsOf(w).length]).toEqual([1, 1]);
+});
+
+test("what a person stops stays stopped, and nothing that was queued starts in its wake", async () => {
+  const { w, agent, configure } = project(hangsOnce, { jobs: { a: YEARLY, b: YEARLY } });
+  const daemon = await overslept(w);
+  await agentPid(w);
+  await daemon.says(/b: waits for another/);
+  expect((await w.pawl("stop", "--all")).code).toBe(0);
+  await daemon.says(/a: interrupted/);
+  await daemon.stop();
+  configure({ jobs: { a: OFTEN, b: YEARLY } });
+  const again = serve(w);
+  await again.says(/a: skipped.*\(interrupted\)/);
+  expect([agent.calls(), ...[daemon, again].flatMap((it) => it.lines(/resuming|b: starting/))]).toEqual([1]);
+});
+
+test("a job waits for its run that was started by hand", async () => {
+  const { w } = project(hangsOnce, { jobs: { a: OFTEN }, daemon: { concurrency: 2 } });
+  w.start("run", "--job", "a", "--name", "mine");
+  await agentPid(w);
+  await serve(w).says(/a: waits for run mine to end/);
+  expect(runsOf(w)).toEqual(["mine"]);
+});
+
+test("a watch fires for its files, with the last good settings, and for changes made while it was down", async () => {
+  const w = world({ ".gitignore": "*.tmp\n", "app/goal.md": "The goal in a file", "app/specs/old": "" });
+  const agent = scripted(w, 'test -z "$PAWL_DAEMON_CONFIG" && touch fixed');
+  const jobs = { a: { watch: ["**", "!pawl.yaml"], debounce: "200ms", prompt: "goal.md" } };
+  const good = JSON.stringify({ agent: { command: agent.command }, checks: "test -f fixed", jobs });
+  w.commit({ "app/pawl.yaml": good });
+  const daemon = serve(w, "--config", "app/pawl.yaml");
+  await until(() => w.exists(".git/pawl/daemon.json"));
+  w.write({ "app/pawl.yaml": "jbos: {}\n", "app/specs/x.tmp": "", outside: "" });
+  await daemon.says(/last good settings stay.*pawl.yaml:1.*"jobs"/);
+  expect(runsOf(w)).toEqual([]);
+
+  w.write({ "app/specs/new/one": "", "app/specs/new/two": "" });
+  await daemon.says(/a: done/);
+  expect(agent.briefing(1)).toContain("The goal in a file");
+  expect(w.git("show", `pawl/${runsOf(w)[0]}:app/pawl.yaml`, `pawl/${runsOf(w)[0]}:app/fixed`)).toBe(good);
+  w.write({ "app/pawl.yaml": good });
+  await daemon.says(/read again/);
+  await daemon.stop();
+  expect(daemon.lines(/starting/)).toHaveLength(1);
+
+  w.write({ "app/specs/old": "changed" });
+  await serve(w, "--config", "app/pawl.yaml").says(/a: done/);
+});
+
+test("a base that cannot be fetched is tried again, and old workspaces and logs are pruned", async () => {
+  const { w, agent } = project(["touch fixed"], {
+    jobs: { a: { ...YEARLY, base: "up/main" } },
+    daemon: { keep: "1s" },
+  });
+  w.git("remote", "add", "up", join(w.base, "remote"));
+  const daemon = await overslept(w);
+  await daemon.says(/up\/main cannot be fetched/);
+  w.git("clone", "-q", "--bare", ".", join(w.base, "remote"));
+  await daemon.says(/a: done/);
+  const folder = join(w.repo, ".git/pawl/runs", runsOf(w)[0]);
+  await until(() => ![agent.cwd(1), join(folder, "logs"), join(folder, "attempts")].some(existsSync));
+  expect(readFileSync(join(folder, "journal.jsonl"), "utf8")).toContain('"outcome":"done"');
+});
+
+test.each([
+  [{ a: {} }, /no job with "cron" or "watch"/],
+  [{ a: { cron: "0 25 * * *" } }, /Job "a".*25/],
+  [{ a: { ...YEARLY, timezone: "Paris" } }, /Job "a".*Paris/],
+  [{ a: { ...YEARLY, inPlace: true } }, /Job "a".*inPlace/],
+  [{ a: { ...YEARLY, prompt: "gone.md" } }, /Job "a".*gone.md/],
+  [{ a: { watch: "../**" } }, /Job "a".*globs below/],
+])("the jobs %j are refused", async (jobs, message) => {
+  expect(await world(settings({ jobs })).pawl("daemon")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(message),
+  });
+});
+
+test("a log inside the checkout is refused", async () => {
+  const w = world(settings({ jobs: { a: YEARLY } }));
+  const { code, stderr } = await w.spawn(["sh", "-c", 'exec node "$0" daemon > nohup.out', CLI]).done;
+  expect([code, stderr]).toEqual([2, expect.stringContaining("nohup.out")]);
+});
