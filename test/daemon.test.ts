@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runsOf, serve, settings } from "./support/daemon.ts";
+import { overslept, runsOf, serve, settings } from "./support/daemon.ts";
 import { flag, scripted, usage } from "./support/scripted.ts";
 import { world } from "./support/test-world.ts";
 import { alive, CLI, until, type World } from "./support/world.ts";
@@ -17,22 +17,6 @@ function project(steps: string[] | ((w: World) => string[]), config: object, fil
   configure({});
   w.commit();
   return { w, agent, configure };
-}
-
-/** Changes what the daemon remembers, as time passing would. */
-function age(w: World, change: (job: any) => void) {
-  const memory = JSON.parse(w.read(".git/pawl/daemon.json"));
-  memory.jobs.forEach(change);
-  w.write({ ".git/pawl/daemon.json": JSON.stringify(memory) });
-}
-
-/** Starts a daemon that has slept through several firings of each job. */
-async function overslept(w: World) {
-  const first = serve(w);
-  await until(() => w.exists(".git/pawl/daemon.json"));
-  await first.stop();
-  age(w, (job) => (job.next = Date.UTC(2020, 0)));
-  return serve(w);
 }
 
 test("green runs spend nothing and do not pile up, and a second daemon is refused", async () => {
@@ -114,7 +98,6 @@ test("concurrent runs share the budget, and it survives a restart", async () => 
   flag(w, "go").set();
   await daemon.says(/(a|b): (done|ceiling)/, 2);
   await daemon.stop();
-  age(w, (job) => (job.waits = undefined));
   await serve(w).says(/c: waits for the budget/);
   expect(agent.calls()).toBe(2);
 });

@@ -37,6 +37,7 @@ export async function daemon(cwd: string, config?: string): Promise<number> {
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
   for (const { name, trigger } of plan.jobs) log(`${name}: ${trigger}`);
+  log("Waiting. `pawl status` shows each job's next run.");
   await new Daemon(repo, plan, stop.signal, log).serve();
   log("Stopped. Interrupted runs go on at the next start.");
   release();

@@ -35,7 +35,7 @@ export class Daemon {
     this.#plan = plan;
     this.#stop = stop;
     this.#log = log;
-    this.#memory = recall(repo);
+    this.#memory = { jobs: recall(repo).jobs.map((job) => ({ ...job, waits: undefined })) };
   }
 
   /** Returns once it has been stopped and its runs have ended. */
@@ -51,7 +51,7 @@ export class Daemon {
       const began = Date.now();
       await this.#turn().catch((error: unknown) => this.#log(messageOf(error)));
       const times = this.#memory.jobs.flatMap(({ name, next = 0 }) => [next, this.#retries.get(name)?.at ?? 0]);
-      const until = Math.min(began + GLANCE_MS, ...times.filter((time) => time > began));
+      const until = Math.min(began + GLANCE_MS, ...[...times, this.#tidyAt].filter((time) => time > began));
       const timer = setTimeout(this.#wake, Math.min(GLANCE_MS, Math.max(1, until - Date.now())));
       await woken;
       clearTimeout(timer);

@@ -51,8 +51,10 @@ function read(folder: RunFolder): Omit<JobRun, "live"> | undefined {
   }
   const { ended, attempts, head, settings, spend } = state;
   const last = (type: string): number => Date.parse(events.findLast((it) => it.type === type)?.at ?? state.startedAt);
-  const unknown = totals(state).costUsd === null;
-  const untouched = head.tree === tree && attempts.every(({ returned }) => returned?.tree === tree);
+  const turnedAway = attempts.every(
+    ({ returned }) => returned?.tree === tree && ["limited", "broken"].includes(returned.stop.kind),
+  );
+  const gotNowhere = ended?.outcome === "already-green" || ended?.outcome === "broken" || ended?.ceiling === "time";
   return {
     job,
     folder,
@@ -61,11 +63,11 @@ function read(folder: RunFolder): Omit<JobRun, "live"> | undefined {
     endedAt: last("ended"),
     updatedAt: Date.parse(state.updatedAt),
     start: startOf(settings, tree),
-    idle: ["already-green", "broken"].includes(ended?.outcome ?? "") && untouched && !unknown && spend.costUsd === 0,
+    idle: gotNowhere && turnedAway && head.tree === tree && spend.costUsd + spend.tokens === 0,
     commit: head.commit,
     spent,
     ceiling: ceilingsOf(settings.limits).cost,
-    unknown: unknown || state.reserved.size > 0,
+    unknown: totals(state).costUsd === null || state.reserved.size > 0,
   };
 }
 

@@ -38,8 +38,11 @@ export const goodSettings = ({ gitDir }: Repository): string =>
   join(stateHome(), `daemon-${digest(gitDir)}`, "pawl.yaml");
 
 export function recall(repo: Repository): Memory {
-  // A power cut can leave the file empty.
-  return JSON.parse(readText(memoryFile(repo)) || '{"jobs":[]}') as Memory;
+  try {
+    return JSON.parse(readText(memoryFile(repo)) ?? "") as Memory;
+  } catch {
+    return { jobs: [] }; // It is missing, or a power cut tore it. Spend and history are in the journals.
+  }
 }
 
 export function remember(repo: Repository, memory: Memory): void {

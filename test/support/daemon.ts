@@ -35,3 +35,15 @@ export function serve(w: World, ...flags: string[]) {
     },
   };
 }
+
+/** Starts a daemon that has slept through several firings of each job. */
+export async function overslept(w: World) {
+  const first = serve(w);
+  await first.says(/Waiting/);
+  await first.stop();
+  const memory = JSON.parse(w.read(".git/pawl/daemon.json"));
+  for (const job of memory.jobs) job.next = Date.UTC(2020, 0);
+  w.write({ ".git/pawl/daemon.json": JSON.stringify(memory) });
+  return serve(w);
+}
+
