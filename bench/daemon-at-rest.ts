@@ -34,7 +34,9 @@ try {
     const before = usage(pid);
     await sleep(REST_MS);
     const { cpuMs, mib, watches } = usage(pid);
-    console.log(`${name}: ${before.cpuMs} ms of CPU to start, then ${cpuMs - before.cpuMs} ms a minute; ${mib} MiB, ${watches} watches`);
+    console.log(
+      `${name}: ${before.cpuMs} ms of CPU to start, then ${cpuMs - before.cpuMs} ms a minute; ${mib} MiB, ${watches} watches`,
+    );
     child.kill();
     await done;
   }

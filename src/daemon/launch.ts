@@ -1,7 +1,7 @@
 // A firing becomes an ordinary run, in a process of its own.
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { RunResult } from "../core/result.ts";
+import { REFUSED, type RunResult } from "../core/result.ts";
 import type { Repository } from "../git/repository.ts";
 import { runFolder } from "../store/folder.ts";
 import { shipped } from "../system/package.ts";
@@ -70,7 +70,8 @@ export async function launch(repo: Repository, plan: Plan, order: Order, signal:
     onLine: (line, stream) => (json = stream === "stdout" ? line : json),
   });
   if (code !== null && json.endsWith("}")) return JSON.parse(json) as RunResult;
-  if (code !== 1 && code !== 2) return { outcome: "failed", reason: `The process of run ${order.run} died.` };
+  if (code !== 1 && code !== REFUSED) return { outcome: "failed", reason: `The process of run ${order.run} died.` };
   const reason = (output.split(/^pawl: /m).at(-1) ?? "").trim();
+  if (code === 1) return { outcome: "failed", reason };
   return { outcome: reason.startsWith(PAID) ? "skipped" : "refused", reason };
 }

@@ -46,4 +46,3 @@ export async function overslept(w: World) {
   w.write({ ".git/pawl/daemon.json": JSON.stringify(memory) });
   return serve(w);
 }
-
