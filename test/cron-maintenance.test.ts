@@ -54,5 +54,5 @@ test("a nightly job updates a dependency, has the code mended and pushes it", as
   expect([agent.calls(), w.git("status", "--porcelain"), w.exists("news")]).toEqual([1, "", false]);
   const { stdout } = await w.pawl("status");
   expect(stdout).toMatch(/dependencies.*cron 0 2 \* \* \* \(Europe\/Paris\)/);
-  expect(stdout).toMatch(/next.*last.*done/s);
+  expect(stdout).toMatch(new RegExp(`Paris\\) +\\S.* done \\(${run}\\)`));
 });
