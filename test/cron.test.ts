@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { budgetLeft } from "../src/daemon/budget.ts";
 import { scheduleOf } from "../src/daemon/cron.ts";
+import { isOwed } from "../src/daemon/queue.ts";
 
 // Paris goes from 02:00 to 03:00 at 01:00 UTC on 28 March 2027, and from 03:00 back to 02:00 at 01:00 UTC on 31 October.
 const PARIS = "Europe/Paris";
@@ -65,4 +66,23 @@ test.each([
   ["spend past a ceiling", { daily: 10 }, [run([[15, 8]], { live: true })], 2],
 ])("what is left of the budget after %s", (_, budget, runs, left) => {
   expect(budgetLeft(budget, runs, new Date(day(15)))).toBe(left);
+});
+
+const stopped = { ended: { outcome: "interrupted" }, endedAt: 20 };
+const atCost = { ended: { outcome: "ceiling", ceiling: "cost" } };
+
+test.each([
+  ["never began", {}, undefined, true],
+  ["crashed", {}, {}, true],
+  ["a shutdown interrupted", { leftAt: 19 }, stopped, true],
+  ["a shutdown interrupted, and a failed try left as it was", { endedAt: 20, leftAt: 30 }, stopped, true],
+  ["the budget cut short", { leftAt: 21 }, { ...atCost, ceiling: 2 }, true],
+  ["reached its job's own ceiling", { leftAt: 21 }, { ...atCost, ceiling: 5 }, false],
+  ["a person stopped just before a shutdown", { leftAt: 21 }, stopped, false],
+  ["a person stopped just before the daemon crashed", {}, stopped, false],
+  ["a person resumed after a shutdown, and stopped", { leftAt: 5 }, stopped, false],
+  ["a person paused before a shutdown", { leftAt: 19 }, { ...stopped, paused: true }, false],
+])("whether the daemon goes on with a run that %s", (_, owes, run, expected) => {
+  const job: any = { settings: { limits: { cost: 5 } } };
+  expect(isOwed(job, { run: "r", ...owes }, run && ({ takenAt: 10, ...run } as any))).toBe(expected);
 });

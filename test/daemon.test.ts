@@ -158,6 +158,11 @@ test("what a person stops stays stopped, and nothing that was queued starts in i
   expect([agent.calls(), ...[daemon, again].flatMap((it) => it.lines(/resuming|b: starting/))]).toEqual([1]);
 });
 
+test("the log carries a run's notices", async () => {
+  const { w } = project(["touch fixed id_rsa"], { jobs: { a: YEARLY } });
+  expect(await (await overslept(w)).says(/id_rsa/)).toContain("a: id_rsa was not committed");
+});
+
 test("a job waits for its run that was started by hand", async () => {
   const { w } = project(hangsOnce, { jobs: { a: OFTEN }, daemon: { concurrency: 2 } });
   w.start("run", "--job", "a", "--name", "mine");

@@ -150,9 +150,9 @@ export class Daemon {
     this.#active.set(job.name, { ...order, over });
   }
 
-  #settle(memory: JobMemory, { outcome, reason }: Launched): void {
+  #settle(memory: JobMemory, { outcome, reason, notices = [] }: Launched): void {
     const { name, owes } = memory;
-    this.#log(`${name}: ${outcome}. ${reason}`);
+    for (const line of [`${outcome}. ${reason}`, ...notices]) this.#log(`${name}: ${line}`);
     this.#active.delete(name);
     if (owes) owes.leftAt ??= Date.now();
     const leftNoRun = outcome === "skipped" || outcome === "refused";

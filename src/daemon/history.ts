@@ -15,6 +15,7 @@ export interface JobRun {
   job: string;
   folder: RunFolder;
   live: boolean;
+  paused: boolean;
   ended?: Ending;
   /** When a process last took it up, when it last ended, and its last event. */
   takenAt: number;
@@ -58,6 +59,7 @@ function read(folder: RunFolder): Omit<JobRun, "live"> | undefined {
   return {
     job,
     folder,
+    paused: state.paused,
     ended,
     takenAt: last("resumed"),
     endedAt: last("ended"),

@@ -20,7 +20,11 @@ export interface Order {
 }
 
 /** `failed` is worth another try, and `refused` is not. */
-export type Launched = RunResult | { outcome: "skipped" | "refused" | "failed"; reason: string };
+export type Launched = {
+  outcome: RunResult["outcome"] | "skipped" | "refused" | "failed";
+  reason: string;
+  notices?: string[];
+};
 
 /** How a run begins its message when it finds that its start has been paid for. */
 export const PAID = "Nothing has changed since run";

@@ -8,14 +8,14 @@ import type { Order } from "./launch.ts";
 
 const CENT = 0.01;
 
-/** Whether a crash, the daemon's shutdown or the budget cut the run off, and no person has taken it over since. */
+/** Whether a crash, the daemon's shutdown or the budget cut the run off, and no person has paused it or taken it over. */
 export function isOwed(
   job: Job,
   { endedAt, leftAt = Infinity }: NonNullable<JobMemory["owes"]>,
   run?: JobRun,
 ): boolean {
   if (!run) return true;
-  if (run.takenAt > leftAt) return false;
+  if (run.paused || run.takenAt > leftAt) return false;
   if (run.ended?.outcome === "interrupted") return run.endedAt >= leftAt || run.endedAt === endedAt;
   return !run.ended || (run.ended.ceiling === "cost" && run.ceiling + CENT <= ceilingsOf(job.settings.limits).cost);
 }
