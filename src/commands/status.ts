@@ -101,14 +101,14 @@ export async function status(
   const repo = await openRecords(cwd);
   if (name === undefined && !flags.follow) return list(repo, cwd, flags.json ?? false).then(() => 0);
   const folder = findRun(repo, name, isLive);
-  if (flags.follow && isLive(folder)) await follow(folder, flags.json ? process.stderr : process.stdout);
+  const followed = flags.follow && isLive(folder);
+  if (followed) await follow(folder, flags.json ? process.stderr : process.stdout);
   // In this order, so that a run which ends in between is not taken for a crash.
   const live = isLive(folder);
   const state = readState(folder.journal);
   const now = statusOf(state, live);
-  if (flags.json) printJson(now);
-  else if (now.outcome !== "live") (await openScreen(process.stdout, flags.follow)).print(summary(folder, state, now));
-  else
-    (await openScreen(process.stdout)).print([...opening(state), ...panel(folder, state, elapsed(state), 66).slice(1)]);
+  if (flags.json) return (printJson(now), 0);
+  const body = now.outcome === "live" ? panel(folder, state, elapsed(state), 66).slice(1) : summary(folder, state, now);
+  (await openScreen(process.stdout, followed)).print(followed ? body : [...opening(state), ...body]);
   return 0;
 }

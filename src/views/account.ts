@@ -16,7 +16,7 @@ export const STANDINGS: Record<Standing, [title: string, tone: Tone]> = {
   done: ["Done", "good"],
   "already-green": ["Nothing done", "warn"],
   broken: ["Broken", "bad"],
-  ceiling: ["At a ceiling", "warn"],
+  ceiling: ["Ceiling", "warn"],
   stuck: ["Stuck", "bad"],
   "needs-person": ["Needs you", "warn"],
   interrupted: ["Interrupted", "warn"],
@@ -127,7 +127,7 @@ export function failuresOf(folder: RunFolder, { head }: State, limit: number): {
   const share = Math.max(1, Math.floor(limit / failing.length));
   const shown = failing.slice(0, limit).flatMap(({ name, evidence }) =>
     (store.has(evidence) ? store.get(evidence).failures.slice(0, share) : []).map((failure) => ({
-      line: `${failure.kind === "check" ? name : nameOf(failure)}: ${oneLine(failure.message, 200)}`,
+      line: [...new Set([failure.kind === "check" ? name : nameOf(failure), oneLine(failure.message, 200)])].join(": "),
       detail: failure.detail,
     })),
   );
@@ -137,7 +137,7 @@ export function failuresOf(folder: RunFolder, { head }: State, limit: number): {
 }
 
 /** Whether the run has stopped short, so that whoever takes over needs its failures, attempts and notes. */
-export function isHandOver({ outcome }: Status): boolean {
+export function isHandOver({ outcome }: Pick<Status, "outcome">): boolean {
   return !["done", "already-green", "live"].includes(outcome);
 }
 
@@ -159,7 +159,7 @@ export function commandsOf(state: State, { outcome, holds }: Status): [string, s
     [rut && attempts.length > 0, "Replay", `pawl replay ${run}`],
     [rut, "Give a hint", `pawl say --name ${run} "what to try"`],
     [outcome === "live", "Watch", `pawl status ${run} --follow`],
-    [!["done", "already-green", "live"].includes(outcome), "Resume", `pawl resume ${run}${raise}`],
+    [isHandOver({ outcome }), "Resume", `pawl resume ${run}${raise}`],
   ];
   return all.filter(([applies]) => applies).map(([, purpose, command]) => [purpose, command]);
 }

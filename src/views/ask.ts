@@ -19,7 +19,7 @@ export async function ask(stream: NodeJS.WriteStream, question: string, withdraw
   const giveUp = (): void => lines.close();
   const timer = setTimeout(giveUp, PATIENCE_MS);
   process.on("SIGINT", giveUp);
-  stream.write(`\n${spelledOut(question)} [y/N] `);
+  stream.write(`\n${spelledOut(question)}\n[y/N] `);
   const answer = await new Promise<string | undefined>((resolve) => lines.once("line", resolve).once("close", resolve));
   clearTimeout(timer);
   process.off("SIGINT", giveUp);

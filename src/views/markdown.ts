@@ -19,7 +19,7 @@ const LISTED = 30;
 const ROOTS = "home|Users|root|tmp|var|private|opt|usr|mnt|srv|nix|builds|__w|work|workspaces?";
 const LOCAL_PATH = new RegExp(String.raw`(?:file://|(?<![\w./-]))/(?:${ROOTS})/(?:[^\s/'"]+/)*`, "g");
 /** The places at which a zero-width space stops a mention, a reference to an issue, a link or an emoji. */
-const LIVE_TEXT = /@(?=\w)|#(?=\d)|\bGH-(?=\d)|:(?=\/\/|[\w+-]+:)|\bwww(?=\.)|\/(?=(?:issues|pull)\/\d)/gi;
+const LIVE_TEXT = /@(?=\w)|#(?=\d)|\bGH-(?=\d)|:(?=\/\/|[\w+-]+:)|\bwww(?=\.)|\b(?:issues|pull)\/(?=\d)/gi;
 
 function localPaths(repo: Repository, folder: RunFolder): (text: string) => string {
   const own = [folder.workspaces, folder.path, repo.root, homedir(), tmpdir()].filter((path) => path.length > 1);

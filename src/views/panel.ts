@@ -9,6 +9,7 @@ import { AMOUNTS } from "./account.ts";
 import { checkRows, describeWait } from "./progress.ts";
 import type { Row } from "./screen.ts";
 import { entriesIn, stepsOf } from "./steps.ts";
+import { spaced } from "./totals.ts";
 
 const HEIGHTS = "▁▂▃▄▅▆▇█";
 const TAIL_BYTES = 64_000;
@@ -26,11 +27,11 @@ function activity(folder: RunFolder, attempt: Attempt, elapsedMs: number): Row[]
   ];
 }
 
-/** The failures after each of the latest attempts. */
+/** The failures over the whole run. */
 function trend({ baseline, attempts, head }: State, width: number): Row[] {
   if (!baseline) return [];
-  const latest = attempts.slice(-width).flatMap(({ judged }) => judged?.measurement?.failing ?? []);
-  const counts = [baseline.failing, ...latest].slice(-width);
+  const tried = spaced(attempts, width - 1).map((it) => (it.judged?.measurement ?? it.head.measurement)?.failing ?? 0);
+  const counts = [baseline.failing, ...tried];
   const most = Math.max(1, ...counts);
   const word = counts.map((count) => HEIGHTS[Math.ceil((count / most) * 7)]).join("");
   const now = (head.measurement ?? head.earlier ?? baseline).failing;

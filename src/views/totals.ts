@@ -36,6 +36,12 @@ export function tokenSplit({ inputTokens, cacheReadTokens, cacheWriteTokens, out
   ];
 }
 
+/** At most `count` of the items, evenly spaced, with the first and the last. */
+export function spaced<T>(items: readonly T[], count: number): readonly T[] {
+  const step = (items.length - 1) / (count - 1);
+  return step <= 1 ? items : Array.from({ length: count }, (_, index) => items[Math.round(index * step)] as T);
+}
+
 export function inWords(split: Split, format: (amount: number) => string): string {
   return split.map(([name, amount]) => `${format(amount)} ${name}`).join(", ");
 }

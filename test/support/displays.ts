@@ -28,7 +28,11 @@ export function terminal(w: World, args: string[], { columns = 80, rows = 40, en
   const text = (...flags: string[]) => tmux("capture-pane", "-p", "-S", "-", ...flags).trimEnd();
   return {
     text,
-    shows: (pattern: RegExp) => until(() => [text()].find((it) => pattern.test(it)), String(pattern)),
+    async shows(pattern: RegExp) {
+      const shown = await until(() => [text()].find((it) => pattern.test(it) || /^exit \d/m.test(it)), String(pattern));
+      if (!pattern.test(shown)) throw new Error(`pawl ended without showing ${pattern}:\n${shown}`);
+      return shown;
+    },
     type: (...keys: string[]) => tmux("send-keys", ...keys),
     resize: (width: number) => tmux("resize-window", "-x", String(width)),
     close: () => void tmux("kill-server"),

@@ -7,21 +7,13 @@ import { oneLine, plural } from "../../core/text.ts";
 import { EvidenceStore } from "../../store/evidence.ts";
 import type { RunFolder } from "../../store/folder.ts";
 import { TONES } from "../account.ts";
+import { spaced } from "../totals.ts";
 import { aside, h, type Part } from "./html.ts";
 import { key } from "./plots.ts";
 
-const MOST = { rows: 40, columns: 250, results: 1_000_000 };
+const MOST = { rows: 30, columns: 250, results: 1_000_000 };
 
 type Cell = "passed" | "failed" | "skipped" | "absent";
-
-/** `count` of the items, evenly spaced, with the first and the last. */
-function spaced<T>(items: T[], count: number): T[] {
-  if (items.length <= count) return items;
-  return Array.from(
-    { length: count },
-    (_, index) => items[Math.round((index * (items.length - 1)) / (count - 1))] as T,
-  );
-}
 
 export function grid(folder: RunFolder, { baseline, attempts }: State): Part {
   const store = new EvidenceStore(folder);
@@ -46,7 +38,7 @@ export function grid(folder: RunFolder, { baseline, attempts }: State): Part {
       if (!failed.has(`${check}\0${id}`)) failed.set(`${check}\0${id}`, { check, id, name, isTest: kind === "test" });
     }
   }
-  const rows = [...failed.values()].slice(0, MOST.rows);
+  const rows = spaced([...failed.values()], MOST.rows);
   if (rows.length === 0 || attempts.length === 0) return undefined;
   const wanted = new Set(rows.map(({ id }) => id));
   const cellsIn = ({ passed, skipped, failures }: CheckEvidence): Map<string, Cell> => {
@@ -84,7 +76,7 @@ export function grid(folder: RunFolder, { baseline, attempts }: State): Part {
   const notes = [
     "Tests that never failed are left out.",
     rows.length < failed.size &&
-      ` These are ${rows.length} of the ${plural(failed.size, "failure")} seen, latest first.`,
+      ` These are ${rows.length} of the ${plural(failed.size, "failure")} seen, evenly spaced.`,
     columns.length < here.length && ` The columns are ${columns.length} of ${here.length}, evenly spaced.`,
     here.length < all.length && ` The evidence of ${plural(all.length - here.length, "column")} is on another machine.`,
   ];

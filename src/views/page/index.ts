@@ -35,14 +35,14 @@ function figures({ settings }: State, status: account.Status): Part {
     [iterations, `of ${plural(settings.limits.iterations, "iteration")}`],
     [formatDuration(elapsedMs), `of ${formatDuration(settings.limits.time)}`],
     [costUsd === null ? "unknown" : account.AMOUNTS.cost(costUsd), costEstimated ? "at list price" : "cost"],
-    [`${claims.refuted} of ${claims.made}`, "claims to be done were false"],
+    claims.made ? [`${claims.refuted} of ${claims.made}`, "claims to be done were false"] : [0, "claims to be done"],
   ];
   return h`<div class="figures">${all.map(([figure, what]) => h`<p><b>${figure}</b> ${what}</p>`)}</div>`;
 }
 
 function handOver(folder: RunFolder, state: State): Part {
   const failures = account
-    .failuresOf(folder, state, 20)
+    .failuresOf(folder, state, 10)
     .map(({ line, detail }) =>
       detail ? h`<details><summary>${line}</summary><pre>${detail}</pre></details>` : h`<p>${line}</p>`,
     );
