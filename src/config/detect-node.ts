@@ -1,6 +1,6 @@
 import { dirname, join, relative } from "node:path";
 import { manifestIn, membersOf } from "../checks/expand/packages.ts";
-import { isFile, isFolder } from "../checks/glob.ts";
+import { glob, isFile, isFolder } from "../checks/glob.ts";
 import { programsOf, type Program } from "../checks/programs.ts";
 import type { Check } from "../core/settings.ts";
 import { shellWord } from "../core/text.ts";
@@ -16,7 +16,7 @@ export interface Detected {
 const SCRIPTS = {
   build: ["build"],
   test: ["test", "test:ci", "test:run", "test:unit"],
-  typecheck: ["typecheck", "type-check", "check-types", "check:types", "test:types", "lint:types", "tsc"],
+  typecheck: ["typecheck", "type-check", "check-types", "check:types", "test:types", "lint:types", "tsc", "types"],
   lint: ["lint", "lint:check", "lint:ci"],
   format: ["format:check", "fmt:check", "check-format", "prettier:check"],
 };
@@ -33,6 +33,11 @@ const LOCKS = [
 /** `dir` and the folders above it, as far as `root`. */
 export function upTo(root: string, dir: string): string[] {
   return dir === root || dir === dirname(dir) ? [dir] : [dir, ...upTo(root, dirname(dir))];
+}
+
+function needsOf(folder: string): string[] {
+  const { dependencies, devDependencies } = manifestIn(folder);
+  return Object.keys({ ...dependencies, ...devDependencies });
 }
 
 /** Whether the programs check something, end by themselves and leave the source alone. */
@@ -52,11 +57,34 @@ function writesOutput({ name, args }: Program): boolean {
   );
 }
 
+const OUTPUT = /\b(dist|build|out|lib)\//;
+const pointsAtOutput = (folder: string): boolean =>
+  OUTPUT.test(JSON.stringify({ ...manifestIn(folder), scripts: 0, devDependencies: 0 }));
+
+/** Whether the package has tests, and none of them names its output, its manifest, or the package as a whole. */
+function testsOnlySource(folder: string): boolean {
+  const files = ["test/**", "tests/**", "spec/**", "__tests__/**", "src/**/*.{test,spec}.*", "src/**/__tests__/**"]
+    .flatMap((pattern) => glob(folder, pattern))
+    .filter((path) => /\.[cm]?[jt]sx?$/.test(path));
+  const whole = /["'`/](dist|build|out|lib|bin)["'`/]|package\.json|["'](\.\.\/)*\.\.\/?["']/;
+  const name = new RegExp(`["']${manifestIn(folder).name?.replaceAll(/\W/g, "\\$&")}["'/]`);
+  const texts = files.map((path) => readText(path) ?? "");
+  return texts.length > 0 && !texts.some((text) => whole.test(text) || name.test(text));
+}
+
+/** Whether one package of a monorepo uses what another builds. */
+function sharesOutput(folder: string): boolean {
+  const members = membersOf(folder);
+  const needed = new Set([folder, ...members].flatMap(needsOf));
+  return members.some((member) => needed.has(manifestIn(member).name ?? "") && pointsAtOutput(member));
+}
+
 function scriptChecks(manager: string, folder: string, dir: string, label: string): Check[] {
-  const { scripts = {}, ...manifest } = manifestIn(folder);
+  const { scripts } = manifestIn(folder);
   const found = Object.entries(SCRIPTS).flatMap(([kind, names]) => {
     const lines = names
-      .filter((name) => scripts?.[name])
+      // A script named `types` as often generates them.
+      .filter((name) => scripts?.[name] && (name !== "types" || scripts[name].includes("--noEmit")))
       .map((name) => `${manager} run ${name}`.replace(/^npm run test$/, "npm test"));
     const usable = lines.map((run) => ({ kind, run, programs: programsOf(run, folder) }));
     return usable.filter(({ programs }) => isUsable(programs)).slice(0, 1);
@@ -66,14 +94,16 @@ function scriptChecks(manager: string, folder: string, dir: string, label: strin
   const inTest = new Set(test?.programs.map(key));
   const kept = found.filter((one) => one === test || !one.programs.every((program) => inTest.has(key(program))));
   const built = kept.some(({ kind }) => kind === "build");
-  const usesOutput = /\b(dist|build|out|lib)\//.test(
-    JSON.stringify([{ ...manifest, devDependencies: 0 }, test?.programs.map(key)]),
-  );
+  const [isShared, isEntry] = [sharesOutput(folder), pointsAtOutput(folder)];
+  const isNamed = OUTPUT.test(JSON.stringify(test?.programs.map(({ args }) => args) ?? []));
+  const waits = built && (isShared || isNamed || (isEntry && !testsOnlySource(folder)));
+  // The lock puts a check behind the build, which may generate source, and lets it run when the build fails.
+  const follows = (kind: string): boolean => (kind === "test" ? built && isEntry && !waits : isShared);
   return kept.map(({ kind, run, programs }) => ({
     name: label + kind,
     run: label ? `cd ${shellWord(relative(dir, folder))} && ${run}` : run,
-    ...(built && kind === "test" && usesOutput && { after: [`${label}build`] }),
-    ...((kind === "build" || programs.some(writesOutput)) && { lock: `${label}build` }),
+    ...(kind === "test" && waits && { after: [`${label}build`] }),
+    ...((kind === "build" || follows(kind) || programs.some(writesOutput)) && { lock: `${label}build` }),
   }));
 }
 
@@ -85,8 +115,7 @@ function memberChecks(manager: string, top: string, dir: string): Check[] {
     const folder = waiting.get(name);
     if (!folder) return [];
     waiting.delete(name);
-    const { dependencies, devDependencies } = manifestIn(folder);
-    const needs = Object.keys({ ...dependencies, ...devDependencies });
+    const needs = needsOf(folder);
     const earlier = needs.flatMap(checksOf);
     const after = needs.flatMap((need) => builds.get(need) ?? []);
     const label = `${relative(top, folder)} `;
@@ -124,9 +153,7 @@ export function detectNode(dir: string, root: string): Detected {
 
   const installed = packages.map((path) => join(path, "node_modules")).filter(isFolder);
   if (!lock && installed.length > 0) return { checks, copy: installed.map((path) => relative(dir, path)) };
-  const needsInstall = packages
-    .map(manifestIn)
-    .some((one) => Object.keys({ ...one.dependencies, ...one.devDependencies }).length > 0);
+  const needsInstall = packages.flatMap(needsOf).length > 0;
   const unlocked = manager === "npm" ? "npm install --no-package-lock --no-audit --no-fund" : `${manager} install`;
   const modernYarn = manager === "yarn" && isFile(join(top, ".yarnrc.yml"));
   const install = lock ? (modernYarn ? "yarn install --immutable" : lock[2]) : needsInstall ? unlocked : undefined;

@@ -39,7 +39,10 @@ function detectPython(dir: string, root: string): Detected {
       !pytest &&
       /^(import|from) unittest\b(?!\.mock| import mock)/m.test(readText(first) ?? "")
     ) {
-      checks.push({ name: "unittest", run: `python3 -m unittest discover -s ${relative(dir, dirname(first)) || "."}` });
+      // Tests in a package may import from it, which works only if it is loaded under its own name.
+      const top = isFile(join(dirname(first), "__init__.py")) ? " -t ." : "";
+      const start = relative(dir, dirname(first)) || ".";
+      checks.push({ name: "unittest", run: `python3 -m unittest discover -s ${start}${top}` });
     } else checks.push({ name: "pytest", run: standsAlone ? "pytest" : `${prefix}python3 -m pytest` });
   }
   if (has("ruff.toml", ".ruff.toml") || /^\[tool\.ruff/m.test(settings))
