@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { projectEnv } from "../src/checks/project-env.ts";
 import { detect, MANIFESTS } from "../src/config/detect.ts";
 import { enter, world } from "./support/test-world.ts";
+import { ROOT } from "./support/world.ts";
 
 const pkg = (scripts: object, more = {}) => JSON.stringify({ scripts, ...more });
 const jest = { "package.json": pkg({ test: "jest" }, { devDependencies: { jest: "30" } }) };
@@ -42,6 +43,13 @@ test.each<[string, Record<string, string>, string[]]>([
     { "tests/test_a.py": "import unittest" },
     ["python3 -m unittest discover -s tests"],
   ],
+  [
+    "unittest, in a package",
+    { "tests/__init__.py": "", "tests/test_a.py": "import unittest" },
+    ["python3 -m unittest discover -s tests -t ."],
+  ],
+  ["a script that checks types", { "package.json": pkg({ types: "tsc --noEmit" }) }, ["npm run types"]],
+  ["a script that generates types", { "package.json": pkg({ types: "tsc --emitDeclarationOnly" }) }, []],
   ["uv", { "uv.lock": "", "mypy.ini": "[mypy]\nfiles = a\n" }, ["uv run --no-sync mypy"]],
   ["Poetry", { "poetry.lock": "", "test_a.py": "" }, ["poetry run python3 -m pytest"]],
   ["Go", { "go.mod": "", Makefile: "test:\n\tgo test ./..." }, ["go test ./...", "go vet ./..."]],
@@ -76,6 +84,27 @@ test("checks that share build output are kept apart", () => {
     { name: "typecheck", run: "npm run typecheck", lock: "build" },
     { name: "lint", run: "npm run lint" },
   ]);
+});
+
+test.each([
+  ['import "../src"', { lock: "build" }],
+  ['import "../dist/a.js"', { after: ["build"] }],
+  ['join(top, "dist", "a.js")', { after: ["build"] }],
+  ['require("..")', { after: ["build"] }],
+  ['import "@me/a/b"', { after: ["build"] }],
+])("tests that hold %s get %j", (text, order) => {
+  const manifest = pkg({ build: "tsup", test: "vitest" }, { name: "@me/a", main: "dist/a.js" });
+  const { checks } = detected({ "package.json": manifest, "tests/a.test.ts": text });
+  expect(checks[1]).toEqual({ name: "test", run: "npm test", ...order });
+});
+
+test("checks at the top of a monorepo do not race the build of a package that another imports", () => {
+  const { checks } = detected({
+    "package.json": pkg({ build: "tsc -b", test: "vitest", lint: "eslint ." }, { workspaces: ["p/*"] }),
+    "p/a/package.json": pkg({}, { name: "a", dependencies: { b: "*" } }),
+    "p/b/package.json": pkg({}, { name: "b", main: "dist/b.js" }),
+  });
+  expect(checks).toMatchObject([{ name: "build", lock: "build" }, { after: ["build"] }, { lock: "build" }]);
 });
 
 test("a monorepo's packages wait for the builds that they need, and are installed from the top", () => {
@@ -114,7 +143,7 @@ test("a workspace borrows the user's venv and imports its own code", () => {
   const env = projectEnv(given, { root: w.repo, dir: w.repo }, "/ws");
   expect(env).toMatchObject({
     PATH: `/ws/.venv/bin:${w.repo}/.venv/bin:/ws/node_modules/.bin:/bin`,
-    PYTHONPATH: "/ws/src:/ws/libs",
+    PYTHONPATH: `/ws/src:/ws/libs:${ROOT}templates/probes/python`,
     NODE_PATH: "/ws/lib",
     PYTHONDONTWRITEBYTECODE: "1",
     KEPT: "1",

@@ -2,6 +2,7 @@
 import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
 import type { Env } from "../core/agent.ts";
 import { isWithin, readText } from "../system/files.ts";
+import { shipped } from "../system/package.ts";
 import { glob, isFile } from "./glob.ts";
 
 interface Checkout {
@@ -30,13 +31,16 @@ export function venvOf({ root, dir }: Checkout, env: Env = process.env): string 
   return [...(env.VIRTUAL_ENV ? [env.VIRTUAL_ENV] : []), ...usual].find(isVenv);
 }
 
+function siteLines(venv: string | undefined, pattern: string): string[] {
+  const files = venv ? glob(venv, `lib/*/site-packages/${pattern}`) : [];
+  return files.flatMap((path) => readText(path)?.split(/\r?\n/) ?? []);
+}
+
 /** The folders from which an install of the project would import it. PYTHONPATH outranks every kind of install. */
 function importRoots(user: Checkout, venv: string | undefined): string[] {
-  const lines = (pattern: string): string[] =>
-    (venv ? glob(venv, `lib/*/site-packages/${pattern}`) : []).flatMap((path) => readText(path)?.split(/\r?\n/) ?? []);
-  const mappings = lines("__editable__*finder.py").filter((line) => line.startsWith("MAPPING"));
+  const mappings = siteLines(venv, "__editable__*finder.py").filter((line) => line.startsWith("MAPPING"));
   const mapped = mappings.flatMap((line) => line.match(/(?<=')\/[^']+/g) ?? []).map(dirname);
-  const listed = lines("*.pth").filter(isAbsolute);
+  const listed = siteLines(venv, "*.pth").filter(isAbsolute);
   const installable = ["pyproject.toml", "setup.py"].some((name) => isFile(join(user.dir, name)));
   const usual = ["src", "."].filter((name) => installable && glob(user.dir, `${name}/*/__init__.py`).length > 0);
   const roots = [...listed, ...mapped, ...usual.slice(0, 1).map((name) => join(user.dir, name))];
@@ -58,6 +62,11 @@ export function projectEnv(env: Env, user: Checkout, workspaceRoot: string): Env
   // An environment that the set-up makes in the workspace comes before the user's.
   setPaths("PATH", venv ? [join(workspaceRoot, relative(user.root, user.dir), ".venv/bin"), join(venv, "bin")] : []);
   setPaths("PYTHONPATH", importRoots(user, venv));
+  if (siteLines(venv, "__editable__*finder.py").length > 0) {
+    // No path can stand for a package whose folder has another name, so our sitecustomize.py moves the import hook.
+    result.PYTHONPATH = [result.PYTHONPATH ?? [], shipped("templates/probes/python")].flat().join(delimiter);
+    Object.assign(result, { PAWL_CHECKOUT: user.root, PAWL_WORKSPACE: workspaceRoot });
+  }
   for (const name of ["NODE_PATH", "MYPYPATH", "GOWORK"]) setPaths(name);
   if (isFile(join(user.dir, "poetry.lock"))) {
     // Poetry would otherwise install the workspace into an active conda environment.

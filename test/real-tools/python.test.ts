@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { projectEnv } from "../../src/checks/project-env.ts";
 import { check, outline } from "../support/evidence.ts";
+import { runWith, write } from "../support/scripted.ts";
 import { toolWorld } from "./tools.ts";
 
 const TESTS = `import pytest
@@ -62,13 +62,77 @@ test("pytest passes when it only answers a question", async () => {
   expect(outline(await check(w, "pytest --version && pytest --help && pytest --collect-only"))).toEqual([]);
 });
 
-test("a workspace imports its own code, though the user's is installed as editable", async () => {
-  const w = toolWorld({ "src/pkg/__init__.py": "n = 1", "../ws/src/pkg/__init__.py": "n = 2" });
+const CASES = `import unittest
+class Sum(unittest.TestCase):
+    def test_adds(self): pass
+    def test_each(self):
+        for n in (1, 2, 3):
+            with self.subTest(n=n): self.assertEqual(n, 1)
+    @unittest.skip("")
+    def test_later(self): pass
+    @unittest.expectedFailure
+    def test_known(self): self.fail()
+if __name__ == "__main__": unittest.main()
+`;
+
+test.each([
+  "python3 -m unittest discover -s tests",
+  "python3 -W error -m unittest -b tests.test_a",
+  "PYTHONPATH=. python3 tests/test_a.py",
+])("%s names each test", async (line) => {
+  const evidence = await check(toolWorld({ "tests/test_a.py": CASES }), line);
+  expect(outline(evidence)).toEqual([
+    "passed tests/test_a.py > Sum > test_adds",
+    "skipped tests/test_a.py > Sum > test_known",
+    "skipped tests/test_a.py > Sum > test_later",
+    "test tests/test_a.py > Sum > test_each",
+  ]);
+  expect(evidence.failures[0]).toMatchObject({ line: 6, message: "AssertionError: 2 != 1" });
+});
+
+test.each([
+  [
+    "a module does not import",
+    { "t/test_a.py": `import absent\n${CASES}` },
+    { kind: "load", id: "t/test_a.py", line: 1 },
+  ],
+  ["a package does not import", { "t/__init__.py": "import absent" }, { kind: "finding", blocking: true }],
+  [
+    "a set-up throws",
+    { "t/test_a.py": `${CASES}def setUpModule(): 1 / 0` },
+    { kind: "finding", file: "t/test_a.py", line: 12 },
+  ],
+  ["an import exits", { "t/test_a.py": "import os\nos._exit(0)" }, { kind: "check" }],
+])("unittest fails when %s", async (_, files, failure) => {
+  const w = toolWorld({ "t/__init__.py": "", "t/test_a.py": CASES, ...files });
+  expect((await check(w, "python3 -m unittest")).failures).toMatchObject([failure]);
+});
+
+test("the user's own sitecustomize still runs", async () => {
+  const w = toolWorld({ ".venv/lib/python3.11/site-packages/sitecustomize.py": "mine = 1" });
   await w.spawn(["python3", "-m", "venv", "--without-pip", ".venv"]).done;
-  w.write({ ".venv/lib/python3.11/site-packages/pkg.pth": `${w.repo}/src\n` });
-  const env = projectEnv(w.env, { root: w.repo, dir: w.repo }, `${w.base}/ws`) as Record<string, string>;
-  const line = ["python3", "-c", "import pkg, sys; print(pkg.n, sys.prefix)"];
-  expect((await w.spawn(line, { env }).done).stdout).toBe(`2 ${w.repo}/.venv\n`);
+  const line = ".venv/bin/python -c 'from sitecustomize import mine'";
+  expect(await check(w, line)).toMatchObject({ status: "passed" });
+});
+
+test.each([
+  ["a path file", '"": "lib"'],
+  ["an import hook", '"pkg": "lib/pkg"'],
+  ["an import hook, from a folder of another name", '"pkg": "lib/other"'],
+])("a run tests the workspace's code, though pip installed the user's as editable through %s", async (_, map) => {
+  const source = `lib/${map.includes("other") ? "other" : "pkg"}/__init__.py`;
+  const w = toolWorld({
+    ".gitignore": ".venv\n*.egg-info\n__pycache__\n",
+    "setup.py": `import setuptools\nsetuptools.setup(name="pkg", packages=["pkg"], package_dir={${map}})`,
+    [source]: "n = 1",
+    "tests/test_a.py": "import pkg\ndef test_a(): assert pkg.n == 2",
+  });
+  w.commit();
+  const install = `python3 -m venv --without-pip --system-site-packages .venv &&
+    .venv/bin/python -m pip install --no-index --no-build-isolation -e .`;
+  expect(await w.spawn(["sh", "-c", install]).done).toMatchObject({ code: 0 });
+  const { result } = await runWith(w, [write(source, "n = 2")], "--check", "python3 -m pytest");
+  expect([result.outcome, result.iterations, w.read(source)]).toEqual(["done", 1, "n = 1"]);
 });
 
 test.each(["ruff check --select F .", "ruff check --select F . > out || { cat out; exit 1; }"])("%s", async (line) => {

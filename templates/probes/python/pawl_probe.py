@@ -2,32 +2,24 @@
 
 pytest finds it through the entry point beside it, so a command that replaces PYTHONPATH runs on without it.
 """
-import json
 import os
-import time
 
 import pytest
+from pawl_channel import begin, tail
 
 
 def pytest_load_initial_conftests(early_config):
-    # Taking the variable keeps xdist's workers, and any pytest that a test starts, from reporting too.
-    folder = os.environ.pop("PAWL_PROBE_FOLDER", None)
-    if folder and os.path.isdir(folder):
-        early_config.pluginmanager.register(Probe(folder, early_config))
+    write = begin("pytest")
+    if write:
+        early_config.pluginmanager.register(Probe(write, early_config))
 
 
 class Probe:
-    def __init__(self, folder, config):
-        self.file = open(os.path.join(folder, "%020d-%d.jsonl" % (time.monotonic() * 1e9, os.getpid())), "a")
-        self.dumps = json.dumps
+    def __init__(self, write, config):
+        self.write = write
         self.config = config
         self.reports = {}
         self.finished = True
-        self.write(tool="pytest")
-
-    def write(self, **entry):
-        self.file.write(self.dumps(entry) + "\n")
-        self.file.flush()
 
     def result(self, report, status, kind="test"):
         path, bracket, parameters = report.nodeid.partition("[")
@@ -41,9 +33,7 @@ class Probe:
             text = report.longreprtext
             errors = [line[1:].strip() for line in text.splitlines() if line.startswith("E ")]
             crash = getattr(report.longrepr, "reprcrash", None)
-            # Whole lines only, since half a secret would not be masked.
-            detail = text if len(text) <= 1400 else text[-1400:].partition("\n")[2]
-            entry.update(message=(crash.message if crash else (errors or [text])[-1])[:2000], detail=detail)
+            entry.update(message=(crash.message if crash else (errors or [text])[-1])[:2000], detail=tail(text))
             if kind == "test" and report.location[1] is not None:
                 entry["line"] = report.location[1] + 1
         self.write(**entry)
@@ -75,4 +65,3 @@ class Probe:
 
     def pytest_unconfigure(self):
         self.write(finished=self.finished)
-        self.file.close()
