@@ -193,3 +193,16 @@ describe("numbers", () => {
     expect([evidence.value, evidence.failures[0]?.message]).toEqual([value, message]);
   });
 });
+
+test("an ESLint with the layout and calls of version 7 gives findings", async () => {
+  const messages = [2, 1].map((severity) => ({ ruleId: `rule${severity}`, severity, message: "No." }));
+  const results = JSON.stringify([{ filePath: "a.js", warningCount: 1, messages }]);
+  const w = world({
+    "node_modules/eslint/lib/api.js": "exports.ESLint = class { async loadFormatter() { return { format() {} } } }",
+    "node_modules/eslint/bin/eslint.js": `#!/usr/bin/env node
+      new (require("../lib/api").ESLint)().loadFormatter().then((it) => (it.format(${results}), process.exitCode = 1))`,
+  });
+  const found = async (flags: string) => outline(await check(w, `node_modules/eslint/bin/eslint.js ${flags}`));
+  expect(await found("--max-warnings 1")).toEqual(["finding a.js > rule2 > No."]);
+  expect(await found("--max-warnings=0")).toEqual(["finding a.js > rule1 > No.", "finding a.js > rule2 > No."]);
+});

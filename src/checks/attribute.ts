@@ -2,6 +2,7 @@
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { isWithin, readText } from "../system/files.ts";
 import { operands } from "./expand/options.ts";
+import { manifestIn } from "./expand/packages.ts";
 import { definesCheck } from "./expand/role.ts";
 import { isFile } from "./glob.ts";
 import type { Program } from "./programs.ts";
@@ -57,13 +58,13 @@ export function withoutOwnExits(reports: readonly Report[], cwd: string): Report
 }
 
 /**
- * A load failure promises tests under its id once it is mended. Mocha and pytest also load folders and files of
- * helpers, which have none to give.
+ * A load failure promises tests under its id once it is mended. Mocha, pytest and unittest also load folders and
+ * files of helpers, which have none to give.
  */
 export function asFindingIfTestless(result: Result, reports: readonly Report[]): Result {
   const { kind, status, file } = result;
   if (kind !== "load" || status !== "failed" || !file || !isAbsolute(file)) return result;
-  if (!reports.some(({ tool }) => tool === "mocha" || tool === "pytest")) return result;
+  if (!reports.some(({ tool }) => /^(mocha|pytest|unittest)$/.test(tool))) return result;
   const hasTests = /\b(it|test|specify|describe|suite)\s*[.(]|def test|class Test/.test(readText(file) ?? "");
   return hasTests ? result : { ...result, kind: "finding", blocking: true };
 }
@@ -100,18 +101,23 @@ export function findingResults(
     candidates.set(tool, started > 0 ? own.slice(0, started).reverse() : own);
   }
 
+  const labels = new Map(programs.map(({ cwd: at }) => [at, [`${relative(cwd, at)} `, `${manifestIn(at).name}:`]]));
   const seen = new Set<string>();
-  const located = printed.flatMap(({ tool, isWarning, file: text, ...finding }): Result[] => {
+  const located = printed.flatMap(({ tool, isWarning, folder, file: text, ...finding }): Result[] => {
     const own = candidates.get(tool) ?? [];
     // With no sign of the tool, this is something that a test printed.
     if (own.length === 0 && tested && startsOf(tool).length === 0) return [];
     // A task runner puts its label, such as `web:typecheck: `, before each line.
-    const pathIn = (folder: string): string | undefined =>
-      [text, text?.replace(/^.*?(: |\] )/, "")].map((path) => resolve(folder, path ?? "")).find(isFile);
+    const pathIn = (at: string): string | undefined =>
+      [text, text?.replace(/^.*?(: |\] )/, "")].map((path) => resolve(at, path ?? "")).find(isFile);
     const holders = own.filter((program) => text === undefined || pathIn(program.cwd));
     const names = (program: Program): boolean =>
       operands(program.args).some((arg) => isWithin(resolve(program.cwd, arg), pathIn(program.cwd) ?? "/"));
-    const program = (startsOf(tool).length > 0 ? undefined : holders.find(names)) ?? holders[0];
+    // Packages of a monorepo have files of the same name, so what npm or the label says of the package comes first.
+    const isMeant = ({ cwd: at }: Program): boolean =>
+      (at === folder || labels.get(at)?.some((label) => text?.startsWith(label)) === true) && pathIn(at) !== undefined;
+    const program =
+      programsOf(tool).find(isMeant) ?? (startsOf(tool).length > 0 ? undefined : holders.find(names)) ?? holders[0];
     const file = pathIn(program?.cwd ?? cwd);
     if ((!file && !program) || (isWarning && !(program && strict.has(program)))) return [];
     // Cargo compiles a file once for each target that holds it.

@@ -46,7 +46,10 @@ function fail(pkg: string, test: string, output: string): void {
   const folder = name && folderOf(pkg);
   const place =
     folder && name && existsSync(join(folder, name)) ? { source: join(folder, name), line: Number(line) } : {};
-  write({ status: "failed", kind: test ? "test" : "load", names: [pkg, ...test.split("/")], detail, ...place });
+  // A lone line need not repeat its place.
+  const [, message] = ("source" in place && /^\S+\.go:[\d:]+ (.{1,250})$/.exec(detail.trim())) || [];
+  const said = message ? { message, detail: message } : { detail };
+  write({ status: "failed", kind: test ? "test" : "load", names: [pkg, ...test.split("/")], ...said, ...place });
   seen.get(pkg)?.add("fail");
 }
 

@@ -29,7 +29,7 @@ test.each(["go test ./...", "go test -v ./...", "go test -json ./...", "make tes
       "test m/a > TestSum > carries",
     ]);
     expect(evidence.failures).toContainEqual(
-      expect.objectContaining({ file: "a/a_test.go", line: 5, message: "a_test.go:5: 1 is not 2" }),
+      expect.objectContaining({ file: "a/a_test.go", line: 5, message: "1 is not 2" }),
     );
     expect(evidence.failures.find(({ kind }) => kind === "load")?.message).toContain("undefined: absent");
     expect(w.read("../check.log").includes('"Action"')).toBe(line.includes("-json"));
@@ -75,6 +75,16 @@ test.each(["cargo test --no-fail-fast", "cargo test -q --no-fail-fast -- --nocap
     ]);
   },
 );
+
+test("a panic is said once, and a doctest is placed at its example", async () => {
+  const source =
+    "\n\n\n\n/// ```\n/// assert!(false);\n/// ```\npub fn a() {}\n#[test] fn bad() { assert_eq!(1, 2) }\n";
+  const { failures } = await check(toolWorld({ ...CARGO, "src/lib.rs": source }), "cargo test --no-fail-fast");
+  expect(failures.map(({ line, message, detail }) => [line, message, detail])).toEqual([
+    [9, "assertion `left == right` failed", "  left: 1\n right: 2"],
+    [5, "assertion failed: false", undefined],
+  ]);
+});
 
 test("cargo test does not pass when a test exits 0, and names what does not compile", async () => {
   const w = toolWorld({ ...CARGO, "src/lib.rs": "#[test] fn a() { std::process::exit(0) }" });

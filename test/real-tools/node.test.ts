@@ -111,6 +111,21 @@ test.each(["tsc", "tsc --pretty"])("%s findings keep their ids when lines move",
   expect(outline(await check(w, line))).toEqual(outline(before));
 });
 
+test.each([
+  "npm test --workspaces",
+  "(cd p && tsc | sed 's/^/p test: /'); (cd q && tsc | sed 's/^/@m\\/q:test: /'); exit 1",
+])("packages whose files have one name keep their own findings: %s", async (line) => {
+  const w = toolWorld({ "package.json": '{"workspaces":["p","q"]}' });
+  for (const name of ["p", "q"]) {
+    w.write({
+      [`${name}/package.json`]: JSON.stringify({ name: `@m/${name}`, scripts: { test: "tsc" } }),
+      [`${name}/tsconfig.json`]: '{"compilerOptions":{"noEmit":true}}',
+      [`${name}/a.ts`]: "absent;",
+    });
+  }
+  expect((await check(w, line)).failures.map(({ file }) => file)).toEqual(["p/a.ts", "q/a.ts"]);
+});
+
 test("a finding's file and stage follow the tsc that reported it", async () => {
   const config = '{"compilerOptions":{"noEmit":true}}';
   const w = toolWorld({ "p/tsconfig.json": config, "p/a.ts": "", "q/tsconfig.json": config, "q/a.ts": "let = = ;" });

@@ -19,9 +19,9 @@ export function cargoReader(): LineReader<Report[]> {
   let explained: Result | undefined;
   let listsFailures = false;
 
-  const named = (name: string): Pick<Result, "file" | "names"> => {
-    const [, file, item = ""] = /^(.+?\.\w+) - (.*?) ?\(line \d+\)$/.exec(name) ?? [];
-    if (file) return { file, names: [`doctest ${item}`.trim()] };
+  const named = (name: string): Pick<Result, "file" | "names" | "line"> => {
+    const [, file, item = "", line] = /^(.+?\.\w+) - (.*?) ?\(line (\d+)\)$/.exec(name) ?? [];
+    if (file) return { file, names: [`doctest ${item}`.trim()], line: Number(line) };
     // Each crate of a workspace calls its library src/lib.rs.
     return { file: target.file, names: [target.crate ? `${target.crate}::${name}` : name] };
   };
@@ -45,9 +45,11 @@ export function cargoReader(): LineReader<Report[]> {
       report = undefined;
     } else if (explained && (explained.detail?.length ?? 0) < 4000) {
       const [, source, line] = / panicked at (.+?):(\d+):\d+/.exec(text) ?? [];
-      if (source) Object.assign(explained, { source, line: Number(line), message: "" });
+      // A doctest's panic counts lines within the example, so the example's own place stands.
+      const place = explained.line ? {} : { source, line: Number(line) };
+      if (source && text.endsWith(":")) Object.assign(explained, place, { message: "" });
       else if (explained.message === "") explained.message = text;
-      if (!/^\s+(\d+: |at )|^stack backtrace:|RUST_BACKTRACE/.test(text))
+      else if (!/^\s+(\d+: |at )|^stack backtrace:|RUST_BACKTRACE|^Test executable failed|^stderr:$/.test(text))
         explained.detail = `${explained.detail ?? ""}${text}\n`;
     } else if (listsFailures) Object.assign(tests.get(text.trim()) ?? {}, { status: "failed" });
   };

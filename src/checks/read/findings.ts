@@ -5,6 +5,8 @@ import type { LineReader } from "./cargo.ts";
 export interface Finding extends Result {
   tool: string;
   isWarning: boolean;
+  /** The folder of the package whose script npm said had failed, after this was printed. */
+  folder?: string;
 }
 
 interface Format {
@@ -73,6 +75,7 @@ const MOST_FINDINGS = 200_000;
 export function findingsReader(): LineReader<Finding[]> {
   const findings: Finding[] = [];
   let previous = "";
+  let placed = 0;
   let open: Finding | undefined;
 
   const match = (formats: Format[], text: string, place?: Record<string, string>): Finding | undefined => {
@@ -105,6 +108,8 @@ export function findingsReader(): LineReader<Finding[]> {
 
   return {
     line(text) {
+      const [, folder] = /^npm (?:error|ERR!) +(?:at )?location:? (\/.*)/.exec(text) ?? [];
+      for (; folder && placed < findings.length; placed++) Object.assign(findings[placed] ?? {}, { folder });
       const place = text.includes(":") ? PLACE.exec(text)?.groups : undefined;
       const found = place ? match(HEADING, previous, place) : text.includes(": ") ? match(ONE_LINE, text) : undefined;
       if (found && findings.length < MOST_FINDINGS) findings.push((open = found));
