@@ -1,5 +1,6 @@
 // Wires a run's parts together, lets the loop have it, and records how it ended.
 import { rm } from "node:fs/promises";
+import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { openAgent } from "../agents/index.ts";
 import type { Agent } from "../core/agent.ts";
@@ -35,6 +36,11 @@ export type Agents = (choice: AgentChoice) => Promise<Agent>;
 export async function preflight(repo: Repository, settings: Settings): Promise<Agents> {
   for (const path of dotenvFiles(repo, settings))
     learnSecrets(parseEnv(readText(path) ?? "") as Record<string, string>);
+  // The journal holds a webhook's address masked, so a resume finds it in the settings file.
+  const { notify, configFile } = settings;
+  const masked = notify.webhook?.startsWith("[secret") && configFile;
+  const written = masked ? /webhook\W+(https?:[^\s"',}]+)/.exec(readText(join(repo.root, configFile)) ?? "")?.[1] : notify.webhook;
+  if (!written?.includes("${")) learnSecrets({ WEBHOOK: written });
   const opened = new Map<string, Promise<Agent>>();
   const agents: Agents = (choice) => {
     const key = redact(JSON.stringify(choice));

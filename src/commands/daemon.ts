@@ -1,10 +1,10 @@
-import { fstatSync, lstatSync } from "node:fs";
+import { fstatSync, lstatSync, rmSync, watchFile } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
 import { Daemon } from "../daemon/daemon.ts";
 import { loadPlan } from "../daemon/jobs.ts";
-import { daemonLock } from "../daemon/memory.ts";
+import { daemonLock, stopRequest } from "../daemon/memory.ts";
 import { dirtyFiles } from "../git/dirty.ts";
 import { Repository } from "../git/repository.ts";
 import { lock } from "../store/lock.ts";
@@ -36,6 +36,8 @@ export async function daemon(cwd: string, config?: string): Promise<number> {
   if (!release) throw new Refusal("A daemon already serves this repository. `pawl status` shows its jobs.");
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
+  rmSync(stopRequest(repo), { force: true });
+  watchFile(stopRequest(repo), { interval: 500, persistent: false }, (stats) => stats.isFile() && stop.abort());
   for (const { name, trigger } of plan.jobs) log(`${name}: ${trigger}`);
   log("Waiting. `pawl status` shows each job's next run.");
   await new Daemon(repo, plan, stop.signal, log).serve();

@@ -1,19 +1,19 @@
 // Beginning a run, or going on with the one that has its name.
+import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
-import { dirname, join, posix, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { firstUsableAgent } from "../agents/index.ts";
 import { noChecks, type Request, resolveSettings } from "../config/settings.ts";
 import { Refusal } from "../core/errors.ts";
-import { type Commit, JOURNAL_VERSION, type LeftOut, type Origin } from "../core/events.ts";
+import { JOURNAL_VERSION } from "../core/events.ts";
 import { readStatus } from "../core/notes.ts";
 import { DEFAULT_GOAL, type Settings, teamOf } from "../core/settings.ts";
 import { isFinished, type State } from "../core/state.ts";
 import { fetchRun } from "../delivery/index.ts";
-import { admit, dirtyFiles } from "../git/dirty.ts";
 import { branchRef, refsOf } from "../git/refs.ts";
 import { Repository } from "../git/repository.ts";
+import { startingPoint } from "../git/starting-point.ts";
 import type { Companion } from "../loop/run.ts";
-import { refuseUncommitted } from "../loop/workspace.ts";
 import { checkName, hasJournal, type RunFolder, runFolder } from "../store/folder.ts";
 import { Journal, readState } from "../store/journal.ts";
 import { lockRun } from "../store/lock.ts";
@@ -48,46 +48,16 @@ async function vet({ root }: Repository, settings: Settings): Promise<void> {
   }
 }
 
-/** HEAD plus a snapshot of uncommitted changes, or else the revision that was asked for. */
-async function startingPoint(
-  repo: Repository,
-  settings: Settings,
-  revision?: string,
-): Promise<{ origin: Origin; base: Commit; leftOut: LeftOut[] }> {
-  const [{ tree, ...origin }, all] = await Promise.all([
-    repo.head(),
-    revision && !settings.inPlace ? [] : dirtyFiles(repo.git),
-  ]);
-  const status = posix.join(settings.folder, "STATUS.md");
-  if (settings.inPlace) refuseUncommitted(all.filter(({ path }) => path !== status));
-  if (revision) {
-    const base = await repo.find(revision);
-    if (!base) throw new Refusal(`There is no revision "${revision}" to start from.`);
-    const branch = (
-      await repo.git.text(["rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", revision])
-    ).match(/^refs\/(?:heads|remotes\/[^/]+)\/(.+)/)?.[1];
-    return { origin: { commit: base.commit, branch }, base, leftOut: [] };
-  }
-  const dirty = all.filter(({ path }) => ![status, settings.configFile, settings.promptFile].includes(path));
-  const { paths, leftOut } = await admit(repo, { root: repo.root, commit: origin.commit }, dirty);
-  const snapshot = paths.length > 0 ? await repo.withFiles(tree, paths) : tree;
-  const message = "Snapshot uncommitted changes\n\nThey were in the checkout when pawl started.\n";
-  return {
-    origin,
-    leftOut,
-    base: snapshot === tree ? { commit: origin.commit, tree } : await repo.commit(snapshot, origin.commit, message),
-  };
-}
-
 /** A name that no run or branch has, claimed by making its folder. */
-function unusedName(repo: Repository, { goal, tasksFile }: Settings, refs: Map<string, string>): string {
+function unusedName(repo: Repository, { goal, tasksFile, push }: Settings, refs: Map<string, string>): string {
   const words = redact(tasksFile ? "tasks" : goal.slice(0, 2000))
     .toLowerCase()
     .replace(/^[#\s]*goal\b/, "")
     .match(/[a-z\d]{1,30}/g) ?? ["run"];
   const stem = words.slice(0, 5).reduce((name, word) => (name.length + word.length < 36 ? `${name}-${word}` : name));
   for (let count = 1; ; count++) {
-    const name = count === 1 ? stem : `${stem}-${count}`;
+    // Other machines make up names for the same remote.
+    const name = push ? `${stem}-${randomBytes(3).toString("hex")}` : count === 1 ? stem : `${stem}-${count}`;
     const { path } = runFolder(repo, name);
     mkdirSync(dirname(path), { recursive: true });
     if (!refs.has(branchRef(name)) && !refs.has(stateRef(name)) && mkdirSync(path, { recursive: true })) return name;

@@ -1,17 +1,23 @@
 // What a person can say to a run from another terminal.
+import { writeFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../core/errors.ts";
 import { isFinished } from "../core/state.ts";
 import { some } from "../core/text.ts";
+import { daemonLock, stopRequest } from "../daemon/memory.ts";
 import { Repository } from "../git/repository.ts";
 import { findRun, listRuns, type RunFolder } from "../store/folder.ts";
 import { send } from "../store/inbox.ts";
 import { Journal, readState } from "../store/journal.ts";
-import { isLive, lockRun } from "../store/lock.ts";
+import { isLive, isLocked, lockRun } from "../store/lock.ts";
 import { ancestors } from "../system/marks.ts";
 
 const LONGEST_MESSAGE = 4000;
-const STOP_WAIT_MS = 30_000;
+const PATIENCE_MS = 30_000;
+
+async function whileStill(condition: () => boolean): Promise<void> {
+  for (let waited = 0; waited < PATIENCE_MS && condition(); waited += 50) await sleep(50);
+}
 
 /** With no name, the one live run, or else the latest that is `preferred`. */
 function pick(repo: Repository, name?: string, preferred?: (folder: RunFolder) => boolean): RunFolder {
@@ -48,7 +54,7 @@ export async function say(text: string, name?: string): Promise<number> {
 export async function pause(name?: string): Promise<number> {
   const folder = mustBeLive(pick(await Repository.open("."), name));
   send(folder, { type: "paused", paused: true });
-  while (isLive(folder) && !readState(folder.journal).paused) await sleep(100);
+  await whileStill(() => isLive(folder) && !readState(folder.journal).paused);
   console.log(
     `Run ${folder.name} starts no further attempt until \`pawl resume ${folder.name}\`. Its clock keeps running.`,
   );
@@ -59,7 +65,7 @@ export async function stop(name: string | undefined, all: boolean): Promise<numb
   const repo = await Repository.open(".");
   const folders = all ? listRuns(repo).filter(isLive) : [mustBeLive(pick(repo, name))];
   for (const folder of folders) send(folder, { type: "stop" });
-  for (let waited = 0; waited < STOP_WAIT_MS && folders.some(isLive); waited += 50) await sleep(50);
+  await whileStill(() => folders.some(isLive));
   for (const folder of folders) {
     console.log(
       isLive(folder)
@@ -68,7 +74,14 @@ export async function stop(name: string | undefined, all: boolean): Promise<numb
     );
   }
   if (folders.length === 0) console.log("No run is live in this repository.");
-  return folders.some(isLive) ? 1 : 0;
+  // The daemon goes last, so that it takes its runs for stopped by a person and does not owe them a resume.
+  const serving = (): boolean => all && isLocked(daemonLock(repo));
+  if (serving()) {
+    writeFileSync(stopRequest(repo), "");
+    await whileStill(serving);
+    console.log(serving() ? "The daemon was asked to stop, and has not yet." : "Stopped the daemon.");
+  }
+  return folders.some(isLive) || serving() ? 1 : 0;
 }
 
 /** Rules on the one commit that a run holds. */

@@ -33,6 +33,9 @@ const memoryFile = ({ gitDir }: Repository): string => join(gitDir, "pawl", "dae
 
 export const daemonLock = ({ gitDir }: Repository): string => join(gitDir, "pawl", "daemon.lock");
 
+/** `pawl stop --all` makes this file to end the daemon. */
+export const stopRequest = ({ gitDir }: Repository): string => join(gitDir, "pawl", "daemon.stop");
+
 /** A copy of the last good settings. It lies outside the checkout, so a run takes its folder from where it starts. */
 export const goodSettings = ({ gitDir }: Repository): string =>
   join(stateHome(), `daemon-${digest(gitDir)}`, "pawl.yaml");

@@ -47,8 +47,6 @@ export async function claimRun(
   { limits, pr }: Pick<Settings, "limits" | "pr">,
   halt?: AbortSignal,
 ): Promise<Lease> {
-  if (state.settings.notify.webhook?.match(/^https?:[^$[]*$/))
-    throw new Refusal('--push would publish the webhook\'s address. Put it in a variable: webhook: "${SLACK_WEBHOOK}"');
   const fetched = leases.get(folder);
   const lease = fetched ?? (await openLease(repo, folder));
   if (lease.term !== undefined) return lease;

@@ -5,15 +5,13 @@ import { basename, dirname, join, posix } from "node:path";
 import { projectEnv } from "../checks/project-env.ts";
 import { detect, MANIFESTS } from "../config/detect.ts";
 import type { Env, Sandbox } from "../core/agent.ts";
-import { Refusal } from "../core/errors.ts";
 import type { Commit } from "../core/events.ts";
 import { teamOf } from "../core/settings.ts";
 import { branchOf, type State } from "../core/state.ts";
-import { some } from "../core/text.ts";
 import { agentView, inPlaceView } from "../git/agent-view.ts";
-import type { Dirty } from "../git/dirty.ts";
 import { withoutGitLocation } from "../git/git.ts";
 import type { Repository } from "../git/repository.ts";
+import { refuseUncommitted } from "../git/starting-point.ts";
 import { type Snapshot, Worktree } from "../git/worktree.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { readText, writeWhole } from "../system/files.ts";
@@ -159,10 +157,3 @@ export class Workspace {
   }
 }
 
-export function refuseUncommitted(dirty: readonly Dirty[]): void {
-  if (dirty.length === 0) return;
-  const files = some(dirty.map(({ path }) => path));
-  throw new Refusal(
-    `--in-place would put uncommitted work at risk: ${files}. Commit, stash or ignore it, or leave out --in-place.`,
-  );
-}
