@@ -57,7 +57,7 @@ export interface RunOptions extends Partial<
     time?: string;
     attempt?: string;
     check?: string;
- lease?: string;
+    lease?: string;
   };
   approve?: Partial<Settings["approve"]>;
   permissions?: Partial<Settings["permissions"]>;

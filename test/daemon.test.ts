@@ -149,7 +149,10 @@ test("what a person stops stays stopped, and nothing that was queued starts in i
   const daemon = await overslept(w);
   await agentPid(w);
   await daemon.says(/b: waits for another/);
-  expect(await w.pawl("stop", "--all")).toMatchObject({ code: 0, stdout: expect.stringContaining("Stopped the daemon") });
+  expect(await w.pawl("stop", "--all")).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Stopped the daemon"),
+  });
   await daemon.says(/a: interrupted/);
   await daemon.stop();
   configure({ jobs: { a: OFTEN, b: YEARLY } });

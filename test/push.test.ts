@@ -64,14 +64,20 @@ test("what would make the push fail is found before an agent starts", async () =
   const theirs = remote.git("commit-tree", "-p", "main", "-m", "Theirs", "main^{tree}");
   remote.git("update-ref", "refs/heads/pawl/r", theirs);
   expect(await push("run", "--name=r")).toMatchObject(failure(2, "is no run's"));
-  remote.git("update-ref", "refs/pawl/go/state", theirs);
-  expect(await push("run", "go")).toMatchObject(failure(2, "Give this one a --name"));
 
   writeFileSync(join(remote.path, "hooks/pre-receive"), "#!/bin/sh\necho read only; exit 1", { mode: 0o755 });
   expect(await push("run", "--name=q")).toMatchObject({ code: 1, stdout: expect.stringContaining("read only") });
   rmSync(remote.path, { recursive: true });
   expect(await push("run", "--name=s")).toMatchObject(failure(1, "git ls-remote origin failed"));
   expect(agent.calls()).toBe(0);
+});
+
+test("runs with no name, from different machines, do not meet on the remote", async () => {
+  const w = world();
+  const remote = remoteOf(w);
+  const args = ["run", "go", "--push", ...QUICK, "--agent-cmd", "touch fixed"];
+  for (const machine of [remote.clone(), remote.clone()]) expect((await machine.pawl(...args)).code).toBe(0);
+  expect(remote.refs().filter((ref) => ref.startsWith("refs/heads/pawl/go-"))).toHaveLength(2);
 });
 
 test.each(["new", "resumed"])("of two machines that race for a %s run, one works and one exits 2", async (kind) => {

@@ -39,7 +39,9 @@ export async function preflight(repo: Repository, settings: Settings): Promise<A
   // The journal holds a webhook's address masked, so a resume finds it in the settings file.
   const { notify, configFile } = settings;
   const masked = notify.webhook?.startsWith("[secret") && configFile;
-  const written = masked ? /webhook\W+(https?:[^\s"',}]+)/.exec(readText(join(repo.root, configFile)) ?? "")?.[1] : notify.webhook;
+  const written = masked
+    ? /webhook\W+(https?:[^\s"',}]+)/.exec(readText(join(repo.root, configFile)) ?? "")?.[1]
+    : notify.webhook;
   if (!written?.includes("${")) learnSecrets({ WEBHOOK: written });
   const opened = new Map<string, Promise<Agent>>();
   const agents: Agents = (choice) => {

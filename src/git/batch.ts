@@ -7,7 +7,9 @@ let runs = 0;
 /** Keeps idle commands running, however long an agent takes, until the function returned is called. */
 export function keepBatches(): () => void {
   runs++;
-  return () => void runs--;
+  return () => {
+    runs--;
+  };
 }
 
 /** A command that answers one request after another. Starting git takes longer than most of what it is asked. */

@@ -44,4 +44,3 @@ export async function startingPoint(
     base: snapshot === tree ? { commit: origin.commit, tree } : await repo.commit(snapshot, origin.commit, message),
   };
 }
-

@@ -156,4 +156,3 @@ export class Workspace {
     await rm(dirname(this.scratch), { recursive: true, force: true });
   }
 }
-
