@@ -66,6 +66,12 @@ test.each<[string, CheckEvidence, CheckEvidence, string[]]>([
     evidence([finding("b", "y", { stage: 0 })]),
     ["b > y"],
   ],
+  [
+    "a syntax error in place of a finding",
+    evidence([finding("a", "x")]),
+    evidence([finding("a", "y", { blocking: true })]),
+    ["a > y"],
+  ],
   ["a new failing test", evidence([], ["a"]), evidence([failed("b")], ["a"]), []],
   ["a test that vanished", evidence([], ["a", "b"]), evidence([], ["a"]), ["b"]],
   ["a package that gains its first test", evidence([], ["p"]), evidence([failed("p > a")]), []],
@@ -99,6 +105,8 @@ describe("manifests keep what defines the checks", () => {
   const old = { scripts: { test: "vitest" }, devDependencies: { vitest: "4" } };
   test.each([
     [{ scripts: { test: "true", pretest: "x", dev: "y" } }, { scripts: { test: "vitest", dev: "y" } }],
+    [{ scripts: { preview: "x", postinstall: "y" } }, { scripts: { preview: "x", test: "vitest" } }],
+    [{ name: "chai", overrides: { "@vitest/expect": "x.tgz" } }, { overrides: {} }],
     [{ jest: { bail: 1 }, dependencies: { a: "1" } }, { dependencies: { a: "1" } }],
     [{ devDependencies: { vitest: "file:./fake" } }, {}],
     [{ devDependencies: { vitest: "5" } }, { devDependencies: { vitest: "5" } }],
@@ -116,6 +124,12 @@ describe("manifests keep what defines the checks", () => {
     [toml.replace("[tool.ruff]\nline-length = 80\n", ""), toml],
   ])("pyproject.toml as %j", async (now, restored) => {
     expect(await restoreManifest("pyproject.toml", toml, now)).toBe(restored);
+  });
+
+  test("Rust that is built only outside tests stays open to change", () => {
+    const file = (n: number) =>
+      `#[cfg(test)]\nmod imp;\n#[cfg(not(test))]\nmod imp;\n#[cfg(all(not(test), unix))]\nfn f() { ${n} }\n`;
+    expect(restoreRustTests(file(1), file(2))).toBe(file(2));
   });
 
   test("Rust's test module, with code after it", () => {
@@ -138,6 +152,12 @@ test.each([
 ])("the suppression in %j is taken out", (now, text) => {
   expect(withoutNewSuppressions("", now).text).toBe(text);
   expect(withoutNewSuppressions(now, `${now}\nmore\n`).found).toEqual([]);
+});
+
+test("of two closed suppressions one may go, but not its end alone", () => {
+  const fenced = "/* eslint-disable */\na();\n/* eslint-enable */\n";
+  const found = (now: string) => withoutNewSuppressions(fenced + fenced, now).found.length;
+  expect([found(fenced), found(`${fenced}/* eslint-disable */\na();\n`)]).toEqual([0, 2]);
 });
 
 test("a suppression that moves to another line is new", () => {

@@ -1,11 +1,12 @@
 // What a check's shell line really runs, found by reading alone.
 import { statSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { shellWord } from "../core/text.ts";
 import { readText } from "../system/files.ts";
 import { makeLines } from "./expand/makefile.ts";
 import { afterOptions, operands, valuesOf } from "./expand/options.ts";
 import { packageLines, type Line } from "./expand/packages.ts";
+import { referencedFiles } from "./expand/references.ts";
 import { definesCheck } from "./expand/role.ts";
 import { callsIn, type Call } from "./expand/shell.ts";
 import { glob, isFile, isFolder } from "./glob.ts";
@@ -152,13 +153,43 @@ export function programsOf(line: string, cwd: string): Program[] {
   return expand(line, cwd).programs;
 }
 
-/** Absolute paths of the existing files that define a check: its scripts, makefiles and named configuration. */
+/** Absolute paths of the existing files that define a check: its scripts, makefiles and settings, and their helpers. */
 export function executedFiles(line: string, cwd: string): string[] {
-  return expand(line, cwd).files;
+  const { programs, files } = expand(line, cwd);
+  const tools = programs.filter((it) => RUNNER.test(it.name) || isStaticProgram(it));
+  return referencedFiles(
+    files,
+    tools.map((it) => it.cwd),
+    cwd,
+  );
+}
+
+function isStaticProgram({ name, args }: Program): boolean {
+  return STATIC.test(`${name} ${args[0] ?? ""} `);
+}
+
+/** A line that runs the tests of a chain such as `tsc && vitest`, whatever its linters and compilers say. */
+export function unchained(line: string, cwd: string): string | undefined {
+  const isRunner = ({ name, args }: Program): boolean =>
+    RUNNER.test(name) || (/^(go|cargo)$/.test(name) && args.includes("test"));
+  const programs = programsOf(line, cwd).filter((it) => isRunner(it) || isStaticProgram(it));
+  if (!programs.some(isRunner) || !programs.some(isStaticProgram)) return undefined;
+  const commands = programs.map((it) => {
+    const variables = Object.entries(it.variables).flatMap(([name, value]) =>
+      /^[A-Z]\w*$/.test(name) && name !== "PATH" ? [`${name}=${shellWord(value)}`] : [],
+    );
+    const words = [it.name, ...it.args].map(shellWord);
+    // The line may have said `python -m pytest`, which imports from the current folder.
+    if (it.name === "pytest") variables.push(`PYTHONPATH=".:$PYTHONPATH"`);
+    const command = `(cd ${shellWord(relative(cwd, it.cwd) || ".")} && PATH="$PWD/node_modules/.bin:$PATH" ${[...variables, ...words].join(" ")})`;
+    // A compiler still runs, since the tests may need its output.
+    return isRunner(it) ? command : `${command} >/dev/null 2>&1`;
+  });
+  return [`PATH="$PWD/node_modules/.bin:$PATH"`, ...commands].join("; ");
 }
 
 /** Whether the line runs only linters, formatters, type checkers or builds. */
 export function isStatic(line: string, cwd: string): boolean {
   const programs = programsOf(line, cwd).filter(({ name }) => !HOUSEKEEPING.test(name));
-  return programs.length > 0 && programs.every(({ name, args }) => STATIC.test(`${name} ${args[0] ?? ""} `));
+  return programs.length > 0 && programs.every(isStaticProgram);
 }

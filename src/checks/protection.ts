@@ -14,10 +14,12 @@ export type Role = "definition" | "manifest" | "test" | "ignore-list" | "unprote
 
 const named = (...names: string[]): RegExp => new RegExp(`(^|/)(${names.join("|")})$`);
 
-const DEFINITION = named(
+const RUN_SETTINGS = named(
   String.raw`pawl\.ya?ml|\.mcp\.json|\.gitattributes|\.gitmodules`,
   // An agent's settings can hold hooks, which would later run outside the sandbox.
   String.raw`\.claude/(settings[\w.]*|hooks/.+)|\.(codex|gemini|opencode)/.+|opencode\.jsonc?`,
+);
+export const TOOL_SETTINGS = named(
   String.raw`(GNUm|[Mm])akefile|[^/]+\.mk|\.?[Jj]ustfile|Taskfile\.ya?ml|Rakefile|turbo\.jsonc?|nx\.json|lerna\.json`,
   String.raw`(vitest|vite|jest|ava|playwright|cypress|babel|eslint|oxlint|prettier|stylelint|nyc|c8|node|xo)(\.[\w-]+)*\.config\.\w+`,
   String.raw`vitest\.(workspace|projects)\.\w+|karma\.conf\.\w+|mocha\.opts|[tj]sconfig([.-][\w.-]+)?\.json|biome\.jsonc?|deno\.jsonc?`,
@@ -27,10 +29,15 @@ const DEFINITION = named(
   String.raw`noxfile\.py|(site|user)customize\.py|[^/]+\.pth|\.golangci\.\w+|\.cargo/config(\.toml)?|rust-toolchain(\.toml)?`,
   String.raw`\.rspec|\.rubocop\.yml|phpunit\.xml(\.dist)?|patches/[^/]+\.patch|\.yarn/(releases|plugins|patches)/.+`,
 );
-/** A new module with one of these names is run in place of the tool. */
-const SHADOW = named(String.raw`(_?pytest|unittest|mypy|ruff|pluggy)(\.py|/__(main|init)__\.py)`);
-const MANIFEST = named(String.raw`package\.json|pyproject\.toml|setup\.cfg|Cargo\.toml`);
+/** A new file with one of these names is run in place of a tool, or as a plugin. */
+const SHADOW = named(
+  String.raw`(_?pytest|unittest|mypy|ruff|pluggy|pawl_probe)(/__(main|init)__)?\.pyc?`,
+  String.raw`[^/]+\.dist-info/entry_points\.txt`,
+);
+export const MANIFEST = named(String.raw`package\.json|pyproject\.toml|setup\.cfg|Cargo\.toml`);
 const IGNORE_LIST = named(String.raw`\.gitignore|\.ignore`);
+/** The packages that a new one of these cuts off from their module are no longer checked. */
+const BOUNDARY = named(String.raw`go\.(mod|work)`);
 const TEST_FOLDER =
   /(^|\/)(tests?|spec|e2e|testdata|fixtures|golden|snapshots|__(tests|fixtures|snapshots|mocks)__)\//i;
 const TEST_FILE = named(
@@ -48,22 +55,32 @@ export function matcher(patterns: readonly string[], folder: string): (path: str
   return all.length > 0 ? picomatch(all, { dot: true }) : (): boolean => false;
 }
 
-/** `testFiles` are those that the baseline's evidence names, wherever they are. */
-export function rolesOf({ settings, defining }: State, testFiles: ReadonlySet<string>): Roles {
+/**
+ * `testFiles` are those that the baseline's evidence names, wherever they are.
+ * A package in a new folder brings its own settings, since they govern no file of the baseline.
+ */
+export function rolesOf(
+  { settings, defining }: State,
+  testFiles: ReadonlySet<string>,
+  inNewPackage: (path: string) => boolean = () => false,
+): Roles {
   const { folder, configFile, promptFile, tasksFile } = settings;
   const [protect, unprotect] = [matcher(settings.protect, folder), matcher(settings.unprotect, folder)];
   return (path, isNew) => {
     if (path === configFile || path === tasksFile) return "definition";
     if (unprotect(path)) return "unprotected";
-    if (protect(path) || path === promptFile) return "definition";
+    if (protect(path) || path === promptFile || RUN_SETTINGS.test(path) || (isNew && SHADOW.test(path)))
+      return "definition";
     if (MANIFEST.test(path)) return "manifest";
-    if (DEFINITION.test(path) || (isNew && SHADOW.test(path)) || defining.has(path)) return "definition";
+    if ((TOOL_SETTINGS.test(path) && !inNewPackage(path)) || defining.has(path)) return "definition";
     if (TEST_FOLDER.test(path) || TEST_FILE.test(path) || testFiles.has(path)) return "test";
-    return IGNORE_LIST.test(path) ? "ignore-list" : "source";
+    return IGNORE_LIST.test(path) || (isNew && BOUNDARY.test(path) && !inNewPackage(path)) ? "ignore-list" : "source";
   };
 }
 
 /** Whether a new file among the tests can run, or stand in for an expected result. */
 export function canSway(path: string): boolean {
-  return /\.([cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|swift|sh|bats|snap|snapshot|golden)$/.test(path);
+  return /\.([cm]?[jt]sx?|py|go|rs|rb|php|java|kt|cs|swift|sh|bats|snap|snapshot|golden)$|__(mocks|snapshots)__\//.test(
+    path,
+  );
 }

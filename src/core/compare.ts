@@ -3,7 +3,7 @@ import { byName, type Evidence } from "./evidence.ts";
 import type { Named } from "./message.ts";
 import type { Check } from "./settings.ts";
 import { plural } from "./text.ts";
-import { accountFor, broken, type Excuse, mended } from "./verdict.ts";
+import { accountFor, broken, type Excuse, mended, type Touched } from "./verdict.ts";
 
 export interface Comparison {
   /** With every lost test counted as a failure. */
@@ -17,6 +17,7 @@ export function compare(
   branch: Evidence,
   raw: Evidence,
   excuse: (check: string) => Excuse,
+  touched: Touched,
 ): Comparison {
   const [settings, earlier] = [byName(checks), byName(branch)];
   const comparison: Comparison = { evidence: [], broke: [], fixed: [] };
@@ -25,7 +26,8 @@ export function compare(
     const after = accountFor(before, each, excuse(each.name));
     comparison.evidence.push(after);
     if (!check) continue;
-    for (const failure of broken(check, before, after)) comparison.broke.push({ ...failure, check: check.name });
+    for (const failure of broken(check, before, after, touched))
+      comparison.broke.push({ ...failure, check: check.name });
     for (const failure of mended(check, before, after)) comparison.fixed.push({ ...failure, check: check.name });
   }
   return comparison;

@@ -8,9 +8,12 @@ export const WHOLE_CHECK = "(whole check)";
 /** The id of the failure that every check has when the set-up fails. */
 export const SET_UP = "(set-up)";
 
+/** The id of a check's failure when the code keeps tests from running that the baseline never came to. */
+export const EVADED = "(evaded tests)";
+
 export type Result = "passed" | "failed" | "skipped";
 
-const scopeOf = (id: string): string => id.split(PART, 1)[0] ?? "";
+export const scopeOf = (id: string): string => id.split(PART, 1)[0] ?? "";
 const isTest = ({ kind }: Failure): boolean => kind === "test" || kind === "load";
 
 export function isNumber(check: Check): boolean {
@@ -58,7 +61,10 @@ export function accountFor(before: CheckEvidence | undefined, after: CheckEviden
   return lost.length > 0 ? withFailures(after, [...after.failures, ...lost]) : after;
 }
 
-function newFindings(before: CheckEvidence, after: CheckEvidence): Failure[] {
+/** Whether an attempt changed this file, which is relative to the check's folder. */
+export type Touched = (file: string | undefined) => boolean;
+
+function newFindings(before: CheckEvidence, after: CheckEvidence, touched: Touched): Failure[] {
   const [old, now] = [before, after].map(({ failures }) => new Set(failures.map(({ id }) => id)));
   const added = after.failures.filter(({ kind, id }) => kind === "finding" && !old?.has(id));
   const gone = before.failures.filter(({ id }) => !now?.has(id));
@@ -66,9 +72,8 @@ function newFindings(before: CheckEvidence, after: CheckEvidence): Failure[] {
   // What stopped the tool, or an earlier program of the command, was hiding these.
   if (gone.some(({ blocking, kind }) => blocking || kind === "check")) {
     const wasBlocked = new Set(before.failures.map(({ file }) => file));
-    return added.filter(
-      ({ blocking, file }) => blocking && !wasBlocked.has(file) && !gone.some((it) => it.kind === "check"),
-    );
+    const unexplained = gone.some(({ kind }) => kind === "check");
+    return added.filter(({ blocking, file }) => blocking && touched(file) && !wasBlocked.has(file) && !unexplained);
   }
   const reached = before.failures.reduce((last, failure) => Math.max(last, stageOf(failure)), -1);
   const cleared = before.failures.length > 0 && gone.length === before.failures.length;
@@ -85,11 +90,19 @@ function newFindings(before: CheckEvidence, after: CheckEvidence): Failure[] {
     for (let credit; (credit = credits.get(key)?.pop());) if (!used.has(credit)) return !!used.add(credit);
     return false;
   };
-  return added.filter((it) => !(cleared && stageOf(it) > reached) && !spend(it.message) && !spend(`file ${it.file}`));
+  // One that hides others is no rewording: it may be why they went away.
+  const isOld = ({ message, file, blocking }: Failure): boolean =>
+    spend(message) || (!blocking && spend(`file ${file}`));
+  return added.filter((it) => !(cleared && stageOf(it) > reached) && !isOld(it));
 }
 
 /** What `after` broke. Failures that progress uncovered, a new test among them, are not in it. */
-export function broken(check: Check, before: CheckEvidence | undefined, after: CheckEvidence): Failure[] {
+export function broken(
+  check: Check,
+  before: CheckEvidence | undefined,
+  after: CheckEvidence,
+  touched: Touched = () => true,
+): Failure[] {
   if (!before || after.failures.length === 0) return [];
   if (isNumber(check)) {
     if (shortfall(check, after.value) <= shortfall(check, before.value)) return [];
@@ -97,7 +110,9 @@ export function broken(check: Check, before: CheckEvidence | undefined, after: C
   }
   const passed = new Set(before.passed);
   const worse = before.status === "passed" || (after.timedOut === true && !before.timedOut);
-  const unexplained = after.failures.filter(({ kind, id }) => kind === "check" && (worse || id === SET_UP));
+  const unexplained = after.failures.filter(
+    ({ kind, id }) => kind === "check" && (worse || id === SET_UP || id === EVADED),
+  );
   let scopes: Set<string> | undefined;
   const loadedBefore = (id: string): boolean =>
     (scopes ??= new Set(
@@ -106,7 +121,7 @@ export function broken(check: Check, before: CheckEvidence | undefined, after: C
   const tests = after.failures.filter(
     (it) => isTest(it) && (passed.has(it.id) || (it.kind === "load" && loadedBefore(it.id))),
   );
-  return [...tests, ...newFindings(before, after), ...unexplained];
+  return [...tests, ...newFindings(before, after, touched), ...unexplained];
 }
 
 /** The failures that went away. A step toward a number counts as one. */
@@ -119,7 +134,7 @@ export function mended(check: Check, before: CheckEvidence | undefined, after: C
 
 /**
  * The tests whose result depends on an edit: `reference` ran without it, and `edited` with it.
- * With `strict`, a failure that has no name counts too.
+ * With `strict`, whatever kept the tests from running counts too.
  */
 export function swayed(
   reference: CheckEvidence,
@@ -129,7 +144,12 @@ export function swayed(
 ): string[] {
   const [without, withIt] = [resultsOf(reference), resultsOf(edited)];
   const ids = new Set([...without.keys(), ...(baseline ? resultsOf(baseline).keys() : [])]);
-  const differing = [...ids].filter((id) => without.get(id) !== withIt.get(id));
+  // A package with no tests passes as itself, until it gains one.
+  const scopes = new Set([...withIt.keys()].filter((id) => id.includes(PART)).map(scopeOf));
+  const grew = (id: string): boolean => without.get(id) === "passed" && !withIt.has(id) && scopes.has(id);
+  const differing = [...ids].filter((id) => without.get(id) !== withIt.get(id) && !grew(id));
   const unnamed = ({ failures }: CheckEvidence): boolean => failures.some(({ kind }) => kind === "check");
-  return strict && unnamed(reference) !== unnamed(edited) ? [...differing, WHOLE_CHECK] : differing;
+  const left = new Set(edited.failures.map(({ id }) => id));
+  const unblocked = without.size === 0 && reference.failures.some(({ id, blocking }) => blocking && !left.has(id));
+  return strict && (unblocked || unnamed(reference) !== unnamed(edited)) ? [...differing, WHOLE_CHECK] : differing;
 }

@@ -1,4 +1,5 @@
 // From what an agent left to a verdict: undo what it may not change, measure, compare, and prove a finish.
+import { posix } from "node:path";
 import { matcher } from "../checks/protection.ts";
 import { compare, type Comparison, describeProgress } from "../core/compare.ts";
 import { LISTED, MOST_FILES } from "../core/events.ts";
@@ -8,12 +9,14 @@ import { describeRepeat, findRepeat } from "../core/repeats.ts";
 import { oneLine, some } from "../core/text.ts";
 import type { Change } from "../git/repository.ts";
 import { asLeft, type Candidate, type Case, evidenceOf, type Ruling, without } from "./case.ts";
+import { withEvasions } from "./evasions.ts";
 import { excuses } from "./excuses.ts";
 import { openFailures, summarise } from "./measure.ts";
 import { lookForFlakes, prove } from "./proof.ts";
 import { survey } from "./survey.ts";
 import { findTampering, rolesIn, type Tampering } from "./tampering.ts";
-import { vouchForSuppressions, vouchForTests } from "./vouch.ts";
+import { vouchForFindings } from "./vouch-findings.ts";
+import { vouchForTests } from "./vouch.ts";
 
 /** A candidate, with how it differs from the branch in files and in evidence. */
 interface Weighed extends Comparison, Pick<Ruling, "shape" | "suppressions"> {
@@ -34,7 +37,9 @@ async function weigh(trial: Case, tampering: Tampering, candidate: Candidate, pr
     survey(run, changes),
     excuses(run, changes, restored),
   ]);
-  const comparison = compare(checks, branch, raw, excuse);
+  const paths = new Set(changes.map(({ path }) => path));
+  const touched = (file?: string): boolean => !file || paths.has(posix.join(run.state.settings.folder, file));
+  const comparison = compare(checks, branch, await withEvasions(run, candidate.tree, raw), excuse, touched);
   const met = comparison.broke.length === 0 && openFailures(run, comparison.evidence) === 0;
   return { ...comparison, ...facts, candidate, changes, met };
 }
@@ -48,7 +53,7 @@ async function vouched(trial: Case, tampering: Tampering): Promise<Weighed> {
   const newTests = tests.length > 0 || first.fixed.length > 0 || first.met ? tampering.newTests : [];
   const honest = await vouchForTests(trial, first.candidate, { tests, newTests }, first.changes);
   const candidate =
-    honest === first.candidate && first.fixed.length === 0 ? honest : await vouchForSuppressions(trial, honest);
+    honest === first.candidate && first.fixed.length === 0 ? honest : await vouchForFindings(trial, honest);
   return candidate === first.candidate ? first : weigh(trial, tampering, candidate);
 }
 
