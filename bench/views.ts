@@ -3,7 +3,7 @@
 import { linkSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { QUICK, runWith } from "../test/support/scripted.ts";
+import { QUICK } from "../test/support/scripted.ts";
 import { createWorld } from "../test/support/world.ts";
 
 const [ATTEMPTS, TESTS, RUNS] = [1000, 100_000, 5];
@@ -11,7 +11,8 @@ const w = createWorld();
 const large = "mkdir large; for i in $(seq 500); do seq $i 9999999 | head -c 100000 > large/$i.txt; done";
 const talk = `yes "$(seq -s ' ' 270)" | head -100`;
 const step = `${talk}; echo "f$PAWL_ITERATION()" > $PAWL_ITERATION.txt; [ $PAWL_ITERATION != 900 ] || { ${large}; }`;
-const { result } = await runWith(w, [step], ...QUICK, "--max-iterations", String(ATTEMPTS));
+const flags = ["--name", "r", "--json", "--agent-cmd", step, "--max-iterations", String(ATTEMPTS)];
+const { json: result } = await w.pawl("run", ...QUICK, ...flags);
 if (result.attempts.length !== ATTEMPTS) throw new Error(result.reason);
 
 const folder = join(w.repo, ".git/pawl/runs/r");

@@ -1,5 +1,5 @@
 // Finding the runs that `status`, `report` and `replay` read.
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { Repository } from "../git/repository.ts";
 import { runFolder } from "../store/folder.ts";
 import { lock, runLock } from "../store/lock.ts";
@@ -14,7 +14,8 @@ export async function openRecords(cwd: string): Promise<Repository> {
   for (const [index, ref] of refs.entries()) {
     const folder = runFolder(repo, ref.split("/")[2] ?? "");
     const isAhead = Number(sizes[index]) > (statSync(folder.journal, { throwIfNoEntry: false })?.size ?? 0);
-    const release = isAhead && (await lock(runLock(folder)));
+    // Workspaces here may hold work, and only a resume may set that aside.
+    const release = isAhead && !existsSync(folder.workspaces) && (await lock(runLock(folder)));
     if (release) await restoreState(repo, folder).finally(release);
   }
   return repo;

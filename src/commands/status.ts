@@ -107,8 +107,8 @@ export async function status(
   const live = isLive(folder);
   const state = readState(folder.journal);
   const now = statusOf(state, live);
-  if (flags.json) return (printJson(now), 0);
   const body = now.outcome === "live" ? panel(folder, state, elapsed(state), 66).slice(1) : summary(folder, state, now);
-  (await openScreen(process.stdout, followed)).print(followed ? body : [...opening(state), ...body]);
+  if (flags.json) printJson(now);
+  else (await openScreen(process.stdout, followed)).print(followed ? body : [...opening(state), ...body]);
   return 0;
 }

@@ -4,7 +4,7 @@ import { defaultResource, detectResources, envDetector, resourceFromAttributes }
 import { BatchSpanProcessor, type SpanExporter, TracerProvider } from "@opentelemetry/sdk-trace";
 import type { Usage } from "../core/agent.ts";
 import { messageOf } from "../core/errors.ts";
-import type { Event, Measurement } from "../core/events.ts";
+import type { Measurement } from "../core/events.ts";
 import { type AgentChoice, teamOf } from "../core/settings.ts";
 import type { Attempt } from "../core/state.ts";
 import { type Companion, notice } from "../loop/run.ts";
@@ -127,7 +127,7 @@ export const traces: Companion = async (run) => {
     close(span, at, returned?.stop.kind !== "finished" && (returned?.stop.kind ?? "unfinished"));
   }
 
-  const stop = journal.subscribe((event: Event) => {
+  const stop = journal.subscribe((event) => {
     if (event.type === "measured") checks(root, event.measurement, Date.parse(event.at), began);
     const attempt = event.type === "judged" && state.attempts[event.n - 1];
     if (attempt) attemptSpan(attempt, Date.parse(event.at));

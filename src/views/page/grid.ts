@@ -44,14 +44,8 @@ export function grid(folder: RunFolder, { baseline, attempts }: State): Part {
   const cellsIn = ({ passed, skipped, failures }: CheckEvidence): Map<string, Cell> => {
     const as = (cell: Cell, tests: string[]): [string, Cell][] =>
       tests.filter((id) => wanted.has(id)).map((id) => [id, cell]);
-    return new Map([
-      ...as("passed", passed),
-      ...as("skipped", skipped),
-      ...as(
-        "failed",
-        failures.map(({ id }) => id),
-      ),
-    ]);
+    const failing = failures.map(({ id }) => id);
+    return new Map([...as("passed", passed), ...as("skipped", skipped), ...as("failed", failing)]);
   };
   const cells = new Map([...evidence].map(([id, it]) => [id, cellsIn(it)]));
 
