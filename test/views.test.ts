@@ -79,6 +79,13 @@ test("the command that a ceiling or an approval offers carries the run on", asyn
   expect((await follow(approved, "Resume")).code).toBe(0);
 });
 
+test("the merge that a run in place offers brings its work to the user's branch", async () => {
+  const w = world();
+  const { stderr } = await runWith(w, ["touch fixed"], ...QUICK, "--in-place");
+  await w.spawn(["sh", "-c", /Merge +(.*)/.exec(stderr)![1]]).done;
+  expect(w.git("ls-tree", "--name-only", "main")).toBe("fixed");
+});
+
 test("a run is live, can be followed, and has crashed once its process is gone", async () => {
   const w = world();
   const [go, second] = [flag(w, "go"), flag(w, "second")];
@@ -173,6 +180,12 @@ test("the report stays within its size however much there is to say", async () =
   expect(report.length).toBeGreaterThan(45_000);
   expect(report.length).toBeLessThanOrEqual(60_000);
   expect(report).toMatch(/pawl resume r[^]*has every attempt in full\.\n$/);
+});
+
+test("the page's diff hides no change of mode, and no text that looks like a header", async () => {
+  const w = world({ "a b.sh": "1\n" });
+  await runWith(w, ["printf 'x\\rindex hidden\\n' >> 'a b.sh'; chmod +x 'a b.sh'; touch fixed"], ...QUICK);
+  expect(await page(w)).toMatch(/"file">a b\.sh\n[^]*new mode 100755[^]*\+x\\u\{d\}index hidden/);
 });
 
 test("the page says where it cut a diff or a transcript", async () => {

@@ -5,7 +5,7 @@ import type { Ceiling, CheckSummary, Outcome, Verdict } from "../core/events.ts"
 import { nameOf } from "../core/failures.ts";
 import { resultOf, type RunResult } from "../core/result.ts";
 import { type Attempt, branchOf, type State } from "../core/state.ts";
-import { dollars, oneLine, plural, some } from "../core/text.ts";
+import { dollars, oneLine, plural, shellWord, some } from "../core/text.ts";
 import { EvidenceStore } from "../store/evidence.ts";
 import type { RunFolder } from "../store/folder.ts";
 
@@ -149,11 +149,13 @@ export function commandsOf(state: State, { outcome, holds }: Status): [string, s
   const raise = twice ? ` --max-${ceiling} ${ceiling === "time" ? formatDuration(twice) : twice}` : "";
   const waits = holds !== undefined && !rulings.has(holds);
   const rut = (outcome === "stuck" || outcome === "needs-person") && !holds;
+  // A run in place leaves the checkout on its own branch.
+  const back = settings.inPlace && state.origin.branch ? `git switch ${shellWord(state.origin.branch)} && ` : "";
   const all: [boolean, string, string][] = [
     [outcome === "already-green", "Go further", 'pawl run "the goal" --red-first'],
     [waits, "Review", `git diff ${short(holds === head.commit ? base.commit : head.commit)} ${short(holds ?? "")}`],
     [!waits && head.commit !== base.commit, "Review", `git diff ${short(base.commit)} ${branchOf(run)}`],
-    [outcome === "done", "Merge", `git merge ${branchOf(run)}`],
+    [outcome === "done", "Merge", `${back}git merge ${branchOf(run)}`],
     [waits, "Approve", `pawl approve --name ${run}`],
     [waits, "Or reject", `pawl reject --name ${run} "the reason"`],
     [rut && attempts.length > 0, "Replay", `pawl replay ${run}`],

@@ -76,8 +76,8 @@ export function rowOf(event: Event, state: State): Row | undefined {
       return task && { label: "Task", word: `${task.id}:`, tone: "strong", text: task.title };
     }
     case "measured": {
-      const { checks, clean } = event.measurement;
-      const label = event.measurement === state.baseline ? "Baseline" : clean ? "Proof" : "Measured";
+      const { checks, clean, open } = event.measurement;
+      const label = event.measurement === state.baseline ? "Baseline" : clean && open === 0 ? "Proof" : "Measured";
       return {
         label,
         text:

@@ -10,7 +10,7 @@ import { LARGE_FILES } from "../totals.ts";
 import { aside, h, type Part } from "./html.ts";
 
 const MOST_READ = 16 * 2 ** 20;
-const KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "hunk", d: "file" };
+const KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "", "=": "file" };
 
 export type Pair = [from: Commit, to: Commit];
 export type Patches = Map<string, string>;
@@ -44,16 +44,10 @@ export function diff(patches: Patches, pair: Pair, limit: number): Part {
   const command = h`<code>git diff ${short(from.commit)} ${short(to.commit)}</code>`;
   if (!patch) return aside(h`The diff is too large for this page, or its commits are on another machine: ${command}`);
   // Masked before it is cut, so that no half of a secret is left.
-  const text = redact(patch.slice(0, limit + 10_000))
-    .slice(0, limit)
-    .replaceAll(
-      /^diff --git .*\n(?:(?:index|old mode|new mode|new file|deleted file) .*\n)*--- (?:a\/)?(.*)\n\+\+\+ (?:b\/)?(.*)/gm,
-      (_, old: string, now: string) => `d${now === "/dev/null" ? `${old} (deleted)` : now}`,
-    )
-    .replaceAll(/^diff --git a\/(.*) b\/\1$|^(?:index|deleted file) .*\n/gm, (_, path?: string) =>
-      path ? `d${path}` : "",
-    );
+  const text = spelledOut(redact(patch.slice(0, limit + 10_000)).slice(0, limit))
+    .replaceAll(/^index .*\n(?:--- .*\n\+\+\+ .*\n)?/gm, "")
+    .replaceAll(/^diff --git ("?)a\/(.*)\1 \1b\/\2\1$/gm, "=$2");
   const runs = text.match(/([+\- ])[^\n]*\n?(?:\1[^\n]*\n?){0,999}|[^\n]+\n?/g) ?? [];
-  const lines = runs.map((run) => h`<span class="${KINDS[run[0] ?? ""]}">${spelledOut(run.replace(/^d/, ""))}</span>`);
+  const lines = runs.map((run) => h`<span class="${KINDS[run[0] ?? ""] ?? "hunk"}">${run.replace(/^=/, "")}</span>`);
   return [h`<pre class="diff">${lines}</pre>`, patch.length > limit && aside(h`Cut short. All of it: ${command}`)];
 }
