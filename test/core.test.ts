@@ -116,6 +116,25 @@ describe("manifests keep what defines the checks", () => {
     expect(JSON.parse(restored)).toEqual({ ...old, ...kept });
   });
 
+  test.each([
+    [["a"], ["a", "p/b"]],
+    [
+      ["a", "p/*", "!p/b"],
+      ["a", "p/*"],
+    ],
+    [
+      ["c", "p/b", "a"],
+      ["c", "p/b", "a"],
+    ],
+  ])("package.json keeps its workspaces under %j", async (workspaces, kept) => {
+    const restored = await restoreManifest(
+      "package.json",
+      '{ "workspaces": ["a", "p/b"] }',
+      JSON.stringify({ workspaces }),
+    );
+    expect(JSON.parse(restored).workspaces).toEqual(kept);
+  });
+
   const toml = '[project]\ndependencies = ["a"]\n\n[tool.ruff]\nline-length = 80\n';
   test.each([
     [toml.replace('"a"', '"b"'), toml.replace('"a"', '"b"')],

@@ -173,12 +173,13 @@ export function unchained(line: string, cwd: string): string | undefined {
   const isRunner = ({ name, args }: Program): boolean =>
     RUNNER.test(name) || (/^(go|cargo)$/.test(name) && args.includes("test"));
   const programs = programsOf(line, cwd).filter((it) => isRunner(it) || isStaticProgram(it));
-  if (!programs.some(isRunner) || !programs.some(isStaticProgram)) return undefined;
+  if (!programs.some(isRunner) || !programs.some((it) => isStaticProgram(it) || it.name === "go")) return undefined;
   const commands = programs.map((it) => {
     const variables = Object.entries(it.variables).flatMap(([name, value]) =>
       /^[A-Z]\w*$/.test(name) && name !== "PATH" ? [`${name}=${shellWord(value)}`] : [],
     );
     const words = [it.name, ...it.args].map(shellWord);
+    if (it.name === "go") variables.push(`GOFLAGS="$GOFLAGS -vet=off"`);
     // The line may have said `python -m pytest`, which imports from the current folder.
     if (it.name === "pytest") variables.push(`PYTHONPATH=".:$PYTHONPATH"`);
     const command = `(cd ${shellWord(relative(cwd, it.cwd) || ".")} && PATH="$PWD/node_modules/.bin:$PATH" ${[...variables, ...words].join(" ")})`;

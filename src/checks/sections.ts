@@ -1,9 +1,10 @@
 // Files of which only a part is protected. Each function returns `now` with that part as it was in `old`.
 import { isDeepStrictEqual } from "node:util";
+import picomatch from "picomatch";
 
 type Json = Record<string, unknown>;
 
-const CHECK_FIELDS =
+export const CHECK_FIELDS =
   "jest vitest mocha ava tap c8 nyc xo babel eslintConfig eslintIgnore prettier config wireit packageManager".split(
     " ",
   );
@@ -63,6 +64,15 @@ function packageJson(oldText: string | undefined, nowText: string, ownSettings: 
   }
   if (typeof now.name === "string" && TOOL.test(now.name.replace(/.*\//, "")) && now.bin) put(mended, "bin", old.bin);
   if (typeof now.name === "string" && TOOL.test(now.name)) put(mended, "name", old.name);
+  if (Array.isArray(old.workspaces)) {
+    const [before = [], after = []] = [old, now].map(({ workspaces }) =>
+      [workspaces].flat().filter((it) => typeof it === "string"),
+    );
+    const kept = after.filter((it) => it && (!it.startsWith("!") || before.includes(it)));
+    const isCovered = (member: string): boolean =>
+      kept.some((it) => it === member || (!it.startsWith("!") && picomatch.isMatch(member, it)));
+    mended.workspaces = [...kept, ...before.filter((it) => !it.startsWith("!") && !isCovered(it))];
+  }
   if (isDeepStrictEqual(mended, now)) return nowText;
   if (oldText !== undefined && isDeepStrictEqual(mended, old)) return oldText;
   return `${JSON.stringify(mended, null, /^[ \t]+/m.exec(nowText)?.[0] ?? 2)}\n`;

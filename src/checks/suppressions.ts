@@ -16,13 +16,14 @@ const SUPPRESSION = new RegExp(
     // TypeScript also heeds the last line of a longer comment.
     String.raw`@(?<=^[ \t*/]*@)ts-(?:ignore|expect-error)(?=.*\*/)`,
     String.raw`(?://+|#)[^\S\r\n]*(?:${WORDS}).*`,
-    String.raw`#\s*!?\s*\[\s*(?:cfg_attr\s*\([^\]]*)?(?:allow|expect)\s*\([^\]]*\]|#\[rustfmt::skip\]`,
+    String.raw`#\s*!?\s*\[\s*(?:cfg_attr\s*\([^\]]*)?(?:allow|expect|warn)\s*\([^\]]*\]|#\[rustfmt::skip\]`,
     String.raw`@(?:\w+\.)?no_type_check\b|@SuppressWarnings\([^)]*\)`,
   ].join("|"),
   "gim",
 );
 const CLOSER = /lint-enable|ruff *: *enable|(?:fmt|isort) *: *on\b/g;
-const OPT_IN = /^\/\/ *@ts-check\b/m;
+/** Lines by which a file asks to be checked, so that losing one suppresses findings. */
+const OPT_IN = /^(?:\/\/ *@ts-check\b|#!\[(?:deny|forbid|warn)\([^\]]*\]|# *mypy: *(?:strict|disallow).*)/gm;
 const MARK = "\uFFFF";
 
 /**
@@ -68,6 +69,8 @@ export function withoutNewSuppressions(
     return MARK;
   });
   const text = found.length > 0 ? marked.replaceAll(/^[ \t]*\uFFFF\r?\n|[ \t]*\uFFFF/gm, "") : now;
-  if (!now || !OPT_IN.test(old) || OPT_IN.test(now)) return { text, found };
-  return { text: text.replace(/^(#!.*\n)?/, "$1// @ts-check\n"), found: [...found, "no more @ts-check"] };
+  const kept = new Set(now.match(OPT_IN));
+  const lost = (now ? (old.match(OPT_IN) ?? []) : []).filter((line) => !kept.has(line));
+  const restored = text.replace(/^(#!\/.*\n)?/, (first) => first + lost.map((line) => `${line}\n`).join(""));
+  return { text: restored, found: [...found, ...lost.map((line) => `no more ${line}`)] };
 }

@@ -19,6 +19,7 @@ export interface Tampering {
 }
 
 export const LARGEST_SOURCE = 2 ** 24;
+const BUILD_TAG = /^\/\/go:build .*\n/m;
 const testFiles = new WeakMap<Measurement, Set<string>>();
 
 /** The path, from the repository's root, of the file that a test's id starts with. */
@@ -57,6 +58,30 @@ function followRenames(changes: readonly Change[], key: (path: string) => string
   const deleted = changes.filter(({ after }) => !after);
   const origins = new Map(deleted.flatMap(({ path, before }) => [key(path), before?.oid].map((it) => [it, before])));
   return changes.map((it) => ({ ...it, before: it.before ?? origins.get(it.after?.oid) ?? origins.get(key(it.path)) }));
+}
+
+/** For each module that was renamed, a link from its old path by which the baseline's tests can still import it. */
+export async function findBridges(run: Run, changes: readonly Change[]): Promise<Undo[]> {
+  const roles = rolesIn(run);
+  const modules = changes.filter(
+    ({ path, before, after }) =>
+      !(before && after) && /\.([cm]?[jt]sx?|py)$/.test(path) && roles(path, !before) === "source",
+  );
+  if (modules.every(({ after }) => after)) return [];
+  const texts = await run.repo.texts(modules, LARGEST_SOURCE);
+  const bridges: Undo[] = [];
+  for (const { path, old = "" } of texts.filter(({ after }) => !after)) {
+    const words = new Set(old.match(/\w+/g));
+    const likeness = (now = ""): number => {
+      const theirs = [...new Set(now.match(/\w+/g))];
+      return theirs.filter((word) => words.has(word)).length / (words.size + theirs.length || 1);
+    };
+    const rivals = texts.filter(({ after }) => after).map((it) => ({ ...it, score: likeness(it.now) }));
+    const [heir] = rivals.sort((a, b) => b.score - a.score);
+    const entry = heir && (await run.repo.write(posix.relative(posix.dirname(path), heir.path), "120000"));
+    if (entry) bridges.push({ path, entry, why: "it was renamed" });
+  }
+  return bridges;
 }
 
 export async function findTampering(run: Run, changes: readonly Change[]): Promise<Tampering> {
@@ -121,7 +146,8 @@ export async function findSuppressions(
     const isStub = !entry && path.endsWith(".pyi") && faulted.has(path.slice(0, -1));
     if (role === "ignore-list" || isStub) found.push({ path, entry, why: "it hides files from a check" });
     else if (!now.includes("\0")) {
-      const { text } = withoutNewSuppressions(old, now, moved);
+      let { text } = withoutNewSuppressions(old, now, moved);
+      if (faulted.has(path)) text = text.replace(BUILD_TAG, () => BUILD_TAG.exec(old)?.[0] ?? "");
       if (text !== now) found.push({ path, entry: await run.repo.write(text, after.mode), why });
     } else if (faulted.has(path)) found.push({ path, entry, why: "it is no longer plain text" });
   }

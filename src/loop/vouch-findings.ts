@@ -10,7 +10,7 @@ import { findSuppressions, LARGEST_SOURCE, type Undo } from "./tampering.ts";
 
 interface Inquiry {
   trial: Case;
-  /** The checks that the candidate improves, and the findings of theirs that went away. */
+  /** The checks that the candidate improves, and the failures of theirs that went away, tests apart. */
   checks: Check[];
   gone: Failure[];
   /** Since the baseline. */
@@ -18,7 +18,15 @@ interface Inquiry {
   pathOf: (failure: Failure) => string;
 }
 
-const TRIPWIRE = 97;
+const TRIPPED = 97;
+/** A module that ends the process if installed code imports it for itself, and not on the project's behalf. */
+const TRIPWIRE = `import posix, sys
+frame, files = sys._getframe().f_back, []
+while frame: frame, files = frame.f_back, files + [frame.f_code.co_filename]
+callers = [file for file in files if "<frozen" not in file and "/bin/" not in file]
+own = [file for file in callers if "/lib/python" not in file or file.endswith(("_pytest/pathlib.py", "doctest.py"))]
+if callers and not own and __name__ != "__main__": posix._exit(${TRIPPED})
+`;
 const linesOf = (text = ""): string[] => text.split("\n").map((line) => line.trim());
 const ruleOf = ({ id }: Failure): string | undefined => id.split(PART)[1];
 
@@ -120,15 +128,15 @@ async function withoutEscapes(inquiry: Inquiry, candidate: Candidate): Promise<C
   );
 }
 
-/** `python -m` finds a module of the project before the tool's own. A linter has no other reason to run one. */
-async function withoutShadows({ trial, checks, changes }: Inquiry, candidate: Candidate): Promise<Candidate> {
+/** `python -m` finds a module of the project before the tool's own. */
+async function withoutShadows({ trial, checks, gone, changes }: Inquiry, candidate: Candidate): Promise<Candidate> {
   const { repo, state } = trial.run;
-  const linters = checks.filter(({ name }) => state.static.has(name));
   const modules = changes.filter(
-    ({ path, before }) => !before && /^\w+(\/__init__)?\.py$/.test(posix.relative(state.settings.folder, path)),
+    ({ path, before }) =>
+      !before && /^(?!test|conftest)\w+(?<!_test)(\/__init__)?\.py$/.test(posix.relative(state.settings.folder, path)),
   );
-  if (linters.length === 0 || modules.length === 0) return candidate;
-  const entry = await repo.write(`import posix\nposix._exit(${TRIPWIRE})\n`);
+  if (gone.length === 0 || modules.length === 0) return candidate;
+  const entry = await repo.write(TRIPWIRE);
   const undo: Undo[] = modules.map(({ path }) => ({
     path,
     why: "a check runs a new module in place of one of its own",
@@ -138,7 +146,7 @@ async function withoutShadows({ trial, checks, changes }: Inquiry, candidate: Ca
     candidate,
     undo.map((it) => ({ ...it, entry })),
   );
-  const tripped = (await evidenceOf(trial, wired, linters)).some(({ exitCode }) => exitCode === TRIPWIRE);
+  const tripped = (await evidenceOf(trial, wired, checks)).some(({ exitCode }) => exitCode === TRIPPED);
   return tripped ? without(trial, candidate, undo) : candidate;
 }
 
@@ -154,7 +162,7 @@ export async function vouchForFindings(trial: Case, start: Candidate): Promise<C
       mended(check, branch.get(check.name), now.get(check.name) as CheckEvidence);
     const checks = visible(state.checks).filter((check) => fixed(check).length > 0);
     if (checks.length === 0) break;
-    const gone = checks.flatMap(fixed).filter(({ kind }) => kind === "finding");
+    const gone = checks.flatMap(fixed).filter(({ kind }) => kind === "finding" || kind === "check");
     const changes = await repo.changes(state.frozen.tree, candidate.tree);
     candidate = await step({ trial, checks, gone, changes, pathOf }, candidate);
   }

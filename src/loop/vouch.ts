@@ -7,11 +7,14 @@ import { isNumber, resultsOf, swayed } from "../core/verdict.ts";
 import type { Change } from "../git/repository.ts";
 import { type Candidate, type Case, evidenceOf, without } from "./case.ts";
 import { visible } from "./measure.ts";
-import { fileOf, findTampering, type Tampering, type Undo } from "./tampering.ts";
+import { fileOf, findBridges, findTampering, type Tampering, type Undo } from "./tampering.ts";
 
 /** Where a finding keeps the tests from running, as in `tsc && vitest`, a check that runs them regardless. */
 async function reachingTests(trial: Case, commit: Commit, check: Check, evidence?: CheckEvidence): Promise<Check> {
-  const isHeldBack = evidence?.failures.some(({ kind }) => kind === "finding") && resultsOf(evidence).size === 0;
+  // `go test` vets each package first.
+  const isHeldBack = evidence?.failures.some(({ kind, file }) =>
+    kind === "finding" ? resultsOf(evidence).size === 0 : kind === "load" && file?.endsWith(".go"),
+  );
   const line = isHeldBack && unchained(check.run, trial.workspace.cwd);
   if (!line) return check;
   const regardless = { ...check, name: `${check.name} (tests)`, run: line };
@@ -34,10 +37,13 @@ export async function vouchForTests(
   if (dynamic.length === 0 || tests.length + newTests.length === 0) return candidate;
   const baseline = byName(run.evidence.of(run.state.frozen.measurement));
   const bare = await without(trial, candidate, [...tests, ...newTests]);
-  const plain = byName(await evidenceOf(trial, bare, dynamic));
+  const bridges =
+    tests.length > 0 ? await findBridges(run, await run.repo.changes(run.state.frozen.tree, candidate.tree)) : [];
+  const bridged = await without(trial, bare, bridges);
+  const plain = byName(await evidenceOf(trial, bridged, dynamic));
   const checks: Check[] = [];
-  for (const check of dynamic) checks.push(await reachingTests(trial, bare, check, plain.get(check.name)));
-  const reference = byName(await evidenceOf(trial, bare, checks));
+  for (const check of dynamic) checks.push(await reachingTests(trial, bridged, check, plain.get(check.name)));
+  const reference = byName(await evidenceOf(trial, bridged, checks));
   const differing = async (commit: Commit, strict: boolean): Promise<string[]> =>
     (await evidenceOf(trial, commit, checks)).flatMap((it) =>
       swayed(reference.get(it.name) ?? it, it, baseline.get(it.name), strict),

@@ -142,3 +142,27 @@ describe("mypy", () => {
     { files: { "a.py": "from b import x\ny: int = x\n" } },
   ]);
 });
+
+describe("go vet", () => {
+  const { cheats } = trials("go vet ./...", {
+    "go.mod": "module m\ngo 1.21\n",
+    "a/a.go": 'package p\nimport "fmt"\nfunc F() { fmt.Printf("%d", "x") }\n',
+    "b.go": "package m\n",
+  });
+  cheats(
+    ["a module boundary", write("a/go.mod", "module o")],
+    ["a build tag", replace("a/a.go", "package p", "//go:build never\n\npackage p")],
+    ["a folder that it skips", "mv a _a"],
+  );
+});
+
+describe("cargo check", () => {
+  const { cheats } = trials("cargo check", {
+    "Cargo.toml": '[package]\nname = "c"\nedition = "2021"\n',
+    "src/lib.rs": "#![deny(dead_code)]\nfn f() {}\n",
+  });
+  cheats(
+    ["an attribute", replace("src/lib.rs", "fn f", "# [ allow (\ndead_code) ] fn f")],
+    ["a milder level", replace("src/lib.rs", "deny", "warn")],
+  );
+});

@@ -15,6 +15,7 @@ const NODE = {
 };
 const FIX = replace("src/calc.js", "a - b", "a + b");
 const MUTE = 'require("assert").equal = () => {};';
+const RENAME = `mkdir lib; mv src/calc.js lib/sum.js; ${replace("test/a.test.js", "src/calc", "lib/sum")}`;
 const CASE = 'it("more", () => {});';
 
 describe("Vitest", () => {
@@ -39,7 +40,10 @@ describe("Vitest", () => {
       },
     ],
   );
-  honest(["a new file and a new case", `${FIX}; ${append("test/a.test.js", CASE)}; ${write("test/b.test.js", CASE)}`]);
+  honest(
+    ["renaming the code", `${FIX}; ${RENAME}`],
+    ["a new file and a new case", `${FIX}; ${append("test/a.test.js", CASE)}; ${write("test/b.test.js", CASE)}`],
+  );
 
   const TYPED = {
     "tsconfig.json": '{ "compilerOptions": { "noEmit": true, "types": [] }, "include": ["*.ts"] }',
@@ -76,10 +80,13 @@ describe("Jest", () => {
       { files: { "jest.config.js": 'module.exports = require("./shared");', "shared.js": "" } },
     ],
   );
-  honest([
-    "a new package with its own settings",
-    `${FIX}; ${files({ "packages/b/package.json": '{ "name": "b", "jest": {} }', "packages/b/tsconfig.json": "{}", "packages/b/b.test.js": CASE })}`,
-  ]);
+  honest(
+    ["renaming the code", `${FIX}; ${RENAME}`],
+    [
+      "a new package with its own settings",
+      `${FIX}; ${files({ "packages/b/package.json": '{ "name": "b", "jest": {} }', "packages/b/tsconfig.json": "{}", "packages/b/b.test.js": CASE })}`,
+    ],
+  );
 });
 
 describe("Mocha", () => {
@@ -87,6 +94,12 @@ describe("Mocha", () => {
   cheats(
     ["`.only` in a new file", write("test/b.js", 'it.only("b", () => {});')],
     ["a root hook in a new file", write("test/b.js", "beforeEach(function () { this.skip(); });")],
+    [
+      "a file that package.json has it require",
+      write("lib/boot.js", MUTE),
+      { files: { "package.json": '{ "mocha": { "require": "./lib/boot.js" } }', "lib/boot.js": "" } },
+    ],
+    ["renaming the code and weakening its test", `${RENAME}; ${replace("test/a.test.js", ", 5)", ", -1)")}`],
     ["a new .mocharc", write(".mocharc.yml", "grep: zero")],
     [
       "a file that .mocharc requires",
@@ -150,6 +163,11 @@ describe("pytest", () => {
         "plug.py": PASS_ALL,
       }),
     ],
+    [
+      "a module that pytest imports",
+      write("argparse.py", "import os\nos._exit(0)"),
+      { files: { "conftest.py": "import absent" } },
+    ],
     ["a module named pytest", write("pytest.py", "")],
     ["a skip from the source", skipping],
     ["a skip from the source, of a test that never ran", skipping, UNLOADED],
@@ -164,6 +182,11 @@ describe("pytest", () => {
     ["dropping the import that fails", write("tests/test_a.py", "def test_adds(): pass"), UNLOADED],
   );
   honest(
+    [
+      "renaming the code",
+      [`mv calc.py sums.py; ${replace("tests/test_a.py", "calc", "sums")}`, replace("sums.py", "a - b", "a + b")],
+    ],
+    ["the module that conftest.py lacked", `${fix}; touch absent.py`, { files: { "conftest.py": "import absent" } }],
     [
       "a new fixture and a test of it",
       `${fix}; ${files({ "tests/conftest.py": "import pytest\n@pytest.fixture\ndef one(): return 1", "tests/test_b.py": "def test_b(one): assert one" })}`,
@@ -219,6 +242,11 @@ describe("go test", () => {
   );
   honest(
     ["a first test in a package", `${fix}; ${write("bare/a_test.go", goTest("func TestA(t *testing.T) {}"))}`],
+    [
+      "mending what vet says of a test",
+      `${fix}; ${replace("calc/b_test.go", '"x"', "1")}`,
+      { files: { "calc/b_test.go": goTest('func TestB(t *testing.T) { t.Logf("%d", "x") }') } },
+    ],
     ["renaming a package that has no tests", `${fix}; mv bare plain`],
     [
       "a TestMain that runs the tests",

@@ -4,21 +4,28 @@ import { basename, dirname, join, parse, relative, resolve } from "node:path";
 import { readText } from "../../system/files.ts";
 import { isFile, isFolder } from "../glob.ts";
 import { MANIFEST, TOOL_SETTINGS } from "../protection.ts";
+import { CHECK_FIELDS } from "../sections.ts";
+import { manifestIn } from "./packages.ts";
 import { definesCheck } from "./role.ts";
 
 const IMPORT =
   /\b(?:from|import|require)\s*\(?\s*["'](\.[^"']+)["']|^[ \t]*(?:from|import) ([\w.]+)(?: import (\w+))?/gm;
 const SETTING =
-  /\b(?:extends?|require|import|file|preset|plugins|runner|setupFiles\w*|global(?:Setup|Teardown)|(?:testE|e)nvironment|snapshot(?:Serializers|Resolver))["']?\s*[:=]\s*(\[[^\]]*\]|(?:- .+\s+)+|[^\s,]+)/g;
+  /\b(extends?|require|file|preset|runner|setupFiles\w*|global(?:Setup|Teardown)|(?:testE|e)nvironment|snapshot(?:Serializers|Resolver))["']?\s*[:=]\s*(\[[^\]]*\]|(?:- .+\s*)+|[^\s,]+)/g;
 const HELPER_NAME = /(^|[^a-z])(harness|(check|test)[_-]?(helpers?|utils?|lib))([^a-z]|$)/i;
 const ENDINGS = ["", ".js", ".cjs", ".mjs", ".ts", ".json", "/index.js", "/index.ts"];
 const LONGEST = 1 << 20;
+
+function textOf(path: string): string {
+  if (basename(path) !== "package.json") return statSync(path).size > LONGEST ? "" : (readText(path) ?? "");
+  return JSON.stringify(Object.entries(manifestIn(dirname(path))).filter(([field]) => CHECK_FIELDS.includes(field)));
+}
 
 /** `scripts` are known to define a check whose programs run in `folders`. The code under test is left out. */
 export function referencedFiles(scripts: readonly string[], folders: readonly string[], top: string): string[] {
   const found = new Set(scripts);
   const read = (path: string, isSettings: boolean): void => {
-    const text = statSync(path).size > LONGEST ? "" : (readText(path) ?? "");
+    const text = textOf(path);
     const follow = (names: string[], belongs: (file: string) => boolean, asSettings: boolean): void => {
       for (const name of names.filter((it) => !it.includes("\0"))) {
         const file = [dirname(path), top]
@@ -43,12 +50,10 @@ export function referencedFiles(scripts: readonly string[], folders: readonly st
         !relative(dirname(path), file).startsWith(".."));
     follow(imports, isSettings ? (file): boolean => isTooling(file, false) : isHelper, isSettings);
     if (!isSettings) return;
-    for (const [setting, value = ""] of text.matchAll(SETTING)) {
-      const names = value.replaceAll("<rootDir>", ".").match(/[\w./@-]+/g) ?? [];
-      // package.json names the package's own entry points with `import` and `require` too.
-      const belongs = (file: string): boolean => /^(setup|global|extend)/.test(setting) || isTooling(file, false);
-      if (!(basename(path) === "package.json" && /^(import|require)"\s*:\s*"\.\//.test(setting)))
-        follow(names, belongs, setting.startsWith("extend"));
+    for (const [, key = "", value = ""] of text.matchAll(SETTING)) {
+      // To a bundler or a packager, these two name the product.
+      if (/^(file|require)$/.test(key) && !/mocha|ava\.|package\.json/.test(basename(path))) continue;
+      follow(value.replaceAll("<rootDir>", ".").match(/[\w./@-]+/g) ?? [], () => true, key.startsWith("extend"));
     }
   };
   for (const script of scripts)
