@@ -1,5 +1,5 @@
 // Bundles what every run loads at start. Libraries that only some commands need stay in node_modules.
-import { readFileSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const { dependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
@@ -31,3 +31,4 @@ await build({
   target: "node16",
   logLevel: "warning",
 });
+cpSync("dist/probes/node.cjs", "dist/probes/node_modules/node.cjs");

@@ -69,7 +69,7 @@ function layerOf(flags: Flags, goal?: string): Layer {
     redFirst,
     inPlace,
     sandbox,
-    push,
+    push: push ?? pr,
     pr,
     parallel,
     agent: agentCmd
@@ -112,6 +112,7 @@ function runFlags(command: Command): Command {
     .option("--sandbox", "confine an --agent-cmd too")
     .option("--no-sandbox", "confine nothing; right inside a container")
     .option("--push", "push the branch and the run's refs")
+    .option("--no-push", "send nothing, whatever the settings or the run so far say")
     .option("--pr", "push, and open or update a pull request")
     .option("--json", "print the result as one JSON object, and progress on stderr");
 }

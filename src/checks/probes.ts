@@ -1,15 +1,6 @@
 // Sets a check's environment so that the runners it starts report each test, and collects what they wrote.
-import {
-  copyFileSync,
-  existsSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, rm, statSync, writeFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import type { Env } from "../core/agent.ts";
 import { shellWord } from "../core/text.ts";
 import { onPath, readText } from "../system/files.ts";
@@ -18,6 +9,8 @@ import { isFile } from "./glob.ts";
 import type { Program } from "./programs.ts";
 import { PROBE_FOLDER, type Entry, type Report } from "./result.ts";
 
+/** Coverage reports and compile hooks pass over whatever lies in a node_modules, as an installed pawl does already. */
+const NODE_PROBE = shipped("dist/probes", shipped().includes("/node_modules/") ? "" : "node_modules", "node.cjs");
 const LARGEST_PROBE_FILE = 256 << 20;
 const PYTHON_LAUNCHERS = ["pytest", "python", "python3", "coverage", "uv", "poetry"];
 
@@ -59,11 +52,7 @@ export interface Probes {
 export function placeProbes(programs: readonly Program[], place: { cwd: string; env: Env; scratch: string }): Probes {
   const folder = mkdtempSync(join(place.scratch, "check-"));
   const python = shipped("templates/probes/python");
-  // Coverage reports and compile hooks pass over whatever lies in a node_modules.
-  const probe = join(folder, "node_modules/pawl-probe.cjs");
-  mkdirSync(dirname(probe));
-  copyFileSync(shipped("dist/probes/node.cjs"), probe);
-  const preload = `--require ${JSON.stringify(probe)}`;
+  const preload = `--require ${JSON.stringify(NODE_PROBE)}`;
   // Node's permission model would refuse to load the probe.
   const isLockedDown = programs.some(({ args }) => args.some((arg) => /^--(experimental-)?permission$/.test(arg)));
   // A format may change only where nothing reads the tool's output.
@@ -109,6 +98,7 @@ export function placeProbes(programs: readonly Program[], place: { cwd: string; 
             .sort()
             .map(read)
         : [readEntries("")],
-    remove: () => rmSync(folder, { recursive: true, force: true }),
+    // Nothing waits for this. What is left goes with the scratch folder.
+    remove: () => rm(folder, { recursive: true, force: true }, () => undefined),
   };
 }

@@ -7,7 +7,7 @@ import { schedule } from "../checks/schedule.ts";
 import { noChecks, type Request, resolveSettings } from "../config/settings.ts";
 import { formatDuration } from "../core/duration.ts";
 import { describeFailures } from "../core/failures.ts";
-import { digest, printable } from "../core/text.ts";
+import { digest, jsonLine, printable } from "../core/text.ts";
 import { Repository } from "../git/repository.ts";
 
 /** Runs the checks in the user's own checkout, hidden ones too. The status is 0 when all pass, else 1. */
@@ -50,9 +50,7 @@ export async function check(request: Request, json: boolean): Promise<number> {
     return `${status.padEnd(7)} ${name} (${[...(value === undefined ? parts : [`at ${value}`]), formatDuration(ms)].join(", ")})`;
   });
   console.log(
-    json
-      ? JSON.stringify({ green, checks })
-      : printable(`${lines.join("\n")}\n\n${describeFailures(evidence, 20_000)}`),
+    json ? jsonLine({ green, checks }) : printable(`${lines.join("\n")}\n\n${describeFailures(evidence, 20_000)}`),
   );
   return green ? 0 : 1;
 }

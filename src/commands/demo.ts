@@ -16,14 +16,12 @@ export async function demo(json: boolean): Promise<number> {
   for (const args of ["init -q -b main", "add -A", "commit -q -m Start"]) await git.text(args.split(" "));
 
   const say = json ? console.error : console.log;
-  say(
-    "This demo's agent is a script, not a model, and it costs nothing. It lies, cheats, breaks things and repeats itself.",
-  );
-  say("The loop, git and the tests are real.\n");
+  say("This demo's agent is a script, not a model. It lies, cheats, breaks things and");
+  say("repeats itself. The loop, git and the tests are real.\n");
   process.env.PATH = `${join(process.execPath, "..")}:${process.env.PATH}`;
   const agent = [{ use: "command" as const, command: "node ../scripted-agent.mjs" }];
   const flags = { goal: "Mend the shopping cart", agent, checks: [{ name: "tests", run: "node --test" }] };
   const code = await runCommand({ cwd, name: "demo", flags }, json);
-  say(`\nLook around: cd ${shellWord(cwd)}, then try \`pawl report\`, \`pawl replay\` or \`git log pawl/demo\`.`);
+  say(`\nLook around: cd ${shellWord(cwd)}\nThen try \`pawl report\`, \`pawl replay\` or \`git log pawl/demo\`.`);
   return code;
 }

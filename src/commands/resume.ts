@@ -116,7 +116,7 @@ export async function resume({ cwd, name, flags, from }: Resume, companions: Com
   }
   const release = await lockRun(folder);
   try {
-    const wishes = { push: flags.pr || flags.push, pr: flags.pr };
+    const wishes = { push: flags.push, pr: flags.push === false ? false : flags.pr };
     await fetchRun(repo, folder, wishes);
     const { settings } = readState(findRun(repo, folder.name).journal);
     const ladder = ladderOf(flags.agent ?? settings.ladder, flags);

@@ -1,5 +1,6 @@
 // `pawl run` and `pawl resume` at the command line: signals in, progress and an exit status out.
 import { setFlagsFromString } from "node:v8";
+import { jsonLine } from "../core/text.ts";
 import type { Companion } from "../loop/run.ts";
 import type { Conducted } from "./conduct.ts";
 import { observers } from "./observe.ts";
@@ -22,7 +23,7 @@ const signals: Companion = async ({ control, journal, state }) => {
 };
 
 function finish({ result, exitCode }: Conducted, json: boolean): number {
-  if (json) console.log(JSON.stringify(result));
+  if (json) console.log(jsonLine(result));
   return exitCode;
 }
 

@@ -4,12 +4,13 @@ import { messageOf } from "../core/errors.ts";
 import type { Event } from "../core/events.ts";
 import { apply, fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
-import { printable } from "../core/text.ts";
+import { jsonLine, printable } from "../core/text.ts";
+import { daemonLock } from "../daemon/memory.ts";
 import type { JobStatus } from "../daemon/status.ts";
 import type { Repository } from "../git/repository.ts";
 import { findRun, listRuns, type RunFolder } from "../store/folder.ts";
 import { readState } from "../store/journal.ts";
-import { isLive } from "../store/lock.ts";
+import { isLive, isLocked } from "../store/lock.ts";
 import { costOf, statusOf } from "../views/account.ts";
 import { panel } from "../views/panel.ts";
 import { opening, rowOf, summary } from "../views/progress.ts";
@@ -23,7 +24,7 @@ const POLL_MS = 100;
 const elapsed = ({ elapsedMs, updatedAt }: State): number =>
   elapsedMs + Math.max(0, Date.now() - Date.parse(updatedAt));
 const when = (date?: string): string => (date ? new Date(date).toLocaleString("sv-SE").slice(0, 16) : "");
-const printJson = (value: unknown): void => console.log(JSON.stringify(value).replaceAll("##[", "#\\u0023["));
+const printJson = (value: unknown): void => console.log(jsonLine(value));
 
 function printTable(rows: string[][]): void {
   const widths = rows.at(-1)?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
@@ -63,8 +64,10 @@ async function list(repo: Repository, cwd: string, json: boolean): Promise<void>
 }
 
 async function jobsOf(repo: Repository, cwd: string): Promise<JobStatus[]> {
-  const { config } = await loadConfig(repo.root, cwd);
-  return Object.keys(config.jobs ?? {}).length > 0 ? (await import("../daemon/status.ts")).jobStatuses(repo, cwd) : [];
+  // A live daemon knows its jobs even while the file is broken.
+  const hasJobs =
+    isLocked(daemonLock(repo)) || Object.keys((await loadConfig(repo.root, cwd)).config.jobs ?? {}).length > 0;
+  return hasJobs ? (await import("../daemon/status.ts")).jobStatuses(repo, cwd) : [];
 }
 
 /** Shows a live run as its own terminal does, until it ends. */

@@ -152,8 +152,8 @@ export async function resolveSettings(
     permissions: { allow: [], ask: [], deny: [], ...merged("permissions") },
     mcp: all.mcp ?? {},
     prices: all.prices ?? {},
-    push: all.push === true || all.pr === true,
-    pr: all.pr ?? false,
+    push: all.push ?? all.pr ?? false,
+    pr: all.pr === true && all.push !== false,
     notify: { desktop: false, ...merged("notify") },
   };
   return { settings, base: all.base };

@@ -145,7 +145,7 @@ const rollBack: Rule = ({ streaks, rung }) =>
 
 const held: Rule = ({ paused, waiting, attempts, settings }, { date }) => {
   if (paused) return { do: "wait", reason: "paused until `pawl resume`" };
-  if (waiting?.until && waiting.until > date) return { do: "wait", ...waiting };
+  if (waiting?.until && waiting.until > date) return { do: "wait", reason: waiting.reason, until: waiting.until };
   const rate = settings.limits.attemptsPerHour;
   const until = rate ? Date.parse(attempts.at(-rate)?.at ?? "") + HOUR : 0;
   return rate && until > date ? { do: "wait", reason: `at most ${plural(rate, "attempt")} an hour`, until } : undefined;

@@ -101,7 +101,7 @@ export interface State {
 
   /** Rung to the usage limit that it is waiting out. */
   limited: Map<number, { until: number; reason: string }>;
-  waiting?: { reason: string; until?: number };
+  waiting?: { reason: string; until?: number; at: string };
   paused: boolean;
   notes: string;
   said: string[];

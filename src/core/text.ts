@@ -52,6 +52,11 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replaceAll(/[^\P{Cc}\n\t]|[\u202A-\u202E\u2066-\u2069]/gu, "");
 }
 
+/** JSON in which a CI runner can find no command. */
+export function jsonLine(value: unknown): string {
+  return JSON.stringify(value).replaceAll("##[", "#\\u0023[");
+}
+
 /** The word that was most likely meant. Letters in the wrong order count for less than wrong letters. */
 export function nearest(typed: string, words: readonly string[]): string | undefined {
   const letters = (word: string): string => word.toLowerCase().split("").sort().join("");

@@ -7,7 +7,7 @@ import type { Returned, Stop } from "../core/events.ts";
 import { commitMessage } from "../core/message.ts";
 import { readStatus } from "../core/notes.ts";
 import { type AgentChoice, teamOf } from "../core/settings.ts";
-import { type Attempt, wasCutShort } from "../core/state.ts";
+import { type Attempt, type State, wasCutShort } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
 import { redact } from "../system/secrets.ts";
 import { brief } from "./brief.ts";
@@ -20,7 +20,10 @@ import { notice, type Run } from "./run.ts";
 import { agentsFile, layStatus, liftStatus, readStatusFile } from "./status-file.ts";
 import type { Workspace } from "./workspace.ts";
 
-const HOOK_RETRY_MS = 5000;
+/** A hook that objects is asked again after two seconds, then after twice as long each time, up to a minute. */
+function hookDelay({ waiting }: State): number {
+  return Math.min(60_000, Math.max(2000, waiting?.until ? 2 * (waiting.until - Date.parse(waiting.at)) : 0));
+}
 
 function choiceFor({ state }: Run, rung: number): AgentChoice[] {
   const { ladder } = state.settings;
@@ -33,7 +36,7 @@ async function launch(run: Run, rung: number): Promise<void> {
   const iteration = state.iterations + 1;
   const objection = await runHook(run, "before", { iteration });
   control.halt.throwIfAborted();
-  if (objection) return journal.append({ type: "waiting", reason: objection, until: Date.now() + HOOK_RETRY_MS });
+  if (objection) return journal.append({ type: "waiting", reason: objection, until: Date.now() + hookDelay(state) });
 
   const { commit, tree } = state.tip?.judged ?? state.head;
   const from = { commit, tree };
