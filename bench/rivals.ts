@@ -101,7 +101,8 @@ export async function drive(runner: Runner, scenario: Scenario): Promise<Timings
     ${scenario.work ?? ""}
     echo '{"type":"result","result":"<promise>COMPLETE</promise>"}'
     read -r runner < ${w.base}/pid
-    while read -r key value _; do case $key in VmRSS:) rss=$value;; VmHWM:) peak=$value;; esac; done < /proc/$runner/status
+    memory='VmHWM:[^0-9]*([0-9]+).*VmRSS:[^0-9]*([0-9]+)'
+    [[ $(< /proc/$runner/status) =~ $memory ]]; peak=\${BASH_REMATCH[1]}; rss=\${BASH_REMATCH[2]}
     echo $start \${#briefing} $rss $peak $EPOCHREALTIME >> ${times}`;
   writeFileSync(agent, script, { mode: 0o755 });
   try {

@@ -145,7 +145,17 @@ test("the library runs, reports its events and refuses bad options", async () =>
     console.log(JSON.stringify({ outcome: result.outcome, types, refused: error instanceof Refusal && error.message }));`;
   const { json } = await w.spawn([process.execPath, "--input-type=module", "-e", program]).done;
   expect(json.outcome).toBe("done");
-  expect(json.types).toEqual(["started", "goal", "measured", "launched", "returned", "judged", "settled", "ended"]);
+  expect(json.types).toEqual([
+    "started",
+    "goal",
+    "measured",
+    "launched",
+    "returned",
+    "began",
+    "judged",
+    "settled",
+    "ended",
+  ]);
   expect(json.refused).toContain('the nearest valid key is "time"');
 });
 

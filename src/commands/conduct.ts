@@ -83,7 +83,7 @@ export async function conduct(
     refs: new Refs(repo, state, refs),
     evidence: new EvidenceStore(folder),
     control: new Control(folder, journal),
-    workspace: (slot) => (workspaces[slot] ??= new Workspace(repo, folder, state, slot)),
+    workspace: (slot) => (workspaces[slot] ??= new Workspace(repo, folder, journal, slot)),
   };
   const releaseBatches = keepBatches();
   const along: Awaited<ReturnType<Companion>>[] = [];

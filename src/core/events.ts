@@ -182,6 +182,8 @@ export type Happening =
   | { type: "reset"; n: number }
   /** Tests gave different results on one tree. With `alone`, the check first ran beside others and will not again. */
   | { type: "flipped"; check: string; tests: string[]; alone: boolean }
+  /** A slow step, so that nobody is left wondering. */
+  | { type: "began"; step: "set-up" | "proof" }
   /** `until` is in epoch milliseconds. */
   | { type: "waiting"; reason: string; until?: number }
   | {

@@ -69,6 +69,7 @@ export function apply(state: State, event: Event): void {
   const attempt = "n" in event ? state.attempts[event.n - 1] : undefined;
   switch (event.type) {
     case "started":
+    case "began":
       break;
     case "resumed":
       return resume(state, event);

@@ -78,14 +78,15 @@ export class Worktree {
     [this.#tree, this.#commit] = [at.tree, undefined];
   }
 
-  async dirty(): Promise<Dirty[]> {
-    return (await dirtyFiles(this.#git, true)).filter(({ path }) => !this.#litter.has(path));
+  /** `refresh` saves what the scan learned, which is wasted when the index is about to be written anyway. */
+  async dirty(refresh = true): Promise<Dirty[]> {
+    return (await dirtyFiles(this.#git, refresh)).filter(({ path }) => !this.#litter.has(path));
   }
 
   /** The files as they are, as a tree. */
   async snapshot(): Promise<Snapshot> {
     const commit = this.#commit ?? readText(this.#file("HEAD"))?.trim() ?? "";
-    const { paths, leftOut } = await admit(this.#repo, { root: this.#place.root, commit }, await this.dirty());
+    const { paths, leftOut } = await admit(this.#repo, { root: this.#place.root, commit }, await this.dirty(false));
     if (paths.length > 0 || !this.#tree) {
       writeAnew(this.#file("paths"), nulSeparated(paths));
       const add = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];

@@ -12,7 +12,7 @@ import { PROOF, Workspace } from "./workspace.ts";
 /** Evidence from a new checkout with its own set-up, where nothing but the commit can have an effect. */
 export async function prove(run: Run, commit: Commit, withHidden: boolean): Promise<Evidence> {
   const { state } = run;
-  const workspace = new Workspace(run.repo, run.folder, state, PROOF);
+  const workspace = new Workspace(run.repo, run.folder, run.journal, PROOF);
   const roles = rolesOf(state, new Set());
   let forged: string[] = [];
   const onRewritten = (paths: string[]): void => {
@@ -20,6 +20,7 @@ export async function prove(run: Run, commit: Commit, withHidden: boolean): Prom
       roles(path, false) === "definition" || (roles(path, false) === "test" && canSway(path));
     forged = paths.filter((path) => matters(path) && !state.rewritten.has(path));
   };
+  run.journal.append({ type: "began", step: "proof" });
   await workspace.remove();
   try {
     const checks = withHidden ? state.checks : visible(state.checks);

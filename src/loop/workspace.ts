@@ -14,6 +14,7 @@ import type { Repository } from "../git/repository.ts";
 import { refuseUncommitted } from "../git/starting-point.ts";
 import { type Snapshot, Worktree } from "../git/worktree.ts";
 import type { RunFolder } from "../store/folder.ts";
+import type { Journal } from "../store/journal.ts";
 import { readText, writeWhole } from "../system/files.ts";
 import { withoutSecrets } from "../system/secrets.ts";
 import { confine } from "./confine.ts";
@@ -36,11 +37,15 @@ export class Workspace {
   readonly #repo: Repository;
   readonly #folder: RunFolder;
   readonly #state: State;
+  /** For announcing a set-up. The proof is announced as a whole. */
+  readonly #journal?: Journal;
   readonly #admin: string;
   readonly #inPlace: boolean;
   #opened?: Worktree;
 
-  constructor(repo: Repository, folder: RunFolder, state: State, slot: number | typeof PROOF) {
+  constructor(repo: Repository, folder: RunFolder, journal: Journal, slot: number | typeof PROOF) {
+    const { state } = journal;
+    this.#journal = slot === PROOF ? undefined : journal;
     const { settings } = state;
     this.#repo = repo;
     this.#folder = folder;
@@ -120,6 +125,7 @@ export class Workspace {
     const command = settings.setup ?? (untouched ? undefined : detect(this.cwd, this.root).setup);
     if (!this.#inPlace) await copyIgnored(this.#repo, settings, this.root, signal);
     if (command) {
+      this.#journal?.append({ type: "began", step: "set-up" });
       // Until an agent has had a hand in it, this is the user's own code, and may need the user's registry tokens.
       const trust = untouched
         ? { env: { ...withoutGitLocation(process.env), ...this.env } }

@@ -100,6 +100,10 @@ export function rowOf(event: Event, state: State): Row | undefined {
       const text = [event.title, event.reason].filter(Boolean).join(": ");
       return { label: "Task", word: `${event.status}:`, tone: event.status === "done" ? "good" : "warn", text };
     }
+    case "began":
+      return event.step === "proof"
+        ? { label: "Proof", text: "Checking a clean checkout." }
+        : { label: "Set-up", text: "Preparing a workspace." };
     case "flipped":
       return { label: "Flaky", tone: "warn", text: `${event.check}: ${some(event.tests) || "it now runs by itself"}` };
     case "waiting":
