@@ -1,5 +1,4 @@
 // Wires a run's parts together, lets the loop have it, and records how it ended.
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { openAgent } from "../agents/index.ts";
@@ -24,6 +23,7 @@ import type { RunFolder } from "../store/folder.ts";
 import type { Journal } from "../store/journal.ts";
 import { readText, writeWhole } from "../system/files.ts";
 import { learnSecrets, redact } from "../system/secrets.ts";
+import { removeFolder } from "../system/remove.ts";
 
 export interface Conducted {
   result: RunResult;
@@ -116,7 +116,7 @@ export async function conduct(
   await attempt(() => writeWhole(folder.status, statusOf(state)));
   await attempt(() => run.refs.sync());
   await attempt(() => Promise.all(workspaces.flat().map((workspace) => workspace.close())));
-  if (ending.outcome === "already-green") await attempt(() => rm(folder.workspaces, { recursive: true, force: true }));
+  if (ending.outcome === "already-green") await attempt(() => removeFolder(folder.workspaces));
   await attempt(async () => {
     const problem = await runHook(run, "end", resultOf(state, ending));
     for (const text of [...problems.splice(0), ...(problem ? [problem] : [])]) notice(run, text);

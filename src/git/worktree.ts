@@ -1,9 +1,9 @@
 // A folder of files that pawl turns into trees and back. Its HEAD and index are pawl's own, out of the agent's reach.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Commit, LeftOut } from "../core/events.ts";
 import { readText, writeAnew, writeWhole } from "../system/files.ts";
+import { removeFolder } from "../system/remove.ts";
 import type { Show } from "./agent-view.ts";
 import { admit, type Dirty, dirtyFiles } from "./dirty.ts";
 import { Git, nulSeparated } from "./git.ts";
@@ -68,7 +68,7 @@ export class Worktree {
   async create(at: Commit, adopt: boolean, signal?: AbortSignal): Promise<void> {
     const { root, admin } = this.#place;
     for (const name of ["whole", "index"]) rmSync(this.#file(name), { force: true });
-    if (!adopt) await rm(root, { recursive: true, force: true });
+    if (!adopt) await removeFolder(root);
     for (const folder of [root, admin]) mkdirSync(folder, { recursive: true });
     writeFileSync(this.#file("commondir"), `${this.#repo.gitDir}\n`);
     writeWhole(this.#file("HEAD"), `${at.commit}\n`);

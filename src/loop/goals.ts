@@ -57,6 +57,11 @@ async function tick(run: Run, path: string, { id, title }: Task): Promise<void> 
     state.head.commit,
     `${oneLine(`Tick off: ${title}`, 72)}\n\nPawl-Run: ${state.run}\n`,
   );
+  // A tick changes no result, so the checks need not run for it. The next proof covers it.
+  for (const { name } of state.checks) {
+    const known = run.judged.get(`${state.head.tree} ${name}`);
+    if (known) run.judged.set(`${tree} ${name}`, known);
+  }
   run.journal.append({ type: "moved", to, why: "tick" });
 }
 

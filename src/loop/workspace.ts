@@ -1,6 +1,5 @@
 // A worktree that is ready for an agent and for the checks.
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { basename, dirname, join, posix } from "node:path";
 import { projectEnv } from "../checks/project-env.ts";
 import { detect, MANIFESTS } from "../config/detect.ts";
@@ -17,6 +16,7 @@ import type { RunFolder } from "../store/folder.ts";
 import type { Journal } from "../store/journal.ts";
 import { readText, writeWhole } from "../system/files.ts";
 import { withoutSecrets } from "../system/secrets.ts";
+import { removeFolder } from "../system/remove.ts";
 import { confine } from "./confine.ts";
 import { copyIgnored, runErrand } from "./provision.ts";
 
@@ -158,7 +158,7 @@ export class Workspace {
   async remove(): Promise<void> {
     this.sandbox?.close();
     this.#opened?.close();
-    await rm(this.#admin, { recursive: true, force: true });
-    await rm(dirname(this.scratch), { recursive: true, force: true });
+    await removeFolder(this.#admin);
+    await removeFolder(dirname(this.scratch));
   }
 }

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { branchOf } from "../core/state.ts";
 import { branchRef, refsOf } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
+import { removeFolder } from "../system/remove.ts";
 import type { RunFolder } from "./folder.ts";
 import { readState } from "./journal.ts";
 import { lock, runLock } from "./lock.ts";
@@ -23,7 +23,7 @@ export async function prune(folder: RunFolder, logs = false): Promise<Pruned> {
     if (there.length === 0) return "nothing";
     const { open, ended } = readState(folder.journal);
     if (!ended || open.some(({ returned }) => !returned)) return "uncommitted";
-    for (const path of there) await rm(path, { recursive: true, force: true });
+    for (const path of there) await removeFolder(path);
     return "removed";
   } finally {
     release();
@@ -39,5 +39,5 @@ export async function forget(repo: Repository, folder: RunFolder, commit: string
   if (refs.get(branchRef(folder.name)) === commit) await repo.git.try(["branch", "-D", branchOf(folder.name)]);
   refs.delete(branchRef(folder.name));
   await repo.git.text(["update-ref", "--stdin"], { input: [...refs.keys()].map((ref) => `delete ${ref}\n`).join("") });
-  for (const path of [folder.workspaces, folder.path]) await rm(path, { recursive: true, force: true });
+  for (const path of [folder.workspaces, folder.path]) await removeFolder(path);
 }
