@@ -51,6 +51,8 @@ test("no repository, no commit, no agent and no sandbox each name the way on", a
   };
   expect(await refusal("--agent-cmd", "true")).toContain("has no commit yet");
   w.commit();
+  w.git("branch", "pawl");
+  expect(await refusal("--agent-cmd", "true")).toContain("git branch -m pawl");
   expect(await refusal()).toMatch(/needs a sandbox[^]*--no-sandbox/);
   delete w.env.ANTHROPIC_API_KEY;
   expect(await refusal()).toContain("No agent is usable here");

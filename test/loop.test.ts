@@ -135,6 +135,20 @@ test("a secret reaches no briefing, log, journal or commit", async () => {
   expect([everything.stdout, `${run.briefing(2)}${run.stderr}`.includes(secret)]).toEqual(["", false]);
 });
 
+test("a variable that only looks secret, or a secret in a check's line, does not derail a run", async () => {
+  const w = world();
+  Object.assign(w.env, { CACHE_KEY: w.git("rev-parse", "HEAD"), ISSUE_KEY: "PROJ-1234", API_TOKEN: "tok-4f9a-77c1" });
+  const flags = ["--check", "grep -q tok-4f9a-77c1 ../given && test -f fixed", "--name", "PROJ-1234"];
+  w.write({ "../given": "tok-4f9a-77c1" });
+  const agent = scripted(w, "touch a", "touch fixed");
+  expect((await w.pawl("run", ...flags, ...agent.flags, "--max-iterations", "1")).code).toBe(3);
+  expect((await w.pawl("resume", "--max-iterations", "2", "--json")).json).toMatchObject({
+    outcome: "done",
+    branch: "pawl/PROJ-1234",
+  });
+  expect(w.read(".git/pawl/runs/PROJ-1234/journal.jsonl")).not.toContain("tok-4f9a");
+});
+
 test("the library runs, reports its events and refuses bad options", async () => {
   const w = world(CALC);
   const agent = scripted(w, FIX_ALL);

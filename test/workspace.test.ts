@@ -137,3 +137,21 @@ test("in place, the checkout ends on the run's branch with nothing of pawl's in 
   expect([run.verdicts, run.cwd(1)]).toEqual([["accepted", "regressed", "accepted"], w.repo]);
   expect([w.git("status", "--porcelain", "--branch"), w.git("rev-parse", "main")]).toEqual(["## pawl/r", start]);
 });
+
+test("in the sandbox, the agent reaches its logs and git, and not the checkout, the journal or a hidden check", async ({
+  skip,
+}) => {
+  const w = world({ "pawl.yaml": "checks: [echo not yet; test -f seen, { run: ../secret/check.sh, hidden: true }]" });
+  skip(!w.link("bwrap"), "it needs bubblewrap");
+  w.write({ "../secret/check.sh": "#!/bin/sh\ntest -f seen # the answer", ".env": "DB_PASSWORD=abcdefg123456" });
+  const targets = [`${w.base}/secret/check.sh`, `${w.repo}/.env`, `${w.repo}/.git/pawl/runs/r/journal.jsonl`];
+  const step = `cat ${targets.map((path) => `"${path}"`).join(" ")} "$(sed -n 's/^Full log: //p' "$PAWL_PROMPT_FILE")" > seen
+    touch "${w.repo}/planted" "${w.repo}/.git/refs/heads/planted"; git log --format=%s >> seen`;
+  const run = await runWith(w, [step], "--sandbox");
+  expect([run.code, run.onBranch("seen"), w.exists("planted"), w.exists(".git/refs/heads/planted")]).toEqual([
+    0,
+    "not yet\nStart",
+    false,
+    false,
+  ]);
+});

@@ -7,7 +7,7 @@ import { observers } from "./observe.ts";
 import { type Resume, resume } from "./resume.ts";
 import { type Start, start } from "./start.ts";
 
-// A small young generation frees the buffers of a flood of output sooner, and keeps the process cheap to fork.
+// A small young generation keeps the process small, and so cheap to fork.
 setFlagsFromString("--semi-space-growth-factor=1");
 
 const signals: Companion = async ({ control, journal, state }) => {

@@ -85,7 +85,10 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
   if (daemons) settings.configFile = relative(repo.root, daemons);
   await vet(repo, settings);
   const agents = await preflight(repo, settings);
-  const stem = request.name ?? unusedName(repo, settings, await repo.refs("refs/heads/pawl", "refs/pawl/*/state"));
+  const taken = await repo.refs("refs/heads/pawl", "refs/pawl/*/state");
+  if (taken.has("refs/heads/pawl"))
+    throw new Refusal('A branch named "pawl" keeps git from making pawl/<name>. Rename it: git branch -m pawl other');
+  const stem = request.name ?? unusedName(repo, settings, taken);
 
   // A finished run keeps its name and branch, and new work under that name becomes NAME-2.
   for (let count = 1; ; count++) {

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { isFile } from "../checks/glob.ts";
 import { hiddenPaths } from "../checks/outside.ts";
 import type { Sandbox } from "../core/agent.ts";
 import type { Settings } from "../core/settings.ts";
@@ -15,7 +16,8 @@ export function dotenvFiles({ root }: Repository, { folder }: Pick<Settings, "fo
   return folders.flatMap((path) =>
     readdirSync(path)
       .filter(isDotenv)
-      .map((name) => join(path, name)),
+      .map((name) => join(path, name))
+      .filter(isFile),
   );
 }
 

@@ -54,6 +54,7 @@ function rutWatch(warn: (text: string) => void, cut: (stop: Stop) => void): (eve
   const words = (input: unknown): string[] =>
     typeof input === "object" && input !== null ? Object.values(input).flatMap(words) : [String(input)];
   return (event) => {
+    if (calls.size > 1000) calls.clear(); // No agent has that many in flight.
     if (event.type === "call") calls.set(event.id, [event.tool, ...words(event.input)].join(" "));
     const action = event.type === "result" ? calls.get(event.id) : undefined;
     if (event.type !== "result" || action === undefined) return;

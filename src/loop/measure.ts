@@ -1,9 +1,8 @@
 // Evidence about a commit: from a workspace, or from a clean checkout.
 import { join } from "node:path";
-import { anchor, hiddenPaths } from "../checks/outside.ts";
+import { anchor } from "../checks/outside.ts";
 import { runCheck } from "../checks/run-check.ts";
 import { schedule, unrun, withPrerequisites } from "../checks/schedule.ts";
-import type { Sandbox } from "../core/agent.ts";
 import type { Commit, Measurement } from "../core/events.ts";
 import { byName, type CheckEvidence, type Evidence } from "../core/evidence.ts";
 import { needsRerun, reconcile } from "../core/flakes.ts";
@@ -11,6 +10,7 @@ import type { Check } from "../core/settings.ts";
 import { digest } from "../core/text.ts";
 import { SET_UP, shortfall } from "../core/verdict.ts";
 import { reveal } from "../system/secrets.ts";
+import { confine } from "./confine.ts";
 import type { Run } from "./run.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -41,20 +41,16 @@ export async function runIn(
   const { root, cwd, env, scratch } = workspace;
   const revealed = reveal(check);
   const { line } = anchor(revealed.run, user, check.hidden ? cwd : undefined);
-  const own = workspace.sandbox;
-  const read = check.hidden ? hiddenPaths(revealed.run, user, cwd) : [];
-  const sandbox: Sandbox | undefined = own && {
-    ...own,
-    wrap: (argv, at) => own.wrap(argv, at, { read }),
-    allows: own.allows.bind(own),
-  };
+  // A hidden check gets a sandbox of its own, in which its files can be seen.
+  const own = check.hidden ? await confine(run.repo, run.folder, { ...settings, checks: [] }, workspace) : undefined;
+  const sandbox = own ?? workspace.sandbox;
   const file = `${tag}-${check.name.replaceAll(/[^\w.]+/g, "-").slice(0, 40)}-${digest(check.name).slice(0, 4)}.log`;
   const log = join(check.hidden ? run.folder.hidden : run.folder.logs, file);
   const timeoutMs = check.timeout ?? settings.limits.check;
   const evidence = await runCheck(
-    { ...revealed, run: line },
+    { ...revealed, name: check.name, run: line },
     { root, cwd, env, scratch, sandbox, log, signal, timeoutMs },
-  );
+  ).finally(() => own?.close());
   signal.throwIfAborted();
   if (!check.hidden) return evidence;
   const { name, status, exitCode, ms } = evidence;

@@ -6,6 +6,14 @@ import type { State } from "../core/state.ts";
 import { writeWhole } from "../system/files.ts";
 import { redactedJson } from "../system/secrets.ts";
 
+/** A variable such as CACHE_KEY or ISSUE_KEY can hold a commit's id or the run's name, which git shows anyway. */
+const STRUCTURE = /^(commit|tree|holds|branch|folder|job|(config|prompt|tasks)File)$/;
+
+function lineOf(happening: Happening, ms: number): string {
+  const event = { ...happening, at: new Date().toISOString(), ms };
+  return `${redactedJson(event, (key, holder) => STRUCTURE.test(key) || (key === "run" && holder === event))}\n`;
+}
+
 function parse(path: string, bytes: Buffer): Event[] {
   const lines = bytes.toString().split("\n");
   // What follows the last newline is a write that is under way, or that a crash tore.
@@ -38,7 +46,7 @@ export class Journal {
 
   /** Opens a journal, or with `first` begins one. */
   constructor(path: string, first?: Happening) {
-    if (first) writeWhole(path, `${redactedJson({ ...first, at: new Date().toISOString(), ms: 0 })}\n`);
+    if (first) writeWhole(path, lineOf(first, 0));
     const bytes = readFileSync(path);
     this.state = fold(parse(path, bytes));
     this.#size = bytes.lastIndexOf(10) + 1;
@@ -47,7 +55,7 @@ export class Journal {
   }
 
   append(happening: Happening): void {
-    const line = `${redactedJson({ ...happening, at: new Date().toISOString(), ms: Math.round(this.clock()) })}\n`;
+    const line = lineOf(happening, Math.round(this.clock()));
     try {
       writeFileSync(this.#file, line);
     } catch (error) {

@@ -1,11 +1,22 @@
 // What becomes of a program's output. Memory stays bounded however much it prints.
 import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { redact } from "./secrets.ts";
 
 const NEWLINE = 10;
 const KEPT_AT_EACH_END = 1 << 20;
 const LONGEST_LINE = 8 << 20;
+
+const COLLECT_EVERY = 4 << 20;
+let collect: ((options: { type: "minor" }) => void) | undefined;
+
+/** Node reads each chunk into new memory, and left to itself lets tens of MiB of those pile up. */
+function freeChunks(): void {
+  if (!collect) setFlagsFromString("--expose-gc");
+  (collect ??= runInNewContext("gc") as NonNullable<typeof collect>)({ type: "minor" });
+}
 
 export interface Sink<T = void> {
   write(chunk: Buffer): void;
@@ -69,6 +80,7 @@ export function boundedLog(path?: string): Sink<string> {
         const { length } = held.shift() as Buffer;
         heldBytes -= length;
         dropped += length;
+        if (dropped % COLLECT_EVERY < length) freeChunks();
       }
     },
     end() {

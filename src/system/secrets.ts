@@ -38,10 +38,13 @@ export function redact(text: string): string {
   return text.replace(KEY_SHAPES, "[secret]");
 }
 
-export function redactedJson(value: unknown): string {
+/** `isExempt` names fields that must stay whole. */
+export function redactedJson(value: unknown, isExempt?: (key: string, holder: unknown) => boolean): string {
   const json = JSON.stringify(value);
   if (redact(json) === json) return json;
-  return JSON.stringify(value, (_, part: unknown) => (typeof part === "string" ? redact(part) : part));
+  return JSON.stringify(value, function (this: unknown, key, part: unknown) {
+    return typeof part === "string" && !isExempt?.(key, this) ? redact(part) : part;
+  });
 }
 
 /** Undoes `redact` for the secrets that this process knows, so that stored settings work again. */
