@@ -88,6 +88,7 @@ test.each([
   ["checks:\n\t- a", ":2: Tabs are not allowed"],
   ["checks: a\nchecks: b", ":2: Map keys must be unique"],
   ["- a", "expected object"],
+  ["checks:\u00A0a\nprotect: b", ":1: a no-break space"],
   ["c\0h\0", "not UTF-8"],
 ])("settings %j are refused with their line", (text, message) => {
   expect(() => parseConfig("pawl.yaml", text)).toThrow(message);

@@ -153,8 +153,7 @@ test("what a person stops stays stopped, and nothing that was queued starts in i
     code: 0,
     stdout: expect.stringContaining("Stopped the daemon"),
   });
-  await daemon.says(/a: interrupted/);
-  await daemon.stop();
+  expect(await daemon.done).toMatchObject({ code: 0, stdout: expect.stringContaining("a: interrupted") });
   configure({ jobs: { a: OFTEN, b: YEARLY } });
   const again = serve(w);
   await again.says(/a: skipped.*\(interrupted\)/);

@@ -116,7 +116,7 @@ test("a finished name is reported again for the same start, and gives way for a 
 
 test("`prepare` changes are taken to green", async () => {
   const w = world({
-    "pawl.yaml": "prepare: echo 2 > version\nchecks: cmp version supported\n",
+    "pawl.yaml": "# Saved with bare CRs\rprepare: echo 2 > version\rchecks: cmp version supported\r",
     version: "1\n",
     supported: "1\n",
   });

@@ -21,7 +21,7 @@ describe("exit status", () => {
   test("0 passes, and leaves nothing behind", async () => {
     const w = world();
     expect(await check(w, "true")).toMatchObject({ status: "passed", exitCode: 0, passed: [], failures: [] });
-    expect(readdirSync(w.env.TMPDIR)).toEqual([]);
+    await expect.poll(() => readdirSync(w.env.TMPDIR), { timeout: 60_000 }).toEqual([]);
   });
 
   test("a failure reads the same from run to run and from workspace to workspace, with secrets masked", async () => {

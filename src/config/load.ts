@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { Refusal } from "../core/errors.ts";
-import { isWithin, readText } from "../system/files.ts";
+import { isWithin, readTyped } from "../system/files.ts";
 import type { Config } from "./schema.ts";
 
 const LARGEST = 2 ** 20;
@@ -23,7 +23,7 @@ export async function loadConfig(root: string, cwd: string, file?: string): Prom
     if (dir === root) break;
   }
   for (const candidate of candidates) {
-    const text = readText(candidate, LARGEST);
+    const text = readTyped(candidate, LARGEST);
     if (text === undefined) continue;
     const dir = realpathSync(dirname(candidate));
     const { parseConfig } = await import("./parse.ts");

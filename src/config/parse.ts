@@ -35,6 +35,9 @@ export function parseConfig(name: string, text: string): Config {
   const document = parseDocument(text, { lineCounter, merge: true, prettyErrors: false });
   const at = (offset = 0): string => `${name}:${lineCounter.linePos(offset).line}`;
   const [fault] = document.errors;
+  const hard = text.indexOf("\u00A0");
+  if (fault && hard >= 0)
+    throw new Refusal(`${at(hard)}: a no-break space stands where YAML may need a plain one. ${fault.message}`);
   if (fault) throw new Refusal(`${at(fault.pos[0])}: ${fault.message}`);
 
   let value: unknown;

@@ -5,7 +5,7 @@ import { DEFAULT_LIMITS } from "../core/ceilings.ts";
 import { Refusal } from "../core/errors.ts";
 import { type AgentChoice, type Check, DEFAULT_GOAL, LONGEST_GOAL, type Settings, teamOf } from "../core/settings.ts";
 import { nearest, some } from "../core/text.ts";
-import { readText } from "../system/files.ts";
+import { readTyped } from "../system/files.ts";
 import { detect } from "./detect.ts";
 import { loadConfig } from "./load.ts";
 import type { Layer } from "./schema.ts";
@@ -61,7 +61,7 @@ function goalOf(layer: Layer | undefined, dir: string): { goal: string; file?: s
   const file =
     layer?.prompt ?? ["PROMPT.md", ".ralph/PROMPT.md"].map((name) => join(dir, name)).find((path) => existsSync(path));
   if (!file) return { goal: DEFAULT_GOAL };
-  const goal = readText(file, LONGEST_GOAL)?.replaceAll("\r\n", "\n").trim();
+  const goal = readTyped(file, LONGEST_GOAL)?.trim();
   if (goal === undefined) throw new Refusal(`The prompt file ${file} does not exist.`);
   if (goal === "") throw new Refusal(`The prompt file ${file} is empty. Write the goal in it.`);
   if (goal.includes("\0")) throw new Refusal(`The prompt file ${file} is not UTF-8 text. Save it as UTF-8.`);

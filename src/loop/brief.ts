@@ -4,7 +4,7 @@ import { briefing } from "../core/briefing.ts";
 import { messageOf } from "../core/errors.ts";
 import { LONGEST_GOAL } from "../core/settings.ts";
 import type { Attempt } from "../core/state.ts";
-import { readText } from "../system/files.ts";
+import { readTyped } from "../system/files.ts";
 import { template } from "../system/package.ts";
 import { redact } from "../system/secrets.ts";
 import { notice, type Run } from "./run.ts";
@@ -13,9 +13,7 @@ import { notice, type Run } from "./run.ts";
 function currentGoal(run: Run): string {
   const { promptFile, goal } = run.state.settings;
   try {
-    return (
-      (promptFile && readText(join(run.repo.root, promptFile), LONGEST_GOAL)?.replaceAll("\r\n", "\n").trim()) || goal
-    );
+    return (promptFile && readTyped(join(run.repo.root, promptFile), LONGEST_GOAL)?.trim()) || goal;
   } catch (error) {
     notice(run, `The run keeps its first prompt. ${messageOf(error)}`);
     return goal;

@@ -11,6 +11,11 @@ export function readText(path: string, limit = Infinity): string | undefined {
   return new TextDecoder().decode(readFileSync(path));
 }
 
+/** The same, with every line ending as a newline. */
+export function readTyped(path: string, limit: number): string | undefined {
+  return readText(path, limit)?.replaceAll(/\r\n?/g, "\n");
+}
+
 /** Readers see the old text or the new, never a part. */
 export function writeWhole(path: string, text: string | Buffer): void {
   mkdirSync(dirname(path), { recursive: true });
