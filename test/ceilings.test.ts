@@ -2,6 +2,7 @@ import { appendFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { flag, QUICK, runWith, scripted, usage } from "./support/scripted.ts";
+import { serve } from "./support/serve.ts";
 import { world } from "./support/test-world.ts";
 import { alive, until, type World } from "./support/world.ts";
 
@@ -62,6 +63,23 @@ test("the time ceiling ends an agent that ignores signals, and a resume judges i
   expect(w.git("ls-tree", "--name-only", "refs/pawl/r/attempts/1")).toBe("fixed");
   expect((await w.pawl("resume")).code).toBe(3);
   expect([(await w.pawl("resume", "--max-time", "1h")).code, run.calls()]).toEqual([0, 1]);
+});
+
+test("a usage limit uses no iteration, passes to the next agent, and is not waited for past the time ceiling", async () => {
+  const w = world();
+  await serve(w, () => ({ error: { status: 429, headers: { "retry-after": "7200" } } }));
+  const flags = ["run", "--json", "--no-sandbox", "--max-iterations=1", ...QUICK];
+  expect((await w.pawl(...flags, "--max-time=1h")).json).toMatchObject({
+    outcome: "ceiling",
+    iterations: 0,
+    reason: expect.stringMatching(/^time:/),
+  });
+  w.write({ "pawl.yaml": "agent: [anthropic, { command: touch fixed }]" });
+  expect((await w.pawl(...flags)).json).toMatchObject({
+    outcome: "done",
+    iterations: 1,
+    attempts: [{ verdict: "unchanged" }, { landed: true }],
+  });
 });
 
 /** Starts a run whose first agent does some work, starts a daemon, and then waits. */

@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { flag, QUICK, runWith, scripted, write } from "./support/scripted.ts";
@@ -102,6 +102,16 @@ test("the set-up runs again when a manifest changes, and once more for the proof
   w.commit({ "pawl.yaml": `setup: echo >> ${count.path}; cp package.json deps\nchecks: grep -q left-pad deps` });
   const run = await runWith(w, ["touch a", write("package.json", '{"dependencies":{"left-pad":"1"}}')]);
   expect([run.code, count.read().length]).toEqual([0, 3]);
+});
+
+test("a set-up that stops working is not blamed on the agent, and one that the agent breaks is", async () => {
+  const w = world();
+  const outage = flag(w, "outage");
+  w.commit({ "pawl.yaml": `setup: test ! -e ${outage.path} && test ! -e bad` });
+  const run = await runWith(w, ["touch fixed bad", `rm bad; ${outage.raise}`], ...QUICK);
+  expect([run.code, run.verdicts]).toEqual([1, ["regressed", "unjudged"]]);
+  rmSync(outage.path);
+  expect([(await w.pawl("resume")).code, run.calls()]).toEqual([0, 2]);
 });
 
 test("submodules are there", async () => {

@@ -4,10 +4,22 @@ import type { Commit } from "../core/events.ts";
 import { byName, type Evidence } from "../core/evidence.ts";
 import { failing } from "../core/flakes.ts";
 import { some } from "../core/text.ts";
-import { withFailures } from "../core/verdict.ts";
+import { SET_UP, withFailures } from "../core/verdict.ts";
 import { measure, noteFlips, visible } from "./measure.ts";
 import type { Run } from "./run.ts";
 import { PROOF, Workspace } from "./workspace.ts";
+
+/** A set-up that fails on the commit that the agents started from as well is not theirs to mend. */
+async function ruleOutSurroundings({ state, control }: Run, workspace: Workspace): Promise<void> {
+  await workspace.remove();
+  const problem = await workspace.ready(state.attempts[0]?.head ?? state.head, control.halt, true);
+  if (!problem) return;
+  const advice =
+    'It fails without the agent\'s work too. The proof runs it in the sandbox, with no secrets but those under "passEnv".';
+  throw new Broken(
+    `${problem.message} ${state.settings.sandbox ? advice : "It fails without the agent's work too."}\n${problem.detail}`,
+  );
+}
 
 /** Evidence from a new checkout with its own set-up, where nothing but the commit can have an effect. */
 export async function prove(run: Run, commit: Commit, withHidden: boolean): Promise<Evidence> {
@@ -25,6 +37,7 @@ export async function prove(run: Run, commit: Commit, withHidden: boolean): Prom
   try {
     const checks = withHidden ? state.checks : visible(state.checks);
     const evidence = await measure(run, workspace, commit, { checks, afresh: true, onRewritten });
+    if (evidence[0]?.failures[0]?.id === SET_UP) await ruleOutSurroundings(run, workspace);
     const dead = evidence.find((it, index) => checks[index]?.hidden && it.status === "unrun" && it.exitCode !== null);
     if (dead) throw new Broken(`Hidden check "${dead.name}" cannot start. Its log is in ${run.folder.hidden}.`);
     const message = `Protected files were changed while the checks ran: ${some(forged)}`;

@@ -113,15 +113,22 @@ export class Workspace {
     return worktree;
   }
 
-  /** Moves to the commit and sees to its dependencies. Returns what went wrong with the set-up, if anything did. */
-  async ready(commit: Commit, signal: AbortSignal): Promise<{ message: string; detail: string } | undefined> {
+  /**
+   * Moves to the commit and sees to its dependencies. Returns what went wrong with the set-up, if anything did.
+   * `asAgents` treats even the user's own code as an agent's.
+   */
+  async ready(
+    commit: Commit,
+    signal: AbortSignal,
+    asAgents = false,
+  ): Promise<{ message: string; detail: string } | undefined> {
     const worktree = await this.moveTo(commit, signal);
     // `git clean -fdx` takes the dependencies away.
     const provided = readText(this.#provided)?.split("\0");
     if (provided?.every((path) => existsSync(join(this.root, path)))) return undefined;
 
     const { settings, base, attempts } = this.#state;
-    const untouched = commit.tree === base.tree && (this.pristine || attempts.length === 0);
+    const untouched = !asAgents && commit.tree === base.tree && (this.pristine || attempts.length === 0);
     const command = settings.setup ?? (untouched ? undefined : detect(this.cwd, this.root).setup);
     if (!this.#inPlace) await copyIgnored(this.#repo, settings, this.root, signal);
     if (command) {
