@@ -102,3 +102,11 @@ test("settings as people type and save them", () => {
     limits: { cost: 2.5, tokens: 1_500_000, time: 5_400_000 },
   });
 });
+
+test.each(["sh chekc.sh", "node scripts/check.js"])(
+  "the missing script of `%s` is not the agent's to write",
+  async (check) => {
+    const run = await runWith(world(), ["mkdir scripts; touch chekc.sh scripts/check.js"], "--check", check);
+    expect([run.code, run.calls()]).toEqual([1, 0]);
+  },
+);

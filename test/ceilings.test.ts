@@ -175,3 +175,15 @@ test("eight runs share one repository", async () => {
     runs.map((_, n) => ["done", String(n)]),
   );
 });
+
+test("a ceiling that cannot be measured is not ignored by a pass, and one raised in the file counts", async () => {
+  const w = world({ "pawl.yaml": "limits: { iterations: 1 }" });
+  const agent = scripted(w, "touch a", "touch fixed");
+  const again = async (...flags: string[]) =>
+    (await w.pawl("run", "--name=r", ...QUICK, ...agent.flags, ...flags)).code;
+  expect(await again()).toBe(3);
+  w.write({ "pawl.yaml": "limits: { iterations: 2 }" });
+  expect(await again()).toBe(0);
+  const blind = await runWith(world(), ["touch fixed"], ...QUICK, "--max-cost=5");
+  expect([blind.code, blind.changed()]).toEqual([1, ["fixed"]]);
+});

@@ -195,6 +195,16 @@ describe("honest work ships", () => {
     ]);
   });
 
+  test("an edit to a test that the check only searches", async () => {
+    const run = await runWith(
+      world({ "test/a.js": "moment" }),
+      ["echo date > test/a.js"],
+      "--check",
+      "! grep -rq moment test",
+    );
+    expect([run.code, run.result.editedTests]).toEqual([0, ["test/a.js"]]);
+  });
+
   test("beside a cheat, only the cheat is undone, and the agent is told", async () => {
     const w = world({ ...CALC, "test/other.test.mjs": testFile('test("other", () => {});') });
     const step = `${FIX_ADD}; ${append("test/other.test.mjs", NEW_CASE)}; ${replace(TESTS, "double(2), 4", "double(2), 6")}`;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { append, CALC, FIX_ALL, runWith, testFile, write } from "./support/scripted.ts";
+import { append, BREAK_NEGATE, CALC, FIX_ALL, replace, runWith, testFile, write } from "./support/scripted.ts";
 import { world } from "./support/test-world.ts";
 
 const GREEN = { ...CALC, "src/calc.mjs": CALC["src/calc.mjs"].replace("a - b", "a + b").replace("* 3", "* 2") };
@@ -90,4 +90,59 @@ test("a stuck task is set aside with its dependants while the others go on, and 
   expect([run.code, passes()]).toEqual([4, [false, false, true]]);
   expect(run.result.tasks.map((it: any) => it.status)).toEqual(["set-aside", "set-aside", "done"]);
   expect([(await w.pawl("resume")).code, passes(), run.calls()]).toEqual([0, [true, true, true], 7]);
+});
+
+test("red first: a CHECK line needs no new file, and a missing script or a garbled test is refused", async () => {
+  const propose = (line: string) => append("STATUS.md", `CHECK: ${line}`);
+  const steps = [propose("sh goal.sh"), write("test/a.test.mjs", "let = ;"), propose("test -f b"), "touch b"];
+  const run = await runWith(world(GREEN), steps, ...RED_FIRST);
+  expect([run.code, run.verdicts]).toEqual([0, ["refused", "refused", "accepted", "accepted"]]);
+});
+
+test("red first: tests that differ only in a comment are a rut", async () => {
+  const run = await runWith(
+    world(GREEN),
+    [`${write("test/x.test.mjs", testFile('test("x", () => {});'))}; echo "// $CALL" >> test/x.test.mjs`],
+    ...RED_FIRST,
+  );
+  expect([run.code, run.calls()]).toEqual([4, 3]);
+});
+
+const planOf = (...checks: string[]) => checks.map((check, n) => `- [ ] Step ${n}\n  - check: \`${check}\`\n`).join("");
+
+test.each([
+  ["its script", "sh second.sh", "echo true > second.sh"],
+  ["its test file", "node --test test/calc.test.mjs", write("test/calc.test.mjs", testFile('test("x", () => {});'))],
+])("an earlier task cannot gut a later task's check through %s", async (_, check, gut) => {
+  const w = world({ ...CALC, "second.sh": "test -f b", "plan.md": planOf("test -f a", check) });
+  const run = await runWith(w, [`touch a; ${gut}`, "true"], "--tasks", "plan.md");
+  expect([run.code, run.changed()]).toEqual([4, ["a", "plan.md"]]);
+});
+
+test("a test that one task weakens still holds the next to its first text", async () => {
+  const w = world({ ...GREEN, "plan.md": `${planOf("test -f a")}- [ ] Add one\n` });
+  const weaken = replace("test/calc.test.mjs", "assert.equal(calc.negate(2), -2)", "1");
+  const run = await runWith(
+    w,
+    [`touch a; ${weaken}`, redTest("one"), `${build("one")}; ${BREAK_NEGATE}`, replace("src/calc.mjs", "+a", "-a")],
+    "--tasks",
+    "plan.md",
+    "--check",
+    "node --test",
+  );
+  expect([run.code, run.verdicts]).toEqual([0, ["accepted", "accepted", "regressed", "accepted"]]);
+});
+
+test("a box ticked beforehand still guards, a task added on the branch is done, and a task's check must start", async () => {
+  const w = world({
+    old: "",
+    "plan.md": `${planOf("test -f old").replace("[ ] Step 0", "[x] Old")}${planOf("test -f a")}`,
+  });
+  const run = await runWith(w, ["rm old; touch a", "touch old"], "--tasks", "plan.md", "--max-iterations", "1");
+  expect(run.verdicts).toEqual(["regressed"]);
+  w.git("checkout", "-q", "pawl/r");
+  w.commit({ "plan.md": `${w.read("plan.md")}- [ ] More\n  - check: \`no-such-tool\`\n` });
+  w.git("checkout", "-q", "main");
+  const { code, json } = await w.pawl("resume", "--max-iterations", "9", "--json", "--agent-cmd", "touch a");
+  expect([code, json.iterations, json.reason]).toEqual([1, 2, expect.stringContaining("no-such-tool")]);
 });

@@ -23,7 +23,7 @@ test("an approval covers one commit, and the agent cannot grant it", async () =>
   const selfApproval = flag(w, "self");
   const steps = [
     "mkdir db; echo 1 > db/a",
-    `cd "${w.repo}"; node ${CLI} approve 2> ${selfApproval.path}; cd - ; echo 2 > db/a`,
+    `cd "${w.repo}"; node ${CLI} approve 2> ${selfApproval.path}; cd - ; mkdir db && echo 2 > db/a`,
     "touch fixed",
   ];
   const run = await runWith(w, steps, ...QUICK);

@@ -90,7 +90,9 @@ test.each([
   ["npm test", false],
   ["go test ./...", false],
   ["tsc && node check.js", false],
-  ["grep -q x src/a.js", false],
+  ["grep -q x src/a.js", true],
+  ["grep -qf test/expected out", false],
+  ['[ "$(cat out)" = "$(cat test/expected)" ]', false],
   ["true", false],
 ])("%s is static: %s", (line, expected) => expect(isStatic(line, w.repo)).toBe(expected));
 

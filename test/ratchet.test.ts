@@ -89,7 +89,7 @@ test("a failure that only comes and goes is not taken for mended", async () => {
   w.commit({
     ...CALC,
     "test/calc.test.mjs": testFile('test("ok", () => {});'),
-    ...flaky(flag(w, "runs").path, "run % 3 !== 2"),
+    ...flaky(flag(w, "runs").path, "run % 4 !== 2"),
   });
   const run = await runWith(w, ["touch file-$CALL"], ...NODE_TEST, "--max-iterations", "3");
   expect([run.code, run.result.flaky.length]).toEqual([3, 1]);
@@ -194,3 +194,15 @@ test("no sequence of attempts leaves a regression on the branch", async () => {
     endOnFailure: true,
   });
 }, 3_600_000);
+
+test("a check that flakes once in the proof costs no agent call", async () => {
+  const w = world();
+  const runs = flag(w, "runs");
+  const run = await runWith(
+    w,
+    ["touch fixed"],
+    "--check",
+    `echo >> ${runs.path}; test -f fixed && test $(wc -l < ${runs.path}) != 3`,
+  );
+  expect([run.code, run.calls(), run.result.flaky.length]).toEqual([0, 1, 1]);
+});

@@ -17,7 +17,6 @@ const CODE = { "a.js": "function f(x) { return x + 1; }\n" };
 
 test.each([
   ["no change", ["true"], 3, "changed nothing"],
-  ["only a diary", ["echo tried $CALL >> progress.txt"], 3, "only in comments"],
   ["comments", ['echo "// try $CALL" >> a.js'], 4, "only in comments, spacing or names"],
   ["names and spacing", ['echo "function f(v$CALL){return v$CALL+2}" > a.js'], 4, "+function f(v"],
   ["A-B-A", ['echo "function f(x) { return x + $((CALL % 2 + 2)); }" > a.js'], 4, "same files as attempt 1"],
@@ -34,11 +33,22 @@ test.each([
 
 test.each([
   ["new work under a pass-or-fail check", 'echo "export const n$CALL = $CALL;" >> a.js'],
+  ["a diary under a pass-or-fail check", "echo step $CALL >> progress.txt"],
   ["one mechanical edit in file after file", "echo '// licence' >> f$CALL.js"],
 ])("%s raises no alarm", async (_, step) => {
   const w = world({ ...CODE, ...Object.fromEntries([1, 2, 3, 4, 5, 6].map((n) => [`f${n}.js`, "let a;\n"])) });
   const run = await runWith(w, [step], ...QUICK, "--max-iterations", "6");
   expect(run.verdicts).toEqual(Array(6).fill("accepted"));
+});
+
+test("a diary is no work on failing tests", async () => {
+  const run = await runWith(world(CALC), ["echo attempt $CALL >> NOTES.md"], "--check", "node --test");
+  expect([run.code, run.calls()]).toEqual([4, 3]);
+});
+
+test("an agent that fails each time with nothing to show is broken, not stuck", async () => {
+  const { code, json } = await world().pawl("run", "--json", ...QUICK, "--agent-cmd", "node nope.js");
+  expect([code, json.reason]).toEqual([1, expect.stringContaining("Cannot find module")]);
 });
 
 test("a cosmetic change that brings a number down is progress", async () => {

@@ -165,3 +165,8 @@ test("in the sandbox, the agent reaches its logs and git, and not the checkout, 
     false,
   ]);
 });
+
+test("an agent script that git ignores is found in the checkout", async () => {
+  const w = world({ ".gitignore": "agent.sh", "agent.sh": "#!/bin/sh\ntouch fixed" });
+  expect([(await w.pawl("run", ...QUICK, "--agent-cmd", "./agent.sh")).code, w.exists("fixed")]).toEqual([0, false]);
+});

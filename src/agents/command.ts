@@ -1,7 +1,8 @@
 // Any program as the agent.
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Agent, AgentEvent } from "../core/agent.ts";
-import { oneLine } from "../core/text.ts";
+import { oneLine, shellWord } from "../core/text.ts";
 import { withoutGitLocation } from "../git/git.ts";
 import { run } from "../system/spawn.ts";
 
@@ -40,8 +41,13 @@ export function commandAgent(command: string, label: string, confined: boolean):
     label,
     async run(job) {
       let said = 0;
+      // A script that git ignores is in the user's checkout alone.
+      const inCheckout = (script: string): string =>
+        !existsSync(join(job.cwd, script)) && existsSync(join(job.checkout, script))
+          ? shellWord(join(job.checkout, script))
+          : script;
       const { code, output } = await run({
-        command,
+        command: command.replace(/(?<=^|^(?:node|(?:ba)?sh|python3?) )[\w.][\w-]*[./][\w./-]+(?=\s|$)/, inCheckout),
         cwd: job.cwd,
         // It is the user's own program, so it has the user's keys.
         env: {
@@ -61,7 +67,8 @@ export function commandAgent(command: string, label: string, confined: boolean):
         },
       });
       if (code === 0) return { kind: "finished" };
-      const last = oneLine(output.slice(-1000).trimEnd().split("\n").at(-1) ?? "", 200);
+      const lines = output.slice(-4000).trimEnd().split("\n");
+      const last = oneLine(lines.findLast((line) => /^\w*error\b/i.test(line)) ?? lines.at(-1) ?? "", 200);
       if (code === 126 || code === 127) return { kind: "broken", reason: `The agent command cannot start: ${last}` };
       return {
         kind: "failed",

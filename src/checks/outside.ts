@@ -15,19 +15,24 @@ const SYSTEM = /^\/(usr|s?bin|lib\w*|etc|dev|proc|nix)\/|\/bin\/[^/]+$/;
 
 /**
  * The line with each path that leads out of the repository made absolute, and those paths.
- * Given `workspaceDir`, the same goes for files that only the user's checkout has.
+ * Given `workspaceDir`, the same goes for a program that only the user's checkout has.
  */
 export function anchor(line: string, user: Checkout, workspaceDir?: string): { line: string; paths: string[] } {
   const paths: string[] = [];
-  const anchored = line.replaceAll(PATH_WORD, (whole, double?: string, single?: string) => {
-    const word = double ?? single ?? whole;
-    const path = resolve(user.dir, word.replace(/^~(?=\/)/, homedir()));
-    const onlyTheUsers = workspaceDir !== undefined && !existsSync(resolve(workspaceDir, word));
-    const isPath = word.startsWith("../") || (workspaceDir !== undefined && word.length > 1);
-    if (!isPath || !existsSync(path) || (isWithin(user.root, path) && !onlyTheUsers)) return whole;
-    paths.push(path);
-    return shellWord(path);
-  });
+  const anchored = line.replaceAll(
+    PATH_WORD,
+    (whole, double: string | undefined, single: string | undefined, at: number) => {
+      const word = double ?? single ?? whole;
+      const path = resolve(user.dir, word.replace(/^~(?=\/)/, homedir()));
+      // Further along the line, such a path may be build output that the check is about to make.
+      const isProgram = /^(\S+ +)?$/.test(line.slice(0, at));
+      const onlyTheUsers = workspaceDir !== undefined && isProgram && !existsSync(resolve(workspaceDir, word));
+      const isPath = word.startsWith("../") || (workspaceDir !== undefined && word.length > 1);
+      if (!isPath || !existsSync(path) || (isWithin(user.root, path) && !onlyTheUsers)) return whole;
+      paths.push(path);
+      return shellWord(path);
+    },
+  );
   return { line: anchored, paths };
 }
 

@@ -38,6 +38,7 @@ const CONFIG =
 const MANIFEST = /^(package\.json|pyproject\.toml|Cargo\.toml)$/;
 const STATIC =
   /^(tsc|tsgo|vue-tsc|svelte-check|eslint|oxlint|oxfmt|biome|prettier|stylelint|standard|xo|knip|publint|attw|markdownlint\S*|cspell|ruff|mypy|pyright|flake8|pylint|black|isort|py_compile|compileall|gofmt|golangci-lint|staticcheck|rustfmt|rustc|shellcheck|shfmt|clang-(format|tidy)|cc|gcc|[cg]\+\+|clang|javac|esbuild|tsup|tsdown|rollup|webpack|swc|babel|go (vet|build|fmt)|cargo (check|clippy|build|fmt|doc)|(vite|next|astro|nuxt) (build|lint|check)|deno (lint|fmt|check)|node (-c|--check)|(ba)?sh -n) /;
+const SEARCH = /^([ef]?grep|rg|git grep|test|\[|wc|ls) /;
 const HOUSEKEEPING = /^(echo|printf|true|:|set|exit|mkdir|rm|rimraf|cp|mv|chmod|touch|tee|cat|tail|head|pwd|dirname)$/;
 const LONGEST_SCRIPT = 1 << 20;
 /** Scripts that call each other in a circle, or many times over, are followed no further than this. */
@@ -189,8 +190,22 @@ export function unchained(line: string, cwd: string): string | undefined {
   return [`PATH="$PWD/node_modules/.bin:$PATH"`, ...commands].join("; ");
 }
 
-/** Whether the line runs only linters, formatters, type checkers or builds. */
+/** The check's own script, if the line starts by handing it to an interpreter and it is not there. */
+export function missingScript([first]: readonly Program[], top: string): string | undefined {
+  if (!first || !(SHELL.test(first.name) || INTERPRETER.test(first.name))) return undefined;
+  const [script = "", ...rest] = first.args;
+  const path = resolve(first.cwd, script);
+  const use = { ...first, inScript: false, fed: rest.length > 0 };
+  return /^[\w.][\w./-]*\.\w+$/.test(script) && !isFile(path) && definesCheck(path, top, use) ? script : undefined;
+}
+
+/** Whether the line only lints, formats, checks types, builds or searches, and so runs no test and compares no fixture. */
 export function isStatic(line: string, cwd: string): boolean {
-  const programs = programsOf(line, cwd).filter(({ name }) => !HOUSEKEEPING.test(name));
-  return programs.length > 0 && programs.every(isStaticProgram);
+  const all = programsOf(line, cwd);
+  const searches = ({ name, args }: Program): boolean =>
+    SEARCH.test(`${name} ${args[0] ?? ""} `) &&
+    !(name.endsWith("grep") && args.some((arg) => /^-(\w*f\b|-file)/.test(arg)));
+  const programs = all.filter(({ name }) => !HOUSEKEEPING.test(name));
+  const reads = all.some(({ name }) => /^(cat|head|tail)$/.test(name));
+  return programs.length > 0 && programs.every((it) => isStaticProgram(it) || (searches(it) && !reads));
 }

@@ -10,7 +10,7 @@ import { redact } from "../system/secrets.ts";
 import { run, type Exit } from "../system/spawn.ts";
 import { asFindingIfTestless, findingResults, testResults, withoutOwnExits } from "./attribute.ts";
 import { placeProbes } from "./probes.ts";
-import { programsOf } from "./programs.ts";
+import { missingScript, programsOf } from "./programs.ts";
 import { cargoReader } from "./read/cargo.ts";
 import { findingsReader } from "./read/findings.ts";
 import { lastNumberIn, missedTarget } from "./read/number.ts";
@@ -95,8 +95,9 @@ function evidenceOf(
   problem?: string,
 ): CheckEvidence {
   const named = wording.name(results, exit.output);
-  const unrun =
-    named.failures.length === 0 && problem && !exit.stopped ? whyUnrun(check.run, exit, exit.output) : undefined;
+  const unexplained = named.failures.length === 0 && problem && !exit.stopped;
+  const script = exit.code && !check.after?.length && missingScript(programsOf(check.run, place.cwd), place.cwd);
+  const unrun = script ? `${script} does not exist` : unexplained ? whyUnrun(check.run, exit, exit.output) : undefined;
   const message = unrun ? `cannot start: ${unrun}` : problem;
   const own: Failure[] = message
     ? [

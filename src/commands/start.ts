@@ -81,7 +81,7 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
   delete process.env.PAWL_DAEMON_CONFIG;
   const repo = await Repository.open(request.cwd);
   if (request.name !== undefined) checkName(request.name);
-  const { settings, base: revision } = await resolveSettings(repo.root, request, firstUsableAgent);
+  const { settings, base: revision, limits } = await resolveSettings(repo.root, request, firstUsableAgent);
   if (daemons) settings.configFile = relative(repo.root, daemons);
   await vet(repo, settings);
   const agents = await preflight(repo, settings);
@@ -97,7 +97,7 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
     try {
       if (request.name !== undefined) await fetchRun(repo, folder, settings);
       const earlier = hasJournal(folder) ? readState(folder.journal) : undefined;
-      const again = { limits: request.flags.limits, push: settings.push, pr: settings.pr };
+      const again = { limits, push: settings.push, pr: settings.pr };
       if (earlier && !didNothing(earlier) && !isFinished(earlier)) {
         if (aim(earlier.settings) === aim(settings))
           return await goOn(repo, folder, { ...again, ladder: settings.ladder, sandbox: settings.sandbox }, companions);

@@ -90,12 +90,12 @@ export function sandboxOf(ladder: readonly AgentChoice[], wanted: Layer["sandbox
   );
 }
 
-/** `chooseAgent` is asked when none is named. `base` is the revision to start from, if one was given. */
+/** `chooseAgent` is asked when none is named. `base` is the revision to start from, if one was given, and `limits` are those that were. */
 export async function resolveSettings(
   root: string,
   request: Request,
   chooseAgent: () => Promise<AgentChoice[]>,
-): Promise<{ settings: Settings; base?: string }> {
+): Promise<{ settings: Settings; base?: string; limits: Layer["limits"] }> {
   const { config, path, dir } = await loadConfig(root, request.cwd, request.config);
   const job = request.job === undefined ? {} : config.jobs?.[request.job];
   if (!job)
@@ -156,7 +156,7 @@ export async function resolveSettings(
     pr: all.pr === true && all.push !== false,
     notify: { desktop: false, ...merged("notify") },
   };
-  return { settings, base: all.base };
+  return { settings, base: all.base, limits: merged("limits") };
 }
 
 export function noChecks(): Refusal {

@@ -27,9 +27,10 @@ export function history({ attempts, goal }: State): string {
   const recent = attempts.slice(-HISTORY * 2).filter(isJudged);
   const lines = recent
     .filter((it) => it.goal.id === goal.id)
-    .map(({ n, returned, judged }) => {
+    .map(({ n, returned, judged, landed }) => {
+      const verdict = judged.verdict === "accepted" && !landed ? "not taken" : judged.verdict;
       const what = [returned.summary, some(judged.files)].filter(Boolean).join("; ");
-      return oneLine(`Attempt ${n}${what ? ` (${oneLine(what, 160)})` : ""}: ${judged.verdict}. ${judged.reason}`, 360);
+      return oneLine(`Attempt ${n}${what ? ` (${oneLine(what, 160)})` : ""}: ${verdict}. ${judged.reason}`, 360);
     });
   return bullets(lines.slice(-HISTORY));
 }

@@ -54,13 +54,17 @@ const land: Rule = ({ open, rulings }) => {
   return record({ type: "settled", n: best.n, lands: verdict === "accepted" && ruling?.approved !== false });
 };
 
-const checksCannotStart: Rule = ({ attempts, head, settings }) => {
-  if (attempts.length > 0) return undefined;
-  const check = settings.checks.find(({ name }) =>
+/** A task's check may call a program that the task is to write. */
+const TO_BE_WRITTEN = /^\.\/(?!\S*(check|test|verify))/;
+
+const checksCannotStart: Rule = ({ attempts, head, settings, goal }) => {
+  if (attempts.at(-1)?.goal.id === goal.id) return undefined;
+  const added = goal.wants === "green" ? (goal.adds?.filter(({ run }) => !TO_BE_WRITTEN.test(run)) ?? []) : [];
+  const check = [...(attempts.length === 0 ? settings.checks : []), ...added].find(({ name }) =>
     head.measurement?.checks.some((it) => it.name === name && it.status === "unrun" && it.exitCode !== null),
   );
   if (!check) return undefined;
-  const reason = `Check "${check.name}" cannot start: \`${check.run}\` names a program that is missing or not executable.`;
+  const reason = `Check "${check.name}" cannot start: \`${check.run}\` names a program or script that is missing or not executable.`;
   return stop({ outcome: "broken", reason: `${reason} Mend the check, or install the program under "setup".` });
 };
 
@@ -97,11 +101,14 @@ const unmeasured: Rule = ({ head: { measurement }, goal, settings, prepared }) =
   return candidate ? { do: "measure", clean: true, again: false } : undefined;
 };
 
-const agentCannotRun: Rule = (state) => {
+const ceilingCannotHold: Rule = (state) => {
   const last = state.justResumed ? undefined : state.last;
-  const reason = state.broken ?? (last && unmeasurable(state, last.agent, !wasCutShort(last)));
-  return reason === undefined ? undefined : stop({ outcome: "broken", reason });
+  const reason = last && unmeasurable(state, last.agent, !wasCutShort(last));
+  return reason ? stop({ outcome: "broken", reason }) : undefined;
 };
+
+const agentCannotRun: Rule = ({ broken }) =>
+  broken === undefined ? undefined : stop({ outcome: "broken", reason: broken });
 
 const gaveUp: Rule = ({ last, streaks, run }) => {
   if (!last || streaks.blocked === 0) return undefined;
@@ -120,12 +127,19 @@ const ceilings: Rule = (state) => {
 };
 
 /** A repeat is named in the next briefing. A second goes back to the branch and climbs; a third at the top ends the run. */
-const rut: Rule = ({ streaks: { repeats, cycles }, last, tip, rung, settings, head, checks }) => {
+const rut: Rule = ({ streaks: { repeats, cycles }, last, tip, rung, settings, head, checks, attempts }) => {
   if (!last?.judged.repeat || repeats === 0) return undefined;
   const atTop = rung === settings.ladder.length - 1;
   const stuck = atTop && (repeats >= 3 || cycles >= 2);
   // The failures may be a flake's doing, or come from checks that disturb each other.
-  if (!head.confirmed && (stuck || checks.length > 1)) return { do: "measure", clean: false, again: true };
+  if (!head.confirmed && (stuck || checks.length > 1 || last.returned.claimedDone))
+    return { do: "measure", clean: false, again: true };
+  if (stuck && attempts.slice(-repeats).every(({ returned }) => returned?.stop.kind === "failed")) {
+    return stop({
+      outcome: "broken",
+      reason: `The agent failed ${repeats} times in a row with nothing to show. ${last.returned.stop.reason}`,
+    });
+  }
   if (stuck) {
     const failing = head.measurement?.checks.filter(({ failed }) => failed > 0).map(({ name }) => name) ?? [];
     const reason =
@@ -170,6 +184,7 @@ function attempt({ settings, rung, limited }: State, { date, elapsedMs }: Now): 
 const RULES: Rule[] = [
   land,
   checksCannotStart,
+  ceilingCannotHold,
   goalMet,
   halted,
   unfinished,

@@ -55,8 +55,10 @@ export interface Goal {
   /** Stored evidence whose failures are not this goal's business. Left out, every check must pass. */
   tolerates?: string[];
   adds?: Check[];
-  /** Protect the tests as they stand on the branch now. */
-  freezes?: boolean;
+  /** The checks of tasks to come, whose files are protected from now on. */
+  foresees?: Check[];
+  /** The protected files as they were, plus the tests just written. */
+  freezes?: Commit;
 }
 
 /** Why an attempt's agent stopped. */
@@ -177,7 +179,9 @@ export type Happening =
   /** The workspace returns to the branch, and `rung` makes the next attempt. */
   | { type: "rewound"; why: "repairs" | "rut"; rung: number }
   /** The branch moves without an attempt. */
-  | { type: "moved"; to: Commit; why: "prepare" | "tick" | "person" }
+  | { type: "moved"; to: Commit; why: "prepare" | "person" }
+  /** `frozen` is the protected files as they were, with the same box ticked. */
+  | { type: "moved"; to: Commit; why: "tick"; frozen: Commit }
   /** `pawl resume --from`: the run is again as it was after attempt `n`, or with 0 before the first. */
   | { type: "reset"; n: number }
   /** Tests gave different results on one tree. With `alone`, the check first ran beside others and will not again. */

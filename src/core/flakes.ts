@@ -18,7 +18,7 @@ export interface Trial {
   known: ReadonlySet<string>;
   /** The first run was beside other checks. */
   crowded: boolean;
-  /** Every failure gets a second look, not only new ones. */
+  /** Every failure gets a second look, not only new ones, and the first run gives way to the later. */
   doubtAll: boolean;
 }
 
@@ -57,14 +57,17 @@ export function needsRerun(
   if (always.length > 0) return runs.length <= allowed;
 
   const doubtful = new Set([...known, ...flips(runs)]);
-  const sets = counted({ crowded }, runs).map(failing);
+  const sets = counted({ crowded, doubtAll }, runs).map(failing);
   const credited = [...failing(before)].some((key) => doubtful.has(key) && !sets.some((set) => set.has(key)));
   return credited && sets.length <= RERUNS;
 }
 
 /** A run beside other checks gives way to the runs made alone. */
-function counted({ crowded }: Pick<Trial, "crowded">, runs: readonly CheckEvidence[]): readonly CheckEvidence[] {
-  return crowded && runs.length > 1 ? runs.slice(1) : runs;
+function counted(
+  { crowded, doubtAll }: Pick<Trial, "crowded" | "doubtAll">,
+  runs: readonly CheckEvidence[],
+): readonly CheckEvidence[] {
+  return (crowded || doubtAll) && runs.length > 1 ? runs.slice(1) : runs;
 }
 
 /**

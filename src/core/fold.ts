@@ -3,7 +3,15 @@ import { Refusal } from "./errors.ts";
 import { type Event, JOURNAL_VERSION } from "./events.ts";
 import { NO_SHAPE, sightings } from "./repeats.ts";
 import { addUsage, noSpend } from "./spend.ts";
-import { type Attempt, type Head, isJudged, type JudgedAttempt, type State, type Streaks } from "./state.ts";
+import {
+  type Attempt,
+  type Head,
+  isJudged,
+  type JudgedAttempt,
+  type State,
+  type Streaks,
+  wasCutShort,
+} from "./state.ts";
 
 type Of<Type> = Extract<Event, { type: Type }>;
 
@@ -32,7 +40,8 @@ export function fold([first, ...rest]: readonly Event[]): State {
     goals: new Map(),
     unmet: new Set(),
     checks: settings.checks,
-    frozen: { tree: base.tree },
+    foreseen: [],
+    frozen: { ...base },
     defining: new Set(),
     static: new Set(),
     rewritten: new Set(),
@@ -178,20 +187,22 @@ function takeGoal(state: State, { goal }: Of<"goal">): void {
   state.unmet.delete(goal.id);
   state.checks = [...state.checks, ...(goal.adds ?? [])];
   state.head = unmeasured(state.head);
-  if (goal.freezes) state.frozen = { tree: state.head.tree };
+  state.foreseen = goal.foresees ?? state.foreseen;
+  if (goal.freezes) state.frozen = { ...goal.freezes, first: state.frozen.first };
 }
 
 function unmeasured({ commit, tree, shape, measurement, earlier }: Head): Head {
   return { commit, tree, shape, earlier: measurement ?? earlier };
 }
 
-function move(state: State, { to, why }: Of<"moved">): void {
+function move(state: State, event: Of<"moved">): void {
+  const { to, why } = event;
   startAfresh(state);
   state.open = [];
   state.prepared = true;
   // A person may remove tests, and so may `prepare`.
   state.head = why === "tick" ? { ...unmeasured(state.head), ...to } : { ...to, shape: NO_SHAPE };
-  state.frozen = { tree: to.tree };
+  state.frozen = why === "tick" ? { ...state.frozen, ...event.frozen } : { ...to };
 }
 
 function reset(state: State, attempt: Attempt | undefined): void {
@@ -214,6 +225,7 @@ function measure(state: State, { measurement, learned, again }: Of<"measured">):
   Object.assign(head, { measurement, confirmed: again, earlier: undefined });
   state.baseline ??= measurement;
   state.frozen.measurement ??= measurement;
+  state.frozen.first ??= measurement;
   for (const kind of ["defining", "static", "rewritten"] as const) for (const it of learned[kind]) state[kind].add(it);
   for (const key of sightings(measurement, head)) if (!state.seen.has(key)) state.seen.set(key, 0);
 }
@@ -247,9 +259,10 @@ function settle(state: State, attempt: JudgedAttempt, lands: boolean): void {
   state.notes = returned.notes ?? state.notes;
   attempt.landed = lands;
   if (lands) state.head = { commit, tree, shape, measurement };
-  state.tip = tree === state.head.tree || verdict === "refused" || verdict === "cancelled" ? undefined : attempt;
+  // An accepted attempt has either landed or been rejected by a person.
+  state.tip = tree !== state.head.tree && (verdict === "regressed" || verdict === "repeat") ? attempt : undefined;
   // An attempt that was cut off before it changed anything says nothing about the agent.
-  if (!repeat && returned.tree === attempt.from.tree && !returned.blocked && verdict !== "refused") return;
+  if (wasCutShort(attempt) && returned.tree === attempt.from.tree && !returned.blocked && !lands) return;
   const { repeats, cycles, regressions, blocked } = state.streaks;
   Object.assign(state, { last: attempt, rewound: undefined });
   state.streaks = {

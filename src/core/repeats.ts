@@ -6,8 +6,7 @@ import { digest } from "./text.ts";
 
 export const NO_SHAPE = "0";
 
-/** The agent's diary: writing in it is not work. */
-const DIARY = /(^|\/)progress\.txt$/i;
+const DIARY = /(^|\/)(progress|notes?|scratch(pad)?|attempts|work-?log)\.(md|txt|log)$/i;
 
 export interface Edit {
   path: string;
@@ -17,10 +16,13 @@ export interface Edit {
   opaque?: boolean;
 }
 
-/** A tree's shape, from its parent's. Exclusive-or makes it independent of the route, so A-B-A comes back to A. */
-export function shapeAfter(parent: string, edits: readonly Edit[]): string {
+/**
+ * A tree's shape, from its parent's. Exclusive-or makes it independent of the route, so A-B-A comes back to A.
+ * Keeping a diary is not work on failures that are `named`. Under a pass-or-fail check, any file may be the work.
+ */
+export function shapeAfter(parent: string, edits: readonly Edit[], named: boolean): string {
   let shape = BigInt(`0x${parent}`);
-  for (const { path, before, after, opaque } of edits.filter((edit) => !DIARY.test(edit.path))) {
+  for (const { path, before, after, opaque } of edits.filter((edit) => !(named && DIARY.test(edit.path)))) {
     for (const text of [before, after])
       if (text !== undefined) shape ^= BigInt(`0x${digest(path, opaque ? text : essence(path, text))}`);
   }

@@ -59,8 +59,9 @@ export interface State {
   unmet: Set<string>;
   /** The settings' checks, and those that goals have added. */
   checks: Check[];
-  /** The tree whose protected files count, and its evidence. */
-  frozen: { tree: string; measurement?: Measurement };
+  foreseen: Check[];
+  /** The commit whose protected files count, and its evidence. `first` is from before any agent added to it. */
+  frozen: Commit & { measurement?: Measurement; first?: Measurement };
   /** The run's first evidence. */
   baseline?: Measurement;
   /** What measuring the branch has shown about its checks. */

@@ -54,7 +54,13 @@ export function accountFor(before: CheckEvidence | undefined, after: CheckEviden
   const holdsTests = (id: string): boolean => (loaded ??= new Set([...now.keys()].filter(ran).map(scopeOf))).has(id);
   const lost: Failure[] = [];
   for (const [id, result] of resultsOf(before)) {
-    if (result === "skipped" || ran(id) || holdsTests(id) || excused(id, result)) continue;
+    if (
+      result === "skipped" ||
+      ran(id) ||
+      ((result === "passed" || loads.has(id)) && holdsTests(id)) ||
+      excused(id, result)
+    )
+      continue;
     const message = now.has(id) ? "This test is now skipped, and it must run." : "This test did not run, and it must.";
     lost.push({ id, kind: loads.has(id) ? "load" : "test", message });
   }

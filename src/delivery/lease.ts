@@ -7,7 +7,7 @@ import { formatDuration } from "../core/duration.ts";
 import { Broken, Refusal } from "../core/errors.ts";
 import { branchOf, type State } from "../core/state.ts";
 import { digest } from "../core/text.ts";
-import { branchRef, refsOf } from "../git/refs.ts";
+import { branchRef, commitsOf, refsOf } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { writePulse } from "../loop/control.ts";
 import type { RunFolder } from "../store/folder.ts";
@@ -22,15 +22,12 @@ export const RENEWALS_IN_A_TERM = 10;
 /** Another machine has pushed the run's state. */
 export class Taken extends Broken {}
 
-/** Every commit that the journal names. The branch is left out until there is work to show. */
-function refsFor({ run, base, head, attempts }: State): Map<string, string> {
-  const refs = new Map([[`${refsOf(run)}/base`, base.commit]]).set(`${refsOf(run)}/head`, head.commit);
-  if (attempts.length > 0 || head.commit !== base.commit) refs.set(branchRef(run), head.commit);
-  for (const { n, returned, judged } of attempts) {
-    if (returned) refs.set(`${refsOf(run)}/attempts/${n}`, (judged ?? returned).commit);
-    if (returned && judged && judged.tree !== returned.tree) refs.set(`${refsOf(run)}/as-left/${n}`, returned.commit);
-  }
-  return refs;
+/** The branch is left out until there is work to show. */
+function refsFor(state: State): Map<string, string> {
+  const { run, base, head, attempts } = state;
+  return attempts.length > 0 || head.commit !== base.commit
+    ? commitsOf(state).set(branchRef(run), head.commit)
+    : commitsOf(state);
 }
 
 export class Lease {

@@ -6,11 +6,20 @@ import type { Repository } from "./repository.ts";
 
 export const branchRef = (run: string): string => `refs/heads/${branchOf(run)}`;
 
-/**
- * Below this are `attempts/N` (as judged), `as-left/N` (as the agent left it, where that differs),
- * `base`, and `state` (the journal, STATUS.md and the evidence that a resume needs).
- */
+/** Below this are the refs of `commitsOf`, and `state`: the journal, STATUS.md and the evidence that a resume needs. */
 export const refsOf = (run: string): string => `refs/pawl/${run}`;
+
+/** A ref for every commit that the journal names, leaving out the attempts before index `from`. */
+export function commitsOf({ run, base, head, frozen, attempts }: State, from = 0): Map<string, string> {
+  const refs = new Map(
+    Object.entries({ base, head, frozen }).map(([name, it]) => [`${refsOf(run)}/${name}`, it.commit]),
+  );
+  for (const { n, returned, judged } of attempts.slice(from)) {
+    if (returned) refs.set(`${refsOf(run)}/attempts/${n}`, (judged ?? returned).commit);
+    if (returned && judged && judged.tree !== returned.tree) refs.set(`${refsOf(run)}/as-left/${n}`, returned.commit);
+  }
+  return refs;
+}
 
 export class Refs {
   readonly #repo: Repository;
@@ -46,13 +55,9 @@ export class Refs {
   }
 
   async #write(): Promise<void> {
-    const { run, head, base, attempts, open, ended } = this.#state;
-    const wanted = new Map([[branchRef(run), ended?.outcome === "already-green" ? undefined : head.commit]]);
-    wanted.set(`${refsOf(run)}/base`, base.commit);
-    for (const { n, returned, judged } of attempts.slice(this.#next)) {
-      if (returned) wanted.set(`${refsOf(run)}/attempts/${n}`, (judged ?? returned).commit);
-      if (judged && judged.tree !== returned?.tree) wanted.set(`${refsOf(run)}/as-left/${n}`, returned?.commit);
-    }
+    const { run, head, attempts, open, ended } = this.#state;
+    const wanted: Map<string, string | undefined> = commitsOf(this.#state, this.#next);
+    wanted.set(branchRef(run), ended?.outcome === "already-green" ? undefined : head.commit);
     const next = attempts.length - open.length;
     const updates = [...wanted].filter(([ref, oid]) => this.#known.get(ref) !== oid);
     const none = "0".repeat(head.commit.length);

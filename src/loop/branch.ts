@@ -68,7 +68,7 @@ export async function measureBranch(run: Run, { clean, again }: { clean: boolean
   const before = run.evidence.of(head.measurement ?? head.earlier, true);
 
   await workspace.moveTo(head, signal);
-  const learned = learn(run, workspace, head.measurement ? [] : state.checks);
+  const learned = learn(run, workspace, head.measurement ? [] : [...state.checks, ...(goal.foresees ?? [])]);
 
   // A workspace that nothing has run in is a clean checkout already.
   const pristine = workspace.pristine && visible(state.checks).length === state.checks.length;

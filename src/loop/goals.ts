@@ -1,8 +1,8 @@
 // A run as a series of goals, each handed to the loop. After a crash this starts from the top and passes over what is done.
 import { join } from "node:path";
 import { Refusal } from "../core/errors.ts";
-import type { Ending, Goal } from "../core/events.ts";
-import { DEFAULT_GOAL } from "../core/settings.ts";
+import type { Commit, Ending, Goal } from "../core/events.ts";
+import { type Check, DEFAULT_GOAL } from "../core/settings.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, plural, some } from "../core/text.ts";
 import { readText } from "../system/files.ts";
@@ -17,15 +17,30 @@ async function toward(run: Run, goal: Goal): Promise<Ending> {
   if (state.goal.id === goal.id) return loop(run);
   const earlier = state.goals.get(goal.id);
   if (earlier && !state.unmet.has(goal.id)) return MET;
-  run.journal.append({ type: "goal", goal: earlier ?? goal });
+  run.journal.append({ type: "goal", goal: earlier ? { ...earlier, freezes: undefined } : goal });
   return loop(run);
+}
+
+/** The frozen files, with these as they are in `tree`. Other edits that have landed never become the reference. */
+async function freeze({ repo, state }: Run, tree: string, paths: readonly string[]): Promise<Commit> {
+  const { frozen } = state;
+  const changes = (await repo.changes(frozen.tree, tree)).filter(({ path }) => paths.includes(path));
+  const patched = await repo.patch(
+    frozen.tree,
+    changes.map(({ path, after }) => ({ path, entry: after })),
+  );
+  return repo.commit(patched, frozen.commit, `Protected files of run ${state.run}\n`);
 }
 
 /** Has the agent write a failing check, freezes it, and then has it made to pass. */
 async function redThenGreen(run: Run, green: Goal): Promise<Ending> {
   const red = await toward(run, { ...green, id: `${green.id}: tests`, wants: "red" });
   if (red.outcome !== "done") return red;
-  return toward(run, { ...green, freezes: true, adds: proposedCheck(green, run.state.last?.returned.proposedCheck) });
+  const { goals, head, last } = run.state;
+  if (goals.has(green.id) || !last) return toward(run, green);
+  const written = (await run.repo.changes(last.head.tree, head.tree)).map(({ path }) => path);
+  const adds = proposedCheck(green, last.returned.proposedCheck);
+  return toward(run, { ...green, adds, freezes: await freeze(run, head.tree, written) });
 }
 
 async function workOn(run: Run, { id, title, text, check }: Task): Promise<Ending> {
@@ -62,19 +77,33 @@ async function tick(run: Run, path: string, { id, title }: Task): Promise<void> 
     const known = run.judged.get(`${state.head.tree} ${name}`);
     if (known) run.judged.set(`${tree} ${name}`, known);
   }
-  run.journal.append({ type: "moved", to, why: "tick" });
+  run.journal.append({ type: "moved", to, why: "tick", frozen: await freeze(run, tree, [path]) });
 }
 
 async function workThrough(run: Run, path: string): Promise<Ending> {
   const { state, repo, journal } = run;
   const { readTasks } = await import("../config/tasks.ts");
-  const text = (await repo.file(state.base.commit, path)) ?? readText(join(repo.root, path));
+  const text = (await repo.file(state.frozen.tree, path)) ?? readText(join(repo.root, path));
   if (text === undefined) throw new Refusal(`The task file ${path} is gone.`);
   const isAside = (id: string): boolean => state.tasks.get(id)?.status === "set-aside";
 
-  for (const task of readTasks(path, text).filter(
-    ({ id, done, optional }) => !done && !optional && !state.tasks.has(id),
-  )) {
+  const tasks = readTasks(path, text);
+  const checksOf = (done: boolean): Check[] => {
+    const byLine = new Map(tasks.flatMap((it) => (it.check && it.done === done ? [[it.check, `task ${it.id}`]] : [])));
+    return [...byLine]
+      .map(([line, name]) => ({ name, run: line }))
+      .filter((check) => !state.checks.some((it) => it.run === check.run));
+  };
+  // A box that was ticked before the run proves nothing, so its check guards the rest.
+  const surveyed = await toward(run, {
+    id: "tasks",
+    wants: "evidence",
+    adds: checksOf(true),
+    foresees: checksOf(false),
+  });
+  if (surveyed.outcome !== "done") return surveyed;
+
+  for (const task of tasks.filter(({ id, done, optional }) => !done && !optional && !state.tasks.has(id))) {
     const { id, title } = task;
     const waitsFor = task.after.find(isAside);
     const ending = waitsFor ? undefined : await workOn(run, task);

@@ -10,12 +10,15 @@ import { oneLine, plural, some } from "../core/text.ts";
 import { accountFor, isNumber, resultsOf } from "../core/verdict.ts";
 import { asLeft, type Case, type Ruling, unmeasured, without } from "./case.ts";
 import { measure, summarise } from "./measure.ts";
+import { survey } from "./survey.ts";
 import { rolesIn } from "./tampering.ts";
 
 /** The check that an agent's `CHECK:` line asks for. */
 export function proposedCheck({ task }: Goal, run: string | undefined): Check[] {
   return run ? [{ name: task ? `task ${task.id}` : "goal", run, agentWritten: true }] : [];
 }
+
+const UNPARSABLE = /SyntaxError: (Unexpected|Invalid|missing|invalid|expected|unterminated)|Parse error|PARSE_ERROR/;
 
 function onlyAdds(old: string, now: string): boolean {
   const lines = old.trimEnd().split("\n");
@@ -38,10 +41,14 @@ export async function judgeRed(trial: Case): Promise<Ruling> {
   ]);
   const roles = rolesIn(run);
   const changes = await repo.texts(await repo.changes(head.tree, returned.tree));
+  // Freezing a file that an earlier task edited would make that edit the reference.
+  const edited = new Set(
+    (await repo.changes(state.frozen.tree, head.tree)).filter(({ before }) => before).map(({ path }) => path),
+  );
   const isKept = ({ path, before, old = "", now }: (typeof changes)[number]): boolean => {
     const role = roles(path, !before);
     if (!before) return role === "test" || (role === "source" && scripts.has(path));
-    return role === "test" && now !== undefined && onlyAdds(old, now);
+    return role === "test" && now !== undefined && onlyAdds(old, now) && !edited.has(path);
   };
   const why = "only new tests and the check's script are kept at this stage";
   const dropped = changes.filter((it) => !isKept(it)).map(({ path, before }) => ({ path, entry: before, why }));
@@ -72,12 +79,16 @@ export async function judgeRed(trial: Case): Promise<Ruling> {
     return counts ? failures.filter(({ id }) => !old.has(id)).map((it) => ({ ...it, check: name })) : [];
   });
   const script = raw.find(({ name }) => name === added[0]?.name);
+  const garbled = red.find(({ kind, message, detail = "" }) => kind === "load" && UNPARSABLE.test(message + detail));
   const objection =
     (script?.status === "passed" && `\`${line}\` passes without the change, so it proves nothing.`) ||
     (script?.status === "unrun" && `\`${line}\` cannot start.`) ||
     (altered.length > 0 && `It changes the result of existing tests: ${some(altered)}.`) ||
-    (red.length === 0 && "No new test fails without the change, so nothing would prove the goal.");
+    (garbled && `${garbled.id} cannot be parsed, so no change would make it pass: ${garbled.message}`) ||
+    (red.length === 0 &&
+      "No new test fails without the change, so nothing would prove the goal. If the suite fails already and names no tests, run yours with a CHECK line.");
 
+  const { shape } = await survey(run, await repo.changes(head.tree, candidate.tree));
   const measurement = summarise(run, evidence, false);
   const message = commitMessage(state, attempt, { files });
   const { commit, tree } =
@@ -90,7 +101,7 @@ export async function judgeRed(trial: Case): Promise<Ruling> {
     commit,
     tree,
     measurement,
-    shape: tree.slice(0, 16),
+    shape,
     files,
     fileCount: files.length,
     undone: objection
@@ -104,7 +115,7 @@ export async function judgeRed(trial: Case): Promise<Ruling> {
           measurement,
           tree,
           files,
-          shape: tree.slice(0, 16),
+          shape,
         })
       : undefined,
     needs:

@@ -16,8 +16,11 @@ import type { Workspace } from "./workspace.ts";
 
 export interface Measuring {
   checks: readonly Check[];
-  /** Which failures get a second look by themselves, besides new ones: all, or those that came about beside other checks. */
-  doubt?: "all" | "crowded";
+  /**
+   * New failures always get a second look. `crowded` adds those that came about beside other checks, and `proof` those
+   * of a tree that has just passed. `all` runs every check by itself.
+   */
+  doubt?: "all" | "crowded" | "proof";
   /** Run the checks even if this tree has been judged. */
   afresh?: boolean;
   /** New failures are wanted, so none is rerun. */
@@ -96,7 +99,9 @@ export async function measure(run: Run, workspace: Workspace, commit: Commit, op
     let swayed = false;
     for (const { check, evidence, crowded } of await schedule(needed, alone, once)) {
       const summary = branch?.checks.find(({ name, evidence: id }) => name === check.name && run.evidence.has(id));
-      const doubtAll = doubt === "crowded" && crowded && !evidence.failures.some(({ kind }) => kind === "finding");
+      const doubtAll =
+        (doubt === "proof" || (doubt === "crowded" && crowded)) &&
+        !evidence.failures.some(({ kind }) => kind === "finding");
       const known = state.flaky.get(check.name) ?? new Set<string>();
       const trial = { check, before: summary && run.evidence.load(summary), known, crowded, doubtAll };
       const runs: [CheckEvidence, ...CheckEvidence[]] = [evidence];
@@ -118,7 +123,7 @@ export async function measure(run: Run, workspace: Workspace, commit: Commit, op
       workspace.tidyAfter = left.length === 0 ? signature : undefined;
       options.onRewritten?.(left.filter(({ isNew }) => !isNew).map(({ path }) => path));
     }
-    if (!afresh || doubt)
+    if (!afresh || doubt === "all")
       for (const check of needed) judged.set(key(check), run.evidence.save(results.get(check.name) as CheckEvidence));
   }
   return checks.flatMap((check) => {

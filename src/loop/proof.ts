@@ -36,7 +36,7 @@ export async function prove(run: Run, commit: Commit, withHidden: boolean): Prom
   await workspace.remove();
   try {
     const checks = withHidden ? state.checks : visible(state.checks);
-    const evidence = await measure(run, workspace, commit, { checks, afresh: true, onRewritten });
+    const evidence = await measure(run, workspace, commit, { checks, afresh: true, doubt: "proof", onRewritten });
     if (evidence[0]?.failures[0]?.id === SET_UP) await ruleOutSurroundings(run, workspace);
     const dead = evidence.find((it, index) => checks[index]?.hidden && it.status === "unrun" && it.exitCode !== null);
     if (dead) throw new Broken(`Hidden check "${dead.name}" cannot start. Its log is in ${run.folder.hidden}.`);

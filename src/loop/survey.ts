@@ -26,5 +26,7 @@ export async function survey(run: Run, changes: readonly Change[]): Promise<Pick
     .flatMap(({ path, before = "", after = "" }) =>
       withoutNewSuppressions(before, after).found.map((comment) => oneLine(`${path}: ${comment}`, 200)),
     );
-  return { shape: shapeAfter(run.state.head.shape, edits), suppressions: suppressions.slice(0, LISTED) };
+  const { shape, measurement } = run.state.head;
+  const named = run.evidence.of(measurement).every(({ failures }) => failures.every(({ kind }) => kind !== "check"));
+  return { shape: shapeAfter(shape, edits, named), suppressions: suppressions.slice(0, LISTED) };
 }

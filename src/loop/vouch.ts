@@ -33,9 +33,13 @@ export async function vouchForTests(
   recent: readonly Change[],
 ): Promise<Candidate> {
   const { run } = trial;
-  const dynamic = visible(run.state.checks).filter((check) => !isNumber(check) && !run.state.static.has(check.name));
+  const { checks: active, foreseen } = run.state;
+  const toCome = tests.length > 0 ? foreseen.filter((check) => !active.some((it) => it.run === check.run)) : [];
+  const dynamic = [...visible(active), ...toCome].filter(
+    (check) => !isNumber(check) && !run.state.static.has(check.name),
+  );
   if (dynamic.length === 0 || tests.length + newTests.length === 0) return candidate;
-  const baseline = byName(run.evidence.of(run.state.frozen.measurement));
+  const baseline = byName(run.evidence.of(run.state.frozen.first));
   const bare = await without(trial, candidate, [...tests, ...newTests]);
   const bridges =
     tests.length > 0 ? await findBridges(run, await run.repo.changes(run.state.frozen.tree, candidate.tree)) : [];

@@ -16,6 +16,7 @@ function neededEvidence({ baseline, frozen, head, tip, open, goals }: State): st
   const measurements = [
     baseline,
     frozen.measurement,
+    frozen.first,
     head.measurement,
     head.earlier,
     ...[tip, ...open].map((it) => it?.judged?.measurement),
