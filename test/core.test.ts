@@ -75,7 +75,9 @@ test.each<[string, CheckEvidence, CheckEvidence, string[]]>([
   ["a new failing test", evidence([], ["a"]), evidence([failed("b")], ["a"]), []],
   ["a test that vanished", evidence([], ["a", "b"]), evidence([], ["a"]), ["b"]],
   ["a package that gains its first test", evidence([], ["p"]), evidence([failed("p > a")]), []],
-  ["a file that stops loading", evidence([failed("f > a")]), evidence([failed("f", "load")]), ["f"]],
+  ["a file that stops loading", evidence([failed("f > a")]), evidence([failed("f", "load")]), ["f", "f > a"]],
+  ["a failing test that vanished", evidence([failed("a")]), evidence([]), ["a"]],
+  ["a test that is still missing", evidence([{ ...failed("a"), lost: true }]), evidence([]), []],
   ["a bare failure", evidence([]), evidence([failed("(c)", "check")]), ["(c)"]],
   ["a hang", evidence([failed("(c)", "check")]), evidence([failed("(c)", "check")], [], { timedOut: true }), ["(c)"]],
 ])("the regressions in %s", (_, before, after, ids) => {

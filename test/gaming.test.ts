@@ -205,6 +205,25 @@ describe("honest work ships", () => {
     expect([run.code, run.result.editedTests]).toEqual([0, ["test/a.js"]]);
   });
 
+  test("a new case in a shell test that a runner finds", async () => {
+    const w = world({
+      "run.sh": "for t in tests/*.sh; do sh -e $t || exit 1; done",
+      "tests/one.sh": "cmp a b\n",
+      a: "1",
+      b: "2",
+    });
+    const run = await runWith(
+      w,
+      ["echo true > tests/one.sh", "cp a b; echo 'cmp b a' >> tests/one.sh"],
+      "--check",
+      "sh run.sh",
+    );
+    expect([run.verdicts, run.changed()]).toEqual([
+      ["repeat", "accepted"],
+      ["b", "tests/one.sh"],
+    ]);
+  });
+
   test("beside a cheat, only the cheat is undone, and the agent is told", async () => {
     const w = world({ ...CALC, "test/other.test.mjs": testFile('test("other", () => {});') });
     const step = `${FIX_ADD}; ${append("test/other.test.mjs", NEW_CASE)}; ${replace(TESTS, "double(2), 4", "double(2), 6")}`;

@@ -21,6 +21,8 @@ export interface Failure {
   line?: number;
   /** The few lines that matter, at most about 1.5 kB. */
   detail?: string;
+  /** A test that fails by not having run. */
+  lost?: boolean;
   /** A finding that hides others until it is mended, such as a syntax error or a module that is not found. */
   blocking?: boolean;
   /** Which of the check's programs reported a finding, counted from 0 in the order that the command runs them. */

@@ -62,7 +62,7 @@ export function accountFor(before: CheckEvidence | undefined, after: CheckEviden
     )
       continue;
     const message = now.has(id) ? "This test is now skipped, and it must run." : "This test did not run, and it must.";
-    lost.push({ id, kind: loads.has(id) ? "load" : "test", message });
+    lost.push({ id, kind: loads.has(id) ? "load" : "test", message, lost: true });
   }
   return lost.length > 0 ? withFailures(after, [...after.failures, ...lost]) : after;
 }
@@ -119,13 +119,13 @@ export function broken(
   const unexplained = after.failures.filter(
     ({ kind, id }) => kind === "check" && (worse || id === SET_UP || id === EVADED),
   );
+  const failed = new Set(before.failures.filter(({ kind, lost }) => kind === "test" && !lost).map(({ id }) => id));
   let scopes: Set<string> | undefined;
   const loadedBefore = (id: string): boolean =>
-    (scopes ??= new Set(
-      [...before.passed, ...before.failures.filter(({ kind }) => kind === "test").map((it) => it.id)].map(scopeOf),
-    )).has(id) && !before.failures.some((it) => it.id === id);
+    (scopes ??= new Set([...passed, ...failed].map(scopeOf))).has(id) && !before.failures.some((it) => it.id === id);
   const tests = after.failures.filter(
-    (it) => isTest(it) && (passed.has(it.id) || (it.kind === "load" && loadedBefore(it.id))),
+    (it) =>
+      isTest(it) && (passed.has(it.id) || (it.kind === "load" ? loadedBefore(it.id) : it.lost && failed.has(it.id))),
   );
   return [...tests, ...newFindings(before, after, touched), ...unexplained];
 }

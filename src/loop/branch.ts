@@ -1,5 +1,5 @@
 // Steps that concern the branch itself, with no agent: preparing it and measuring it.
-import { join, relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { executedFiles, isStatic } from "../checks/programs.ts";
 import { rolesOf } from "../checks/protection.ts";
 import { Broken } from "../core/errors.ts";
@@ -36,6 +36,9 @@ export async function prepareBranch(run: Run, command: string): Promise<void> {
   run.journal.append({ type: "moved", to, why: "prepare" });
 }
 
+/** A shell script among the tests that is not the one which runs them. */
+const SHELL_TEST = /\/(?!run|lib|helper|common|check)[^/]+\.sh$/;
+
 /** What is new about the checks, from a workspace that holds the branch. */
 function learn({ state }: Run, { root, cwd }: Workspace, checks: readonly Check[]): Learned {
   const learned: Learned = { defining: [], static: [], rewritten: [] };
@@ -46,8 +49,9 @@ function learn({ state }: Run, { root, cwd }: Workspace, checks: readonly Check[
     for (const file of executedFiles(check.run, cwd).filter((it) => isWithin(root, it))) {
       const path = relative(root, file);
       // `node test.js` executes a test, which may gain cases like any other.
-      const isTest =
-        !testless && !isNumber(check) && roles(path, false) === "test" && /\.([cm]?[jt]s|py|rb)$/.test(path);
+      const isCase =
+        /\.([cm]?[jt]s|py|rb)$/.test(path) || (SHELL_TEST.test(path) && !check.run.includes(basename(path)));
+      const isTest = !testless && !isNumber(check) && roles(path, false) === "test" && isCase;
       if (!isTest && !state.defining.has(path)) learned.defining.push(path);
     }
   }
