@@ -25,9 +25,8 @@ export class Taken extends Broken {}
 /** The branch is left out until there is work to show. */
 function refsFor(state: State): Map<string, string> {
   const { run, base, head, attempts } = state;
-  return attempts.length > 0 || head.commit !== base.commit
-    ? commitsOf(state).set(branchRef(run), head.commit)
-    : commitsOf(state);
+  const refs = commitsOf(state).set(`${refsOf(run)}/head`, head.commit);
+  return attempts.length > 0 || head.commit !== base.commit ? refs.set(branchRef(run), head.commit) : refs;
 }
 
 export class Lease {

@@ -9,11 +9,9 @@ export const branchRef = (run: string): string => `refs/heads/${branchOf(run)}`;
 /** Below this are the refs of `commitsOf`, and `state`: the journal, STATUS.md and the evidence that a resume needs. */
 export const refsOf = (run: string): string => `refs/pawl/${run}`;
 
-/** A ref for every commit that the journal names, leaving out the attempts before index `from`. */
-export function commitsOf({ run, base, head, frozen, attempts }: State, from = 0): Map<string, string> {
-  const refs = new Map(
-    Object.entries({ base, head, frozen }).map(([name, it]) => [`${refsOf(run)}/${name}`, it.commit]),
-  );
+/** A ref for every commit that the journal names besides the branch, leaving out the attempts before index `from`. */
+export function commitsOf({ run, base, frozen, attempts }: State, from = 0): Map<string, string> {
+  const refs = new Map(Object.entries({ base, frozen }).map(([name, it]) => [`${refsOf(run)}/${name}`, it.commit]));
   for (const { n, returned, judged } of attempts.slice(from)) {
     if (returned) refs.set(`${refsOf(run)}/attempts/${n}`, (judged ?? returned).commit);
     if (returned && judged && judged.tree !== returned.tree) refs.set(`${refsOf(run)}/as-left/${n}`, returned.commit);
