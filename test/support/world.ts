@@ -133,7 +133,8 @@ export async function until<T>(condition: () => T | Promise<T>, what = "the cond
 /** Whether a process runs. One that waits only to be collected by its parent does not. */
 export function alive(pid: number) {
   try {
-    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" }).startsWith("Z");
+    process.kill(pid, 0);
+    return process.platform !== "linux" || !/\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, "utf8"));
   } catch {
     return false;
   }
