@@ -9,7 +9,7 @@ import type { Reply, Script, ServerOptions } from "../support/model-server.ts";
 import { serve } from "../support/serve.ts";
 import { enter, world } from "../support/test-world.ts";
 
-export const QUICK = { tries: 4, firstDelayMs: 2, silenceMs: 60_000 };
+const QUICK = { tries: 4, firstDelayMs: 2, silenceMs: 60_000 };
 export const NO_RULES = { allow: [], ask: [], deny: [] };
 
 export const call = (name: string, input: unknown = {}): Reply => ({ calls: [{ name, input }] });

@@ -40,7 +40,7 @@ export interface RealCli {
   noModel: Reply["error"];
 }
 
-export const USAGE = { inputTokens: 10_000, outputTokens: 100, cacheReadTokens: 2000, cacheWriteTokens: 0 };
+const USAGE = { inputTokens: 10_000, outputTokens: 100, cacheReadTokens: 2000, cacheWriteTokens: 0 };
 
 const epochIn = (seconds: number) => String(Math.ceil(Date.now() / 1000) + seconds);
 const anthropic = {

@@ -2,7 +2,7 @@
 import type { Language } from "./languages.ts";
 
 export const INDENT = "\x01";
-export const DEDENT = "\x02";
+const DEDENT = "\x02";
 export const OPENERS = new Set(["(", "[", "{", "${", INDENT]);
 export const CLOSERS = new Set([")", "]", "}", DEDENT]);
 export const isName = (token = ""): boolean => /^[\p{L}_$][\p{L}\p{N}_$]*$/u.test(token);
