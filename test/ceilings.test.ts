@@ -187,3 +187,14 @@ test("a ceiling that cannot be measured is not ignored by a pass, and one raised
   const blind = await runWith(world(), ["touch fixed"], ...QUICK, "--max-cost=5");
   expect([blind.code, blind.changed()]).toEqual([1, ["fixed"]]);
 });
+
+test("the built-in agent allows for a server that counts more than was sent", async () => {
+  const w = world();
+  const bash = (n: number) => [{ name: "bash", input: { command: `touch f${n}` } }];
+  await serve(w, ({ step }) => ({
+    calls: bash(step),
+    usage: { inputTokens: 20_000 + 3000 * step, outputTokens: 50, cacheReadTokens: 0, cacheWriteTokens: 0 },
+  }));
+  const { code, json } = await w.pawl("run", "--json", "--no-sandbox", ...QUICK, "--max-tokens=68000");
+  expect([code, json.tokens]).toEqual([3, 43_100]);
+});

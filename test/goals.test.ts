@@ -139,7 +139,7 @@ test("a box ticked beforehand still guards, a task added on the branch is done, 
     "plan.md": `${planOf("test -f old").replace("[ ] Step 0", "[x] Old")}${planOf("test -f a")}`,
   });
   const run = await runWith(w, ["rm old; touch a", "touch old"], "--tasks", "plan.md", "--max-iterations", "1");
-  expect(run.verdicts).toEqual(["regressed"]);
+  expect([run.verdicts, run.result.tasksLeft]).toEqual([["regressed"], 1]);
   w.git("checkout", "-q", "pawl/r");
   w.commit({ "plan.md": `${w.read("plan.md")}- [ ] More\n  - check: \`no-such-tool\`\n` });
   w.git("checkout", "-q", "main");

@@ -197,7 +197,7 @@ test("when the remote goes away the run finishes, says so, and is pushed later",
   const { code, json } = await w.pawl(...PUSH, ...agent.flags);
   expect([code, json.notices.join()]).toEqual([0, expect.stringMatching(/not pushed.*pawl resume r --push/)]);
   renameSync(`${remote.path}.away`, remote.path);
-  expect((await w.pawl(...RESUME)).code).toBe(0);
+  expect((await w.pawl(...RESUME)).json).toMatchObject({ outcome: "done", notices: [] });
   expect([remote.git("rev-parse", "pawl/r"), agent.calls()]).toEqual([json.commit, 2]);
 });
 

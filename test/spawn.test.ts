@@ -50,6 +50,16 @@ test("a secret printed in two pieces is masked", async () => {
   expect(reveal({ run: redact("x s3cr3t-value-42") })).toEqual({ run: "x s3cr3t-value-42" });
 });
 
+test("a colour code does not hide a secret, and a key that reads as words is not one", () => {
+  learnSecrets({ MYSQL_PWD: "pw-9f8e7d6c", SORT_KEY: "created_at", API_KEY: "correct-horse" });
+  expect(redact("\u001B[31mpw-\u001B[0m9f8e7d6c created_at correct-horse")).toBe(
+    "[secret MYSQL_PWD] created_at [secret API_KEY]",
+  );
+  expect(withoutSecrets({ PWD: "/a", DB_PW: "x", API_KEYS: "x", AUTHORIZATION: "x", CI_JOB_JWT: "x" }, [])).toEqual({
+    PWD: "/a",
+  });
+});
+
 test("secrets leave an environment unless passed on", () => {
   const kept = {
     PATH: "/bin",

@@ -170,3 +170,48 @@ test("an agent script that git ignores is found in the checkout", async () => {
   const w = world({ ".gitignore": "agent.sh", "agent.sh": "#!/bin/sh\ntouch fixed" });
   expect([(await w.pawl("run", ...QUICK, "--agent-cmd", "./agent.sh")).code, w.exists("fixed")]).toEqual([0, false]);
 });
+
+test.each([["--in-place"], ["--no-sandbox"]])(
+  "an ignored file is neither committed nor lost when the agent stops ignoring it (%s)",
+  async (mode) => {
+    const w = world({
+      ".gitignore": "local.db\ndata/",
+      keep: "",
+      "local.db": "mine",
+      "data/a": "",
+      "pawl.yaml": "copy: [local.db, data]",
+    });
+    const run = await runWith(
+      w,
+      ["echo > .gitignore; rm keep"],
+      ...QUICK,
+      "--check",
+      "test -f keep",
+      mode,
+      "--max-iterations=1",
+    );
+    expect([w.git("ls-tree", "--name-only", "refs/pawl/r/attempts/1"), w.read("local.db"), run.verdicts]).toEqual([
+      ".gitignore\npawl.yaml",
+      "mine",
+      ["regressed"],
+    ]);
+  },
+);
+
+test("in place, no old subject is borrowed, a refusal changes no outcome, and a retry ends on the branch", async () => {
+  const w = world();
+  const run = await runWith(w, ["touch a", "touch fixed"], ...QUICK, "--in-place", "--max-iterations=1");
+  expect(w.git("log", "-1", "--format=%s", "pawl/r")).toBe("Update a");
+  w.write({ mine: "" });
+  expect([
+    (await w.pawl("resume", "--max-iterations=2")).code,
+    (await w.pawl("status", "r", "--json")).json.outcome,
+  ]).toEqual([2, "ceiling"]);
+  rmSync(join(w.repo, "mine"));
+  await w.pawl("resume");
+  w.git("checkout", "-q", "main");
+  expect([(await w.pawl("run", "--name=r", "--in-place", ...QUICK, ...run.flags)).code, w.exists("fixed")]).toEqual([
+    0,
+    true,
+  ]);
+});

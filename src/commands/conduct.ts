@@ -64,11 +64,13 @@ export interface Opened {
   agents: Agents;
   /** The run's refs as they are now. */
   refs: Map<string, string>;
+  /** How a resumed run had ended, which a refusal leaves as it was. */
+  earlier?: Ending;
 }
 
 /** The caller holds the run's lock. */
 export async function conduct(
-  { repo, folder, journal, agents, refs }: Opened,
+  { repo, folder, journal, agents, refs, earlier }: Opened,
   companions: Companion[],
 ): Promise<Conducted> {
   const { state } = journal;
@@ -92,6 +94,7 @@ export async function conduct(
   try {
     for (const companion of [...companions, delivery]) along.unshift(await companion(run));
     await run.refs.follow();
+    if (state.settings.inPlace) await run.workspace(0).open(state.head);
     ending = await pursue(run);
     await run.refs.sync();
   } catch (error) {
@@ -101,6 +104,8 @@ export async function conduct(
       reason: redact(process.env.PAWL_DEBUG && error instanceof Error ? String(error.stack) : messageOf(error)),
     };
   }
+
+  if (refusal && earlier) ending = earlier;
 
   // Each of these is tried whatever became of the others: the disk may be full.
   const problems: string[] = [];

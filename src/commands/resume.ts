@@ -93,9 +93,10 @@ export async function goOn(
   await freeBranch(repo, state, from === undefined ? (moves[0]?.to ?? state.head).commit : undefined);
   // Before anything is written, so that a machine that loses the race leaves the journal as it found it.
   if (push) await claimRun(repo, folder, state, { limits, pr });
+  const earlier = state.ended;
   journal.append({ type: "resumed", limits, ladder, sandbox, push, pr });
   for (const move of from === undefined ? moves : [{ type: "reset", n: from } as const]) journal.append(move);
-  return conduct({ repo, folder, journal, agents, refs }, companions);
+  return conduct({ repo, folder, journal, agents, refs, earlier }, companions);
 }
 
 export interface Resume {

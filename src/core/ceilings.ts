@@ -1,6 +1,6 @@
 import type { Amount } from "./agent.ts";
 import { formatDuration } from "./duration.ts";
-import type { Ceiling, Ending } from "./events.ts";
+import type { Ceiling, Ending, Stop } from "./events.ts";
 import type { Limits } from "./settings.ts";
 import type { State } from "./state.ts";
 import { dollars, plural } from "./text.ts";
@@ -60,8 +60,11 @@ export function unmeasurable(state: State, agent: string, finished: boolean): st
 
 /** The run's totals; null where some agent's share is unknown. */
 export function totals(state: State): { costUsd: number | null; tokens: number | null } {
-  const turnedAway = ["limited", "broken"];
-  const worked = state.attempts.filter((it) => it.spend.unpriced || !turnedAway.includes(it.returned?.stop.kind ?? ""));
+  const turnedAway = (stop?: Stop): boolean =>
+    stop?.kind === "limited" || stop?.kind === "broken" || stop?.ceiling === "cost" || stop?.ceiling === "tokens";
+  const worked = state.attempts.filter(
+    ({ spend, returned }) => spend.unpriced || spend.priced || !turnedAway(returned?.stop),
+  );
   const agents = [...new Set(worked.map(({ agent }) => agent))];
   const known = (what: "cost" | "tokens"): boolean => !agents.some((agent) => unreported(state, agent, what, true));
   return { costUsd: known("cost") ? state.spend.costUsd : null, tokens: known("tokens") ? state.spend.tokens : null };

@@ -57,6 +57,8 @@ export interface Goal {
   adds?: Check[];
   /** The checks of tasks to come, whose files are protected from now on. */
   foresees?: Check[];
+  /** How many tasks the run has to work through. */
+  taskCount?: number;
   /** The protected files as they were, plus the tests just written. */
   freezes?: Commit;
 }
@@ -202,7 +204,8 @@ export type Happening =
   | { type: "said"; text: string }
   | { type: "paused"; paused: boolean }
   | { type: "ruled"; commit: string; approved: boolean; why?: string }
-  | { type: "notice"; text: string }
+  /** One that is `passing` is withdrawn by a resume. */
+  | { type: "notice"; text: string; passing?: boolean }
   | ({ type: "ended" } & Ending);
 
 /** `at` is the date and time; `ms` is the run's elapsed time, resumes included. */

@@ -65,6 +65,7 @@ export function fold([first, ...rest]: readonly Event[]): State {
     paused: false,
     said: [],
     notices: [],
+    passing: [],
     rulings: new Map(),
     tasks: new Map(),
   };
@@ -139,6 +140,7 @@ export function apply(state: State, event: Event): void {
       break;
     case "notice":
       state.notices.push(event.text);
+      if (event.passing) state.passing.push(event.text);
       break;
     case "ended":
       Object.assign(state, { ended: event, waiting: undefined });
@@ -168,6 +170,7 @@ function resume(state: State, { limits, ladder, push, pr, sandbox = state.settin
     state.tasks = new Map([...state.tasks].filter(([, { status }]) => status === "done"));
   }
   state.justResumed = true;
+  state.notices = state.notices.filter((text) => !state.passing.includes(text));
   state.settings = { ...state.settings, limits, ladder, push, pr, sandbox };
   state.rung = Math.min(state.rung, ladder.length - 1);
   state.limited.clear();

@@ -29,6 +29,8 @@ export interface RunResult {
   suppressions: string[];
   agentWrittenTests: string[];
   tasks: { id: string; title: string; status: "done" | "set-aside"; reason?: string }[];
+  /** How many are neither done nor set aside. */
+  tasksLeft: number;
   /** The commit that waits for `pawl approve`. */
   holds?: string;
   notices: string[];
@@ -101,6 +103,7 @@ export function resultOf(state: State, { outcome, reason, holds }: Ending): RunR
       status,
       reason,
     })),
+    tasksLeft: Math.max(0, (state.goals.get("tasks")?.taskCount ?? 0) - state.tasks.size),
     holds,
     notices: state.notices,
   };

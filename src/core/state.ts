@@ -107,6 +107,7 @@ export interface State {
   notes: string;
   said: string[];
   notices: string[];
+  passing: string[];
   rulings: Map<string, { approved: boolean; why?: string }>;
   tasks: Map<string, Extract<Event, { type: "task" }>>;
   /** Unset while the run is live, or after a crash. */

@@ -82,7 +82,7 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
       failure = await lease.send(state, elapsedMs).catch((error: unknown) => error);
       if (!failure || failure instanceof Silence || failure instanceof Taken) break;
     }
-    if (failure) notice(run, `The run was not pushed. ${messageOf(failure)} ${advice}`);
+    if (failure) notice(run, `The run was not pushed. ${messageOf(failure)} ${advice}`, true);
     return !failure;
   }
 
@@ -98,7 +98,7 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
     if (lease.blocked) {
       const branch = branchOf(state.run);
       const text = `${branch} on ${remote.name} has someone else's commits, so it was not pushed.`;
-      notice(run, `${text} Merge them into ${branch} here, then \`pawl resume ${state.run} --push\`.`);
+      notice(run, `${text} Merge them into ${branch} here, then \`pawl resume ${state.run} --push\`.`, true);
     } else if (proposes) url = await (await import("./pull-request.ts")).propose(run, remote);
     if (proposes) await lastPush();
     return { pushed: !lease.blocked, url };

@@ -10,8 +10,10 @@ export const branchRef = (run: string): string => `refs/heads/${branchOf(run)}`;
 export const refsOf = (run: string): string => `refs/pawl/${run}`;
 
 /** A ref for every commit that the journal names besides the branch, leaving out the attempts before index `from`. */
-export function commitsOf({ run, base, frozen, attempts }: State, from = 0): Map<string, string> {
+export function commitsOf({ run, base, head, frozen, prepared, attempts }: State, from = 0): Map<string, string> {
   const refs = new Map(Object.entries({ base, frozen }).map(([name, it]) => [`${refsOf(run)}/${name}`, it.commit]));
+  // Until something else moves the branch, its tip is the base or an attempt.
+  if (prepared) refs.set(`${refsOf(run)}/head`, head.commit);
   for (const { n, returned, judged } of attempts.slice(from)) {
     if (returned) refs.set(`${refsOf(run)}/attempts/${n}`, (judged ?? returned).commit);
     if (returned && judged && judged.tree !== returned.tree) refs.set(`${refsOf(run)}/as-left/${n}`, returned.commit);

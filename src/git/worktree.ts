@@ -78,9 +78,34 @@ export class Worktree {
     [this.#tree, this.#commit] = [at.tree, undefined];
   }
 
+  #isLitter(path: string): boolean {
+    const folders = Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1));
+    return [path, ...folders].some((it) => this.#litter.has(it));
+  }
+
+  #disown(paths: readonly string[]): void {
+    if (paths.length === 0) return;
+    for (const path of paths) this.#litter.add(path);
+    writeWhole(this.#file("litter"), [...this.#litter].join("\0"));
+    this.#commit = undefined;
+  }
+
+  /** Keeps what is ignored now out of every commit, and so safe from a rollback, whatever becomes of the ignore rules. */
+  async disownIgnored(): Promise<void> {
+    const entries = await this.#git.list([
+      "status",
+      "--porcelain",
+      "-z",
+      "--no-renames",
+      "--ignore-submodules=all",
+      "--ignored=matching",
+    ]);
+    this.#disown(entries.filter((entry) => entry.startsWith("!!")).map((entry) => entry.slice(3)));
+  }
+
   /** `refresh` saves what the scan learned, which is wasted when the index is about to be written anyway. */
   async dirty(refresh = true): Promise<Dirty[]> {
-    return (await dirtyFiles(this.#git, refresh)).filter(({ path }) => !this.#litter.has(path));
+    return (await dirtyFiles(this.#git, refresh)).filter(({ path }) => !this.#isLitter(path));
   }
 
   /** The files as they are, as a tree. */
@@ -118,11 +143,7 @@ export class Worktree {
         input: nulSeparated(paths(false)),
       });
     }
-    if (paths(true).length > 0) {
-      for (const path of paths(true)) this.#litter.add(path);
-      writeWhole(this.#file("litter"), [...this.#litter].join("\0"));
-      this.#commit = undefined;
-    }
+    this.#disown(paths(true));
     return dirty;
   }
 

@@ -69,7 +69,8 @@ async function collect(
   const { from, head, n } = attempt;
   const { tree, paths, leftOut } = await workspace.snapshot(from);
   const { notes, ...claims } = readStatus(readStatusFile(workspace) ?? state.notes);
-  const subject = /^[^#\s].*/m.exec(agentsFile(workspace, join(workspace.root, ".git", "COMMIT_EDITMSG")) ?? "")?.[0];
+  const message = agentsFile(workspace, join(workspace.root, ".git", "COMMIT_EDITMSG"), Date.parse(attempt.at));
+  const subject = /^[^#\s].*/m.exec(message ?? "")?.[0];
   const summary = subject && oneLine(redact(subject), 72);
   const known = [head, from].find((it) => it.tree === tree);
   const { commit } =

@@ -100,6 +100,7 @@ async function workThrough(run: Run, path: string): Promise<Ending> {
     wants: "evidence",
     adds: checksOf(true),
     foresees: checksOf(false),
+    taskCount: tasks.filter(({ done, optional }) => !done && !optional).length,
   });
   if (surveyed.outcome !== "done") return surveyed;
 

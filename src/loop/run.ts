@@ -28,9 +28,9 @@ export interface Run {
   ask?: (question: string) => Promise<boolean>;
 }
 
-/** Tells the user once. */
-export function notice({ state, journal }: Pick<Run, "state" | "journal">, text: string): void {
-  if (!state.notices.includes(text)) journal.append({ type: "notice", text });
+/** Tells the user once. A `passing` notice is about this process, and a resume withdraws it. */
+export function notice({ state, journal }: Pick<Run, "state" | "journal">, text: string, passing?: boolean): void {
+  if (!state.notices.includes(text)) journal.append({ type: "notice", text, passing });
 }
 
 /**

@@ -18,11 +18,11 @@ function inside({ root }: Workspace, path: string): string | undefined {
   return folder && isWithin(realpathSync(root), folder) ? join(folder, basename(path)) : undefined;
 }
 
-/** The text of a plain file that the agent wrote. */
-export function agentsFile(workspace: Workspace, path: string): string | undefined {
+/** The text of a plain file that the agent wrote, if not before the date `since`. */
+export function agentsFile(workspace: Workspace, path: string, since = -Infinity): string | undefined {
   const real = inside(workspace, path);
   const stats = real && existsSync(real) ? lstatSync(real) : undefined;
-  return real && stats && stats.isFile() && stats.size < LARGEST ? readText(real) : undefined;
+  return real && stats && stats.isFile() && stats.size < LARGEST && stats.mtimeMs >= since ? readText(real) : undefined;
 }
 
 export function statusOf(state: State): string {

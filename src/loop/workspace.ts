@@ -79,6 +79,7 @@ export class Workspace {
     ) {
       await worktree.create(await this.#repo.head(), true, signal);
       refuseUncommitted(await worktree.dirty());
+      await worktree.disownIgnored();
       await worktree.moveTo(at);
     } else if (!worktree.exists) {
       this.#forgetSetUp();
@@ -142,7 +143,9 @@ export class Workspace {
       await worktree.sweep();
       if (problem) return { ...problem, message: `The set-up ${problem.message}` };
     } else if (settings.copy.length > 0) await worktree.sweep();
-    writeWhole(this.#provided, command || settings.copy.length > 0 ? (await worktree.untracked()).join("\0") : "");
+    const provides = command || settings.copy.length > 0;
+    if (provides && this.pristine) await worktree.disownIgnored();
+    writeWhole(this.#provided, provides ? (await worktree.untracked()).join("\0") : "");
     await worktree.moveTo(commit);
     return undefined;
   }

@@ -1,11 +1,15 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Env } from "../core/agent.ts";
 
 const SECRET_NAME =
-  /SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|APIKEY|WEBHOOK|(^|_)(\w*TOKEN|KEY|PAT|PASS|AUTH|DSN|COOKIE|HEADERS)(_|$)/i;
+  /SECRET|PASSW(OR)?D|PASSPHRASE|CREDENTIAL|(API|PRIVATE|ACCESS)KEY|WEBHOOK|_(PWD?|SK)$|(^|_)(\w*TOKEN|KEYS?|PAT|PASS|AUTH(ORIZATION)?|JWT|DSN|COOKIE|HEADERS)(_|$)/i;
+/** A key of no stated kind that reads as words, such as SORT_KEY=created_at, is kept from agents but not masked. */
+const PLAIN_KEY =
+  /^(?!.*(SECRET|PASS|TOKEN|API|PRIVATE|ACCESS|AUTH|CRYPT|SIGN|MASTER))\w*KEYS?=[a-z]+([_.,:-][a-z]+)*$/i;
 const NOT_SECRET_NAME = /^GIT_CONFIG_KEY_/;
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/@]+)@(?!localhost\b|127\.|\[::1\])/;
 const KEY_SHAPES =
-  /\b(?:sk-(?:ant|proj)-[\w-]{20,}|gh[pousr]_\w{36,}|github_pat_\w{40,}|glpat-[\w-]{20,}|npm_[A-Za-z\d]{36}|xox[abprs]-[\w-]{20,}|AKIA(?!\w*EXAMPLE)[A-Z\d]{16}\b|AIza[\w-]{35})|-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\w+/=\\]{40,8000}(?:-----END [A-Z ]*PRIVATE KEY-----)?/g;
+  /\b(?:sk-(?:ant|proj)-[\w-]{20,}|[sr]k_live_\w{16,}|gh[pousr]_\w{36,}|github_pat_\w{40,}|glpat-[\w-]{20,}|npm_[A-Za-z\d]{36}|xox[abprs]-[\w-]{20,}|AKIA(?!\w*EXAMPLE)[A-Z\d]{16}\b|AIza[\w-]{35})|-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\w+/=\\]{40,8000}(?:-----END [A-Z ]*PRIVATE KEY-----)?/g;
 
 /** Value to name, longest value first so that no secret is left half masked by a shorter one. */
 let known = new Map<string, string>();
@@ -23,7 +27,7 @@ function secretIn(name: string, value: string): string | undefined {
 /** From now on, masks the secrets among these variables. Those of `process.env` are known from the start. */
 export function learnSecrets(env: Env): void {
   for (const [name, value = ""] of Object.entries(env)) {
-    const secret = secretIn(name, value) ?? "";
+    const secret = (PLAIN_KEY.test(`${name}=${value}`) ? "" : secretIn(name, value)) ?? "";
     for (const form of [secret, JSON.stringify(secret).slice(1, -1), ...secret.split(/\r?\n/)]) {
       if (worthMasking(form) && !known.has(form)) known.set(form, form === secret ? name : `${name}…`);
     }
@@ -32,16 +36,22 @@ export function learnSecrets(env: Env): void {
 }
 learnSecrets(process.env);
 
-/** Masks known secrets and anything shaped like a well-known key. */
-export function redact(text: string): string {
+function mask(text: string): string {
   for (const [value, name] of known) text = text.replaceAll(value, `[secret ${name}]`);
   return text.replace(KEY_SHAPES, "[secret]");
+}
+
+/** Masks known secrets and anything shaped like a well-known key, even with a colour code in the middle of it. */
+export function redact(text: string): string {
+  const plain = text.includes("\u001B") ? stripVTControlCharacters(text) : text;
+  const masked = mask(plain);
+  return masked === plain ? text : masked;
 }
 
 /** `isExempt` names fields that must stay whole. */
 export function redactedJson(value: unknown, isExempt?: (key: string, holder: unknown) => boolean): string {
   const json = JSON.stringify(value);
-  if (redact(json) === json) return json;
+  if (redact(json) === json && !json.includes("\\u001b")) return json;
   return JSON.stringify(value, function (this: unknown, key, part: unknown) {
     return typeof part === "string" && !isExempt?.(key, this) ? redact(part) : part;
   });

@@ -109,6 +109,7 @@ export function concerns(state: State, status: Status): [string, string[]][] {
   const snapshot = state.base.commit !== state.origin.commit && state.head.commit !== state.base.commit;
   const all: [string, string[]][] = [
     ["Tasks set aside", aside.map(({ title, reason }) => `${title}: ${reason}`)],
+    ["Tasks left", status.tasksLeft > 0 ? [`${status.tasksLeft} not done yet`] : []],
     ["Edited tests", status.editedTests],
     ["Tests that the agent wrote", status.agentWrittenTests],
     ["Checks that the agent wrote", state.checks.filter((check) => check.agentWritten).map(({ run }) => run)],

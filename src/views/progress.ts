@@ -147,7 +147,14 @@ export function summary(folder: RunFolder, state: State, status: account.Status)
   return [
     { label, tone, text: status.reason },
     ...checkRows(status.checks, LISTED),
-    ...under("Tasks", status.tasks.length > 0 ? [`${done} done, ${status.tasks.length - done} set aside`] : []),
+    ...under(
+      "Tasks",
+      status.tasks.length + status.tasksLeft > 0
+        ? [
+            `${done} done, ${status.tasks.length - done} set aside${status.tasksLeft ? `, ${status.tasksLeft} left` : ""}`,
+          ]
+        : [],
+    ),
     ...under("Still fails", failures),
     ...under("Tried last", tried),
     ...under("Its notes", handOver && notes ? [oneLine(notes, 300)] : []),

@@ -28,12 +28,13 @@ export function anthropicAgent(choice: AgentChoice, settings: Settings, patience
         `(0 for a local model):\n  prices: { "${unpriced}": { input: 3, output: 15 } }`,
     );
   }
+  const surplus = new Map<string, number>();
   return {
     label: `anthropic ${model}`,
     resumes: true,
     async run(job) {
       const { work } = await import("./work.ts");
-      return work(job, { ...choice, model, exploreModel }, settings, patience);
+      return work(job, { ...choice, model, exploreModel, surplus }, settings, patience);
     },
   };
 }

@@ -23,6 +23,8 @@ export interface Endpoint {
   effort?: AgentChoice["effort"];
   prices: Record<string, Price>;
   patience: Patience;
+  /** By model, the most that the server has counted beyond what was sent, as a gateway that adds text does. */
+  surplus: Map<string, number>;
 }
 
 /** `tokens` counts the prompt and the reply together, when the server has said. */
@@ -30,16 +32,19 @@ type Reply = { kind: "reply"; message: Anthropic.Message; tokens?: number };
 export type Response = Reply | { kind: "overflow" } | AgentEnding;
 
 export async function request(endpoint: Endpoint, prompt: Prompt, job: Job): Promise<Response> {
-  const { model, prices, patience } = endpoint;
+  const { model, prices, patience, surplus } = endpoint;
   const cost = (tokens: Tokens): number => costOf(tokens, model, prices) ?? Infinity;
+  const bound = tokensOf(prompt, 1);
   for (let tries = 1; ; tries++) {
-    const held = await reserve(job, cost, tokensOf(prompt, 1), prompt.maxTokens);
+    const held = await reserve(job, cost, bound + (surplus.get(model) ?? 0), prompt.maxTokens);
     if ("kind" in held) return held;
     const began = performance.now();
     const { outcome, billed } = await send(endpoint, prompt, held.worst, job.signal);
     if (billed)
       job.emit({ type: "usage", usage: priced(billed, model, prices), ms: Math.round(performance.now() - began) });
     held.release();
+    if (outcome.kind === "reply" && outcome.tokens && billed)
+      surplus.set(model, Math.max(surplus.get(model) ?? 0, outcome.tokens - billed.outputTokens - bound));
     if (outcome.kind === "reply") return outcome;
     if (job.signal.aborted) return { kind: "finished" };
 

@@ -21,7 +21,7 @@ const EXPLORER_TURNS = 25;
 /** Larger windows exist, but every turn pays for all that the context holds. */
 const CONTEXT_TOKENS = 200_000;
 
-type Choice = AgentChoice & { model: string; exploreModel: string };
+type Choice = AgentChoice & { model: string; exploreModel: string; surplus: Map<string, number> };
 
 export async function work(job: Job, choice: Choice, settings: Settings, patience: Patience): Promise<AgentEnding> {
   const client = new Anthropic({
@@ -39,7 +39,11 @@ export async function work(job: Job, choice: Choice, settings: Settings, patienc
     contextTokens: Math.min(choice.contextTokens ?? CONTEXT_TOKENS, contextWindow(model) ?? Infinity),
     ask: (prompt) => {
       const effort = model === choice.model ? choice.effort : undefined;
-      return request({ client, model, effort, prices: settings.prices, patience }, prompt, job);
+      return request(
+        { client, model, effort, prices: settings.prices, patience, surplus: choice.surplus },
+        prompt,
+        job,
+      );
     },
     answer: (calls) => answerCalls(calls, tools, { job, settings, explore }),
   });
