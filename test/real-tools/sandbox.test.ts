@@ -5,12 +5,17 @@ import { onPath } from "../../src/system/files.ts";
 import { openSandbox, sandboxProblem } from "../../src/system/sandbox/index.ts";
 import { run } from "../../src/system/spawn.ts";
 import { enter, world } from "../support/test-world.ts";
+import { PLACES } from "./tools.ts";
 
 const problem = await sandboxProblem();
 
 /** Version managers' shims need the real home folder, so each tool is asked where it lives. */
 function answer(program: string, ...args: string[]) {
-  const { status, stdout } = spawnSync(program, args, { encoding: "utf8" });
+  const { status, stdout } = spawnSync(
+    onPath(program, { PATH: [...PLACES, process.env.PATH].join(":") }) ?? program,
+    args,
+    { encoding: "utf8" },
+  );
   return status === 0 ? stdout.trim() : undefined;
 }
 const python = answer("python3", "-c", "import pytest, sys; print(sys.executable)");
@@ -42,7 +47,7 @@ test.for([
     says: "PASS: TestA",
   },
 ])("$command passes in the sandbox with no settings", async ({ command, bin, files, says }, { skip }) => {
-  skip(!!problem || !bin, problem ?? "The tool is not installed.");
+  skip(!!problem, problem);
   const w = world(files);
   for (const tool of ["bwrap", "cc", "ld", "as"]) w.link(tool);
   for (const tool of ["python3", "cargo", "rustc", "rustdoc", "go"]) w.link(tool, onPath(tool, { PATH: bin }) ?? "");
