@@ -4,11 +4,7 @@ import type { Env } from "../core/agent.ts";
 import { isWithin, readText } from "../system/files.ts";
 import { shipped } from "../system/package.ts";
 import { glob, isFile } from "./glob.ts";
-
-interface Checkout {
-  root: string;
-  dir: string;
-}
+import type { Checkout } from "./outside.ts";
 
 /** Each would send a build or an install to a folder that the user's checkout shares, or name that checkout. */
 const SHARED =

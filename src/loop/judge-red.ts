@@ -9,7 +9,7 @@ import { byName } from "../core/evidence.ts";
 import { oneLine, plural, some } from "../core/text.ts";
 import { accountFor, isNumber, resultsOf } from "../core/verdict.ts";
 import { asLeft, type Case, type Ruling, unmeasured, without } from "./case.ts";
-import { measure, summarise } from "./measure.ts";
+import { measure, summarise, visible } from "./measure.ts";
 import { survey } from "./survey.ts";
 import { rolesIn } from "./tampering.ts";
 
@@ -59,7 +59,7 @@ export async function judgeRed(trial: Case): Promise<Ruling> {
   const checks = [...state.checks, ...added];
   for (const { name } of added) run.judged.delete(`${candidate.tree} ${name}`);
   const raw = await measure(run, workspace, candidate, {
-    checks: checks.filter(({ hidden }) => !hidden),
+    checks: visible(checks),
     expectFailures: true,
   });
   const branch = byName(run.evidence.of(head.measurement));
