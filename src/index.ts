@@ -2,7 +2,7 @@
 import type { Event } from "./core/events.ts";
 import type { RunResult } from "./core/result.ts";
 import type { AgentChoice, AgentName, Check, McpServer, Price, SandboxSettings, Settings } from "./core/settings.ts";
-import type { Companion } from "./loop/run.ts";
+import type { Companion } from "./run/run.ts";
 
 export { Refusal } from "./core/errors.ts";
 export type { Event, Outcome, Verdict } from "./core/events.ts";
@@ -78,7 +78,7 @@ export async function run({
 }: RunOptions = {}): Promise<RunResult> {
   const [{ parseLayer }, { start }, { readEvents }] = await Promise.all([
     import("./config/parse.ts"),
-    import("./commands/start.ts"),
+    import("./run/open/start.ts"),
     import("./store/journal.ts"),
   ]);
   const caller: Companion = async ({ journal, control, folder }) => {

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { LARGEST_TASK_FILE, readTasks, tickTask } from "../src/config/tasks.ts";
+import { LARGEST_TASK_FILE, readTasks, tickTask } from "../src/tasks/index.ts";
 import { Refusal } from "../src/core/errors.ts";
 
 const md = (text: string) => readTasks("plan.md", text);

@@ -12,7 +12,7 @@ import { reasonOf } from "../views/account.ts";
 import { verdictRow } from "../views/progress.ts";
 import { isTerminal, openScreen, type Row } from "../views/screen.ts";
 import { describeEffort, NOT_HERE, stepsOf } from "../views/steps.ts";
-import { openRecords } from "./recorded.ts";
+import { openRecords } from "../store/recorded.ts";
 
 function rowsOf(folder: RunFolder, attempt: Attempt): Row[] {
   const briefing = readText(join(folder.attempt(attempt.n), "briefing.md"));

@@ -5,7 +5,7 @@ import { readEvents, readState } from "../store/journal.ts";
 import { isLive } from "../store/lock.ts";
 import { markdownReport } from "../views/markdown.ts";
 import { htmlReport } from "../views/page/index.ts";
-import { openRecords } from "./recorded.ts";
+import { openRecords } from "../store/recorded.ts";
 
 export async function report(cwd: string, name: string | undefined, html?: string): Promise<number> {
   const repo = await openRecords(cwd);

@@ -1,11 +1,11 @@
 // `pawl run` and `pawl resume` at the command line: signals in, progress and an exit status out.
 import { setFlagsFromString } from "node:v8";
 import { jsonLine } from "../core/text.ts";
-import type { Companion } from "../loop/run.ts";
-import type { Conducted } from "./conduct.ts";
-import { observers } from "./observe.ts";
-import { type Resume, resume } from "./resume.ts";
-import { type Start, start } from "./start.ts";
+import type { Companion } from "../run/run.ts";
+import type { Conducted } from "../run/open/conduct.ts";
+import { observers } from "../views/live.ts";
+import { type Resume, resume } from "../run/open/resume.ts";
+import { type Start, start } from "../run/open/start.ts";
 
 // A small young generation keeps the process small, and so cheap to fork.
 setFlagsFromString("--semi-space-growth-factor=1");

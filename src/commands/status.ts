@@ -16,7 +16,7 @@ import { panel } from "../views/panel.ts";
 import { opening, rowOf, summary } from "../views/progress.ts";
 import { noCommands, openScreen } from "../views/screen.ts";
 import { readPart } from "../views/steps.ts";
-import { openRecords } from "./recorded.ts";
+import { openRecords } from "../store/recorded.ts";
 
 const POLL_MS = 100;
 

@@ -5,7 +5,7 @@ import type { Ending, Event } from "../core/events.ts";
 import { describeFailures } from "../core/failures.ts";
 import { resultOf } from "../core/result.ts";
 import { clip, oneLine, printable, some } from "../core/text.ts";
-import type { Run } from "../loop/run.ts";
+import type { Run } from "../run/run.ts";
 import { redact } from "../system/secrets.ts";
 import { markdownReport } from "../views/markdown.ts";
 import { noCommands } from "../views/screen.ts";

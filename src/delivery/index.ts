@@ -3,7 +3,7 @@ import { Refusal } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import { branchOf, type State } from "../core/state.ts";
 import type { Repository } from "../git/repository.ts";
-import type { Companion, Run } from "../loop/run.ts";
+import type { Companion, Run } from "../run/run.ts";
 import { hasJournal, type RunFolder } from "../store/folder.ts";
 import { readState } from "../store/journal.ts";
 import { publishState, restoreState } from "../store/state-ref.ts";

@@ -9,7 +9,7 @@ import { branchOf, type State } from "../core/state.ts";
 import { digest } from "../core/text.ts";
 import { branchRef, commitsOf, refsOf } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
-import { writePulse } from "../loop/control.ts";
+import { writePulse } from "../run/control.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { publishState, restoreState, stateRef } from "../store/state-ref.ts";
 import { readText, writeWhole } from "../system/files.ts";

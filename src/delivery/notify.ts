@@ -3,7 +3,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Ending } from "../core/events.ts";
 import { resultOf } from "../core/result.ts";
 import { dollars, oneLine, plural, printable } from "../core/text.ts";
-import { notice, type Run } from "../loop/run.ts";
+import { notice, type Run } from "../run/run.ts";
 import { learnSecrets, reveal } from "../system/secrets.ts";
 import { run as runProgram } from "../system/spawn.ts";
 import type { Delivered } from "./push.ts";

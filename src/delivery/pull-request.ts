@@ -3,7 +3,7 @@ import { Broken, messageOf } from "../core/errors.ts";
 import { goalTitle } from "../core/message.ts";
 import { branchOf, type State } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
-import { notice, type Run } from "../loop/run.ts";
+import { notice, type Run } from "../run/run.ts";
 import { markdownReport } from "../views/markdown.ts";
 import { openForge } from "./forge.ts";
 import type { Remote } from "./remote.ts";

@@ -5,7 +5,7 @@ import pLimit from "p-limit";
 import { formatDuration } from "../core/duration.ts";
 import { Broken, messageOf } from "../core/errors.ts";
 import { branchOf } from "../core/state.ts";
-import { notice, type Run } from "../loop/run.ts";
+import { notice, type Run } from "../run/run.ts";
 import { type Lease, RENEWALS_IN_A_TERM, Taken } from "./lease.ts";
 import { Silence } from "./remote.ts";
 

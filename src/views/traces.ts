@@ -7,7 +7,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Measurement } from "../core/events.ts";
 import { type AgentChoice, teamOf } from "../core/settings.ts";
 import type { Attempt } from "../core/state.ts";
-import { type Companion, notice } from "../loop/run.ts";
+import { type Companion, notice } from "../run/run.ts";
 import { readTranscript } from "../store/transcript.ts";
 
 const PROVIDERS: Partial<Record<AgentChoice["use"], string>> = {

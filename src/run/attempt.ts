@@ -1,0 +1,169 @@
+// One iteration: launch its attempts, commit what each leaves, and have each judged.
+import { join } from "node:path";
+import pLimit from "p-limit";
+import { spentCeiling, unmeasurable } from "../core/ceilings.ts";
+import { Broken } from "../core/errors.ts";
+import type { Returned, Stop } from "../core/events.ts";
+import { commitMessage } from "../core/message.ts";
+import { readStatus } from "../core/notes.ts";
+import { type AgentChoice, teamOf } from "../core/settings.ts";
+import { type Attempt, type State, wasCutShort } from "../core/state.ts";
+import { oneLine } from "../core/text.ts";
+import { redact } from "../system/secrets.ts";
+import { brief } from "./brief.ts";
+import { unmeasured } from "../judge/case.ts";
+import { runHook } from "./hooks.ts";
+import { work } from "./supervise.ts";
+import { judgeRed } from "../judge/judge-red.ts";
+import { judge } from "../judge/judge.ts";
+import { notice, type Run } from "./run.ts";
+import { agentsFile, layStatus, liftStatus, readStatusFile } from "../workspace/status-file.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** A hook that objects is asked again after two seconds, then after twice as long each time, up to a minute. */
+function hookDelay({ waiting }: State): number {
+  return Math.min(60_000, Math.max(2000, waiting?.until ? 2 * (waiting.until - Date.parse(waiting.at)) : 0));
+}
+
+function choiceFor({ state }: Run, rung: number): AgentChoice[] {
+  const { ladder } = state.settings;
+  return teamOf(ladder[Math.min(rung, ladder.length - 1)] as AgentChoice);
+}
+
+/** Journals the launches once every workspace is ready, so that after a crash a workspace's files are its attempt. */
+async function launch(run: Run, rung: number): Promise<void> {
+  const { state, journal, control } = run;
+  const iteration = state.iterations + 1;
+  const objection = await runHook(run, "before", { iteration });
+  control.halt.throwIfAborted();
+  if (objection) return journal.append({ type: "waiting", reason: objection, until: Date.now() + hookDelay(state) });
+
+  const { commit, tree } = state.tip?.judged ?? state.head;
+  const from = { commit, tree };
+  const labels: string[] = [];
+  for (const [slot, choice] of choiceFor(run, rung).entries()) {
+    const { label } = await run.agent(choice);
+    const blind =
+      unmeasurable(state, label, false) ??
+      (state.attempts.findLast((it) => it.agent === label && !wasCutShort(it)) && unmeasurable(state, label, true));
+    if (blind) throw new Broken(blind);
+    await run.workspace(slot).ready(from, control.halt);
+    labels.push(label);
+  }
+  if (control.now().interrupt) return;
+  for (const slot of labels.keys()) layStatus(run, run.workspace(slot));
+  for (const [slot, agent] of labels.entries()) {
+    journal.append({ type: "launched", n: state.attempts.length + 1, iteration, rung, slot, agent, from });
+  }
+}
+
+/** Commits whatever is in the workspace. */
+async function collect(
+  run: Run,
+  workspace: Workspace,
+  attempt: Attempt,
+  stop: Stop,
+  agentMs: number,
+): Promise<Returned> {
+  const { state, repo } = run;
+  const { from, head, n } = attempt;
+  const { tree, paths, leftOut } = await workspace.snapshot(from);
+  const { notes, ...claims } = readStatus(readStatusFile(workspace) ?? state.notes);
+  const message = agentsFile(workspace, join(workspace.root, ".git", "COMMIT_EDITMSG"), Date.parse(attempt.at));
+  const subject = /^[^#\s].*/m.exec(message ?? "")?.[0];
+  const summary = subject && oneLine(redact(subject), 72);
+  const known = [head, from].find((it) => it.tree === tree);
+  const { commit } =
+    known ?? (await repo.commit(tree, head.commit, commitMessage(state, attempt, { summary, files: paths })));
+  for (const { path, why } of leftOut.slice(0, 20)) notice(run, `${path} was not committed: ${why}.`);
+  const changedNotes = notes === state.notes ? undefined : notes;
+  const returned = {
+    commit,
+    tree,
+    stop,
+    agentMs,
+    notes: changedNotes,
+    ...claims,
+    summary,
+    leftOut: leftOut.slice(0, 20),
+  };
+  run.journal.append({ type: "returned", n, ...returned });
+  return returned;
+}
+
+/** Has the agent work, unless the attempt is a dead process's and its agent cannot go on with it. */
+async function produce(
+  run: Run,
+  workspace: Workspace,
+  attempt: Attempt,
+  isNew: boolean,
+  signal: AbortSignal,
+): Promise<Returned> {
+  const { returned, rung, slot, from } = attempt;
+  const choices = choiceFor(run, rung);
+  const agent = await run.agent(choices[slot % choices.length] as AgentChoice);
+  const unfinished = !returned || returned.stop.kind === "interrupted" || returned.stop.ceiling === "time";
+  await workspace.open(returned ?? from, run.control.halt);
+  const intact = returned !== undefined || !workspace.pristine;
+  const goesOn =
+    !isNew && unfinished && intact && agent.resumes && agent.label === attempt.agent && !spentCeiling(run.state);
+  if (!isNew && !goesOn)
+    return returned ?? collect(run, workspace, attempt, { kind: "crashed", reason: "pawl died while it ran." }, 0);
+
+  if (returned) {
+    await workspace.ready(returned, run.control.halt);
+    layStatus(run, workspace);
+  }
+  workspace.pristine = false;
+  workspace.emptyScratch();
+  const briefing = await brief(run, attempt);
+  const began = performance.now();
+  const stop = await work(run, workspace, attempt, agent, briefing, signal);
+  return collect(run, workspace, attempt, stop, (returned?.agentMs ?? 0) + Math.round(performance.now() - began));
+}
+
+export async function iterate(run: Run, rung: number): Promise<void> {
+  const { state, journal, control } = run;
+  const isNew = state.open.length === 0;
+  if (isNew) await launch(run, rung);
+  const [race, fault] = [new AbortController(), new AbortController()];
+  const signal = AbortSignal.any([control.halt, race.signal, fault.signal]);
+  // One at a time, so that two workspaces' checks never fight over a port.
+  const bench = pLimit(1);
+
+  async function complete(attempt: Attempt): Promise<void> {
+    const { n, iteration } = attempt;
+    const workspace = run.workspace(attempt.slot);
+    const returned = await produce(run, workspace, attempt, isNew, signal);
+    liftStatus(run, workspace);
+    await run.refs.follow();
+    await bench(async () => {
+      control.halt.throwIfAborted();
+      const trial = { run, workspace, attempt, returned };
+      const began = performance.now();
+      const ruling = race.signal.aborted
+        ? unmeasured(trial, "cancelled", "Another attempt was proved first.")
+        : await (state.goal.wants === "red" ? judgeRed(trial) : judge(trial));
+      journal.append({ type: "judged", n, ...ruling, checksMs: Math.round(performance.now() - began) });
+      const proved = ruling.verdict === "accepted" && ruling.measurement?.clean && ruling.measurement.open === 0;
+      if (proved) race.abort({ kind: "cancelled" } satisfies Stop);
+    });
+    const { verdict, reason, commit } = attempt.judged ?? {};
+    const problem = await runHook(run, "after", {
+      iteration,
+      n,
+      verdict,
+      reason,
+      commit,
+      costUsd: attempt.spend.priced ? attempt.spend.costUsd : null,
+    });
+    if (problem) notice(run, problem);
+  }
+
+  const outcomes = state.open.filter(({ judged }) => !judged).map(complete);
+  // If one fails the others stop too, and the next resume judges them.
+  await Promise.allSettled(
+    outcomes.map((outcome) => outcome.catch(() => fault.abort({ kind: "interrupted" } satisfies Stop))),
+  );
+  await Promise.all(outcomes);
+}

@@ -1,0 +1,135 @@
+// Wires a run's parts together, lets the loop have it, and records how it ended.
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { openAgent } from "../../agents/index.ts";
+import type { Agent } from "../../core/agent.ts";
+import { messageOf, Refusal } from "../../core/errors.ts";
+import type { Ending } from "../../core/events.ts";
+import { exitCode, resultOf, type RunResult } from "../../core/result.ts";
+import { type AgentChoice, type Settings, teamOf } from "../../core/settings.ts";
+import { delivery } from "../../delivery/index.ts";
+import { keepBatches } from "../../git/batch.ts";
+import { Refs } from "../../git/refs.ts";
+import type { Repository } from "../../git/repository.ts";
+import { dotenvFiles } from "../../workspace/confine.ts";
+import { Control } from "../control.ts";
+import { pursue } from "../goals.ts";
+import { runHook } from "../hooks.ts";
+import { type Companion, notice, type Run } from "../run.ts";
+import { statusOf } from "../../workspace/status-file.ts";
+import { Workspace } from "../../workspace/workspace.ts";
+import { EvidenceStore } from "../../store/evidence.ts";
+import type { RunFolder } from "../../store/folder.ts";
+import type { Journal } from "../../store/journal.ts";
+import { readText, writeWhole } from "../../system/files.ts";
+import { learnSecrets, redact } from "../../system/secrets.ts";
+import { removeFolder } from "../../system/remove.ts";
+
+export interface Conducted {
+  result: RunResult;
+  exitCode: number;
+}
+
+export type Agents = (choice: AgentChoice) => Promise<Agent>;
+
+/** Finds out, before any money is spent, whether the agents and the sandbox can be had. */
+export async function preflight(repo: Repository, settings: Settings): Promise<Agents> {
+  for (const path of dotenvFiles(repo, settings))
+    learnSecrets(parseEnv(readText(path) ?? "") as Record<string, string>);
+  // The journal holds a webhook's address masked, so a resume finds it in the settings file.
+  const { notify, configFile } = settings;
+  const masked = notify.webhook?.startsWith("[secret") && configFile;
+  const written = masked
+    ? /webhook\W+(https?:[^\s"',}]+)/.exec(readText(join(repo.root, configFile)) ?? "")?.[1]
+    : notify.webhook;
+  if (!written?.includes("${")) learnSecrets({ WEBHOOK: written });
+  const opened = new Map<string, Promise<Agent>>();
+  const agents: Agents = (choice) => {
+    const key = redact(JSON.stringify(choice));
+    if (!opened.has(key)) opened.set(key, openAgent(repo.root, choice, settings));
+    return opened.get(key) as Promise<Agent>;
+  };
+  const sandbox = settings.sandbox && import("../../system/sandbox/index.ts").then((it) => it.sandboxProblem());
+  const [problem] = await Promise.all([sandbox, ...settings.ladder.flatMap(teamOf).map(agents)]);
+  if (problem) {
+    throw new Refusal(`The agent needs a sandbox, and there is none here. ${problem}`);
+  }
+  return agents;
+}
+
+export interface Opened {
+  repo: Repository;
+  folder: RunFolder;
+  journal: Journal;
+  agents: Agents;
+  /** The run's refs as they are now. */
+  refs: Map<string, string>;
+  /** How a resumed run had ended, which a refusal leaves as it was. */
+  earlier?: Ending;
+}
+
+/** The caller holds the run's lock. */
+export async function conduct(
+  { repo, folder, journal, agents, refs, earlier }: Opened,
+  companions: Companion[],
+): Promise<Conducted> {
+  const { state } = journal;
+  const workspaces: Workspace[] = [];
+  const run: Run = {
+    state,
+    journal,
+    repo,
+    folder,
+    agent: agents,
+    judged: new Map(),
+    refs: new Refs(repo, state, refs),
+    evidence: new EvidenceStore(folder),
+    control: new Control(folder, journal),
+    workspace: (slot) => (workspaces[slot] ??= new Workspace(repo, folder, journal, slot)),
+  };
+  const releaseBatches = keepBatches();
+  const along: Awaited<ReturnType<Companion>>[] = [];
+  let refusal: Refusal | undefined;
+  let ending: Ending;
+  try {
+    for (const companion of [...companions, delivery]) along.unshift(await companion(run));
+    await run.refs.follow();
+    if (state.settings.inPlace) await run.workspace(0).open(state.head);
+    ending = await pursue(run);
+    await run.refs.sync();
+  } catch (error) {
+    if (error instanceof Refusal) refusal = error;
+    ending = {
+      outcome: "broken",
+      reason: redact(process.env.PAWL_DEBUG && error instanceof Error ? String(error.stack) : messageOf(error)),
+    };
+  }
+
+  if (refusal && earlier) ending = earlier;
+
+  // Each of these is tried whatever became of the others: the disk may be full.
+  const problems: string[] = [];
+  const attempt = async (step: () => unknown): Promise<void> => {
+    try {
+      await step();
+    } catch (error) {
+      problems.push(redact(messageOf(error)));
+    }
+  };
+  await attempt(() => journal.append({ type: "ended", ...ending }));
+  run.control.close(state.ended !== undefined);
+  await attempt(() => writeWhole(folder.status, statusOf(state)));
+  await attempt(() => run.refs.sync());
+  await attempt(() => Promise.all(workspaces.flat().map((workspace) => workspace.close())));
+  if (ending.outcome === "already-green") await attempt(() => removeFolder(folder.workspaces));
+  await attempt(async () => {
+    const problem = await runHook(run, "end", resultOf(state, ending));
+    for (const text of [...problems.splice(0), ...(problem ? [problem] : [])]) notice(run, text);
+  });
+  for (const companion of along) await attempt(() => companion.end(ending));
+  await attempt(() => journal.close());
+  releaseBatches();
+  if (refusal) throw refusal;
+  const result = resultOf(state, ending);
+  return { result: { ...result, notices: [...result.notices, ...problems] }, exitCode: exitCode(ending) };
+}

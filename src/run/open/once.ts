@@ -1,0 +1,36 @@
+// A run of the daemon's goes ahead only if no earlier run of its job has paid for the same start.
+import { Refusal } from "../../core/errors.ts";
+import { jobRuns, startOf } from "../../daemon/history.ts";
+import { PAID } from "../../daemon/launch.ts";
+import { prepareBranch } from "../branch.ts";
+import type { Companion } from "../run.ts";
+import { forget } from "../../store/prune.ts";
+import { conduct, type Conducted, type Opened } from "./conduct.ts";
+
+class Paid extends Refusal {}
+
+/** It goes before every other companion, so a run that it refuses is neither announced nor pushed. */
+const gate: Companion = async (run) => {
+  const { state, repo, folder } = run;
+  const { settings, origin } = state;
+  // The loop meets the same failure or halt again, and reports it.
+  if (settings.prepare) await prepareBranch(run, settings.prepare).catch(() => undefined);
+  const start = startOf(settings, state.head.tree);
+  const earlier = jobRuns(repo).find(
+    (it) => it.job === origin.job && it.start === start && !it.idle && it.folder.name !== folder.name,
+  );
+  if (!earlier || (settings.prepare && !state.prepared)) return { end: () => undefined };
+  settings.hooks = {};
+  const { name } = earlier.folder;
+  const outcome = earlier.ended?.outcome ?? "cut off";
+  throw new Paid(`${PAID} ${name} (${outcome}).${outcome === "done" ? "" : ` Go on with \`pawl resume ${name}\`.`}`);
+};
+
+export async function conductOnce(opened: Opened, companions: Companion[]): Promise<Conducted> {
+  try {
+    return await conduct(opened, [gate, ...companions]);
+  } catch (error) {
+    if (error instanceof Paid) await forget(opened.repo, opened.folder, opened.journal.state.head.commit);
+    throw error;
+  }
+}

@@ -1,0 +1,133 @@
+import type { Layer } from "../../config/schema.ts";
+import { defined, ladderOf, sandboxOf } from "../../config/settings.ts";
+import { Refusal } from "../../core/errors.ts";
+import type { Happening } from "../../core/events.ts";
+import type { Settings } from "../../core/settings.ts";
+import { branchOf, isFinished, type State } from "../../core/state.ts";
+import { descends, isOwn } from "../../delivery/ancestry.ts";
+import { claimRun, fetchedTip, fetchRun } from "../../delivery/index.ts";
+import { branchRef, refsOf } from "../../git/refs.ts";
+import { Repository } from "../../git/repository.ts";
+import type { Companion } from "../run.ts";
+import { findRun, hasJournal, type RunFolder, runFolder } from "../../store/folder.ts";
+import { send } from "../../store/inbox.ts";
+import { Journal, readState } from "../../store/journal.ts";
+import { isLive, lockRun } from "../../store/lock.ts";
+import { isSuperseded } from "../../store/state-ref.ts";
+import { conduct, type Conducted, preflight } from "./conduct.ts";
+
+type Changes = Partial<Pick<Settings, "ladder" | "sandbox" | "push" | "pr">> & {
+  limits?: Layer["limits"];
+  from?: number;
+};
+
+/** The branch is about to follow the journal, which a checkout of it would not. `tip` is where to, if that is known. */
+async function freeBranch(repo: Repository, state: State, tip: string | undefined): Promise<void> {
+  const { run, settings } = state;
+  if (settings.inPlace) {
+    const { branch, commit } = await repo.head();
+    if (branch === branchOf(run) && commit !== tip) await repo.git.text(["update-ref", "--no-deref", "HEAD", commit]);
+    return;
+  }
+  const worktrees = await repo.git.text(["worktree", "list", "--porcelain"]);
+  if (!isFinished(state) && worktrees.split("\n").includes(`branch ${branchRef(run)}`)) {
+    throw new Refusal(
+      `Branch ${branchOf(run)} is checked out, and pawl never moves a checkout. Switch to another branch first.`,
+    );
+  }
+}
+
+/**
+ * A person may have committed on the branch since the run last had it, here or on the remote.
+ * That work is taken in, never overwritten.
+ */
+async function personsWork(
+  repo: Repository,
+  state: State,
+  refs: Map<string, string>,
+  there: string | undefined,
+): Promise<Extract<Happening, { type: "moved" }>[]> {
+  const { run, head } = state;
+  const here = refs.get(branchRef(run));
+  let tip = head.commit;
+  if (here && !(await isOwn(repo, state, here))) {
+    if (await descends(repo, tip, here)) tip = here;
+    else if (!isSuperseded(refs, here)) {
+      throw new Refusal(
+        `Branch ${branchOf(run)} was rewritten, and no longer holds ${tip.slice(0, 8)}. Rename it, then resume.`,
+      );
+    }
+  }
+  if (there && !(await isOwn(repo, state, there)) && (await descends(repo, tip, there))) tip = there;
+  const to = tip !== head.commit && (await repo.find(tip));
+  return to ? [{ type: "moved", to, why: "person" }] : [];
+}
+
+/** The caller holds the run's lock. */
+export async function goOn(
+  repo: Repository,
+  folder: RunFolder,
+  changes: Changes,
+  companions: Companion[],
+): Promise<Conducted> {
+  const journal = new Journal(folder.journal);
+  const { state } = journal;
+  const { from } = changes;
+  const { ladder, sandbox, push, pr } = { ...state.settings, ...defined(changes) };
+  const limits = { ...state.settings.limits, ...defined(changes.limits ?? {}) };
+  if (from && !state.attempts[from - 1]?.judged) {
+    throw new Refusal(
+      `Run ${folder.name} has no judged attempt ${from}. It has made ${state.attempts.length}; --from 0 is its start.`,
+    );
+  }
+  if (from !== undefined && state.open.some(({ returned }) => !returned)) {
+    throw new Refusal(
+      `Run ${folder.name} has work in its workspace that is not committed yet. Resume it once without --from.`,
+    );
+  }
+  const refs = await repo.refs(branchRef(folder.name), refsOf(folder.name));
+  const moves = await personsWork(repo, state, refs, fetchedTip(folder));
+  if (from !== undefined && moves.length > 0)
+    throw new Refusal(`--from would drop your own commits on ${branchOf(folder.name)}. Rename the branch first.`);
+  const agents = await preflight(repo, { ...state.settings, limits, ladder, sandbox });
+  await freeBranch(repo, state, from === undefined ? (moves[0]?.to ?? state.head).commit : undefined);
+  // Before anything is written, so that a machine that loses the race leaves the journal as it found it.
+  if (push) await claimRun(repo, folder, state, { limits, pr });
+  const earlier = state.ended;
+  journal.append({ type: "resumed", limits, ladder, sandbox, push, pr });
+  for (const move of from === undefined ? moves : [{ type: "reset", n: from } as const]) journal.append(move);
+  return conduct({ repo, folder, journal, agents, refs, earlier }, companions);
+}
+
+export interface Resume {
+  cwd: string;
+  name?: string;
+  flags: Layer;
+  from?: number;
+}
+
+/** Returns the run's name alone when it was live and paused, and has been told to go on. */
+export async function resume({ cwd, name, flags, from }: Resume, companions: Companion[]): Promise<Conducted | string> {
+  const repo = await Repository.open(cwd);
+  const folder =
+    name === undefined ? findRun(repo, name, (it) => !isFinished(readState(it.journal))) : runFolder(repo, name);
+  if (isLive(folder) && hasJournal(folder) && readState(folder.journal).paused) {
+    send(folder, { type: "paused", paused: false });
+    return folder.name;
+  }
+  const release = await lockRun(folder);
+  try {
+    const wishes = { push: flags.push, pr: flags.push === false ? false : flags.pr };
+    await fetchRun(repo, folder, wishes);
+    const { settings } = readState(findRun(repo, folder.name).journal);
+    const ladder = ladderOf(flags.agent ?? settings.ladder, flags);
+    // Its bounds stay as they were, and an agent chosen by name is confined unless the user says otherwise.
+    const sandbox =
+      flags.sandbox === false
+        ? false
+        : settings.sandbox || (flags.agent || flags.sandbox ? sandboxOf(ladder, flags.sandbox) : false);
+    return await goOn(repo, folder, { ...wishes, limits: flags.limits, ladder, sandbox, from }, companions);
+  } finally {
+    release();
+  }
+}

@@ -1,0 +1,140 @@
+// Beginning a run, or going on with the one that has its name.
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { firstUsableAgent } from "../../agents/index.ts";
+import { noChecks, type Request, resolveSettings } from "../../config/settings.ts";
+import { Refusal } from "../../core/errors.ts";
+import { JOURNAL_VERSION } from "../../core/events.ts";
+import { readStatus } from "../../core/notes.ts";
+import { DEFAULT_GOAL, type Settings, teamOf } from "../../core/settings.ts";
+import { isFinished, type State } from "../../core/state.ts";
+import { fetchRun } from "../../delivery/index.ts";
+import { branchRef, refsOf } from "../../git/refs.ts";
+import { Repository } from "../../git/repository.ts";
+import { startingPoint } from "../../git/starting-point.ts";
+import type { Companion } from "../run.ts";
+import { checkName, hasJournal, type RunFolder, runFolder } from "../../store/folder.ts";
+import { Journal, readState } from "../../store/journal.ts";
+import { lockRun } from "../../store/lock.ts";
+import { stateRef } from "../../store/state-ref.ts";
+import { readText } from "../../system/files.ts";
+import { redact, redactedJson } from "../../system/secrets.ts";
+import { conduct, type Conducted, preflight } from "./conduct.ts";
+import { goOn } from "./resume.ts";
+
+export type Start = Request & { name?: string };
+
+async function vet({ root }: Repository, settings: Settings): Promise<void> {
+  const { checks, tasksFile, redFirst, folder, inPlace, ladder, goal } = settings;
+  let open = false;
+  if (tasksFile) {
+    const text = readText(join(root, tasksFile), 2 ** 25);
+    if (text === undefined) throw new Refusal(`The task file ${tasksFile} does not exist.`);
+    open = (await import("../../tasks/index.ts"))
+      .readTasks(tasksFile, text)
+      .some(({ done, optional }) => !done && !optional);
+  }
+  if (checks.length === 0 && !open && (tasksFile || !redFirst)) throw noChecks();
+  if (redFirst && goal === DEFAULT_GOAL)
+    throw new Refusal('--red-first needs a goal to write tests for: pawl run "the goal" --red-first');
+  if (inPlace && ladder.some((rung) => teamOf(rung).length > 1))
+    throw new Refusal("--in-place has one workspace, so it cannot go with --parallel.");
+  // A hidden check first runs when the money has been spent.
+  for (const { name, run } of checks.filter(({ hidden }) => hidden)) {
+    const program = /^(?:\w+ +)?(\.{2}\/[\w./-]+)(\s|$)/.exec(run)?.[1];
+    if (program && !existsSync(resolve(root, folder, program)))
+      throw new Refusal(`Hidden check "${name}" cannot start: ${program} does not exist.`);
+  }
+}
+
+/** A name that no run or branch has, claimed by making its folder. */
+function unusedName(repo: Repository, { goal, tasksFile, push }: Settings, refs: Map<string, string>): string {
+  const words = redact(tasksFile ? "tasks" : goal.slice(0, 2000))
+    .toLowerCase()
+    .replace(/^[#\s]*goal\b/, "")
+    .match(/[a-z\d]{1,30}/g) ?? ["run"];
+  const stem = words.slice(0, 5).reduce((name, word) => (name.length + word.length < 36 ? `${name}-${word}` : name));
+  for (let count = 1; ; count++) {
+    // Other machines make up names for the same remote.
+    const name = push ? `${stem}-${randomBytes(3).toString("hex")}` : count === 1 ? stem : `${stem}-${count}`;
+    const { path } = runFolder(repo, name);
+    mkdirSync(dirname(path), { recursive: true });
+    if (!refs.has(branchRef(name)) && !refs.has(stateRef(name)) && mkdirSync(path, { recursive: true })) return name;
+  }
+}
+
+const aim = ({ checks, goal, promptFile, tasksFile, redFirst }: Settings): string =>
+  redactedJson([checks, promptFile ?? goal, tasksFile, redFirst]);
+
+const didNothing = ({ attempts, head, base }: State): boolean => attempts.length === 0 && head.commit === base.commit;
+
+async function discard(repo: Repository, folder: RunFolder): Promise<void> {
+  await repo.git.text(["update-ref", "-d", stateRef(folder.name)]);
+  for (const name of readdirSync(folder.path))
+    if (name !== "lock") rmSync(join(folder.path, name), { recursive: true });
+}
+
+export async function start(request: Start, companions: Companion[]): Promise<Conducted> {
+  // The daemon hands its runs a copy of its settings, and names their true file here. No program inherits that.
+  const daemons = process.env.PAWL_DAEMON_CONFIG;
+  delete process.env.PAWL_DAEMON_CONFIG;
+  const repo = await Repository.open(request.cwd);
+  if (request.name !== undefined) checkName(request.name);
+  const { settings, base: revision, limits } = await resolveSettings(repo.root, request, firstUsableAgent);
+  if (daemons) settings.configFile = relative(repo.root, daemons);
+  await vet(repo, settings);
+  const agents = await preflight(repo, settings);
+  const taken = await repo.refs("refs/heads/pawl", "refs/pawl/*/state");
+  if (taken.has("refs/heads/pawl"))
+    throw new Refusal('A branch named "pawl" keeps git from making pawl/<name>. Rename it: git branch -m pawl other');
+  const stem = request.name ?? unusedName(repo, settings, taken);
+
+  // A finished run keeps its name and branch, and new work under that name becomes NAME-2.
+  for (let count = 1; ; count++) {
+    const folder = runFolder(repo, count === 1 ? stem : `${stem}-${count}`);
+    const release = await lockRun(folder);
+    try {
+      if (request.name !== undefined) await fetchRun(repo, folder, settings);
+      const earlier = hasJournal(folder) ? readState(folder.journal) : undefined;
+      const again = { limits, push: settings.push, pr: settings.pr };
+      if (earlier && !didNothing(earlier) && !isFinished(earlier)) {
+        if (aim(earlier.settings) === aim(settings))
+          return await goOn(repo, folder, { ...again, ladder: settings.ladder, sandbox: settings.sandbox }, companions);
+        const advice = `Go on with \`pawl resume ${folder.name}\`, or choose another name.`;
+        throw new Refusal(`Run ${folder.name} is unfinished, and has another goal or other checks. ${advice}`);
+      }
+      const [{ origin, base, leftOut }, refs] = await Promise.all([
+        startingPoint(repo, settings, revision),
+        repo.refs(branchRef(folder.name), refsOf(folder.name)),
+      ]);
+      if (earlier && !didNothing(earlier)) {
+        const isRetry =
+          earlier.base.tree === base.tree && !settings.prepare && earlier.settings.goal === redact(settings.goal);
+        if (isRetry && aim(earlier.settings) === aim(settings)) return await goOn(repo, folder, again, companions);
+        continue;
+      }
+      const branch = refs.get(branchRef(folder.name));
+      if (branch && branch !== earlier?.head.commit)
+        throw new Refusal(`Branch pawl/${folder.name} exists, and is no run's. Choose another name.`);
+      if (earlier) await discard(repo, folder);
+
+      const { notes } = readStatus(readText(join(repo.root, settings.folder, "STATUS.md")) ?? "");
+      const started = {
+        version: JOURNAL_VERSION,
+        run: folder.name,
+        settings,
+        origin: { ...origin, job: request.job },
+        base,
+        notes,
+      };
+      const journal = new Journal(folder.journal, { type: "started", ...started });
+      for (const { path, why } of leftOut.slice(0, 20))
+        journal.append({ type: "notice", text: `Your uncommitted ${path} is not in the run: ${why}.` });
+      const go = daemons ? (await import("./once.ts")).conductOnce : conduct;
+      return await go({ repo, folder, journal, agents, refs }, companions);
+    } finally {
+      release();
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import { Refusal } from "../core/errors.ts";
+import { clip, oneLine } from "../core/text.ts";
+import { allOf, type Entry } from "./entry.ts";
+import { BOX, linesOf } from "./lines.ts";
+import { checksIn, idAndTitle, isOptional, needsIn, priorityIn, priorityUnder } from "./phrases.ts";
+
+const HALF_WRITTEN = /^\s*[-*+] \[[ xX]?$|^(?:<{7}|>{7}) /;
+/** A line in bold, which people use as a heading below all others. */
+const BOLD_LINE = /^\*\*([^*]+)\*\*:?$/;
+const BOLD_DEPTH = 7;
+const STARTS_BLOCK = /^[\s>]*(?:[-*+<|]|\d+[.)])/;
+const LONGEST_INTRODUCTION = 2000;
+
+interface Section {
+  depth: number;
+  title: string;
+  /** What it says before its first box. */
+  introduction: string;
+  introduced?: boolean;
+}
+
+interface Item {
+  entry: Entry;
+  /** Lines indented further belong to it. Negative for a heading, which takes all until the next of its depth. */
+  indent: number;
+  lines: string[];
+  checks: string[];
+}
+
+function entryFor(box: RegExpExecArray, offset: number, sections: Section[], above: Item[]): Entry {
+  const [, lead = "", mark = "", star, words = ""] = box;
+  const parent = above.at(-1)?.entry;
+  const headings = sections.map(({ title }) => title);
+  const trail = [...headings, ...above.map(({ entry }) => entry.title)].join(" > ");
+  const introduction = sections.findLast((section) => section.introduction.trim())?.introduction.trim();
+  const start = offset + lead.length;
+  return {
+    ...idAndTitle(words),
+    text: [trail && `Under: ${trail}`, introduction && clip(introduction, LONGEST_INTRODUCTION)]
+      .filter(Boolean)
+      .join("\n\n"),
+    done: /[x✓✔✅☑]/i.test(mark),
+    optional: !!star || !!parent?.optional || isOptional(words, headings),
+    priority: parent?.priority ?? priorityUnder(headings),
+    parent,
+    needs: [],
+    tick: () => ({ start, end: start + mark.length, replacement: "x" }),
+  };
+}
+
+export function markdownEntries(path: string, source: string): Entry[] {
+  const items: Item[] = [];
+  let open: Item[] = [];
+  let sections: Section[] = [];
+  let afterBlank = false;
+  for (const [index, line] of linesOf(path, source).entries()) {
+    const { text, code } = line;
+    const box = code ? null : BOX.exec(text);
+    if (!code && (HALF_WRITTEN.test(text) || box?.[4] === "")) {
+      throw new Refusal(`${path}:${index + 1}: "${text.trim()}" looks half written. Finish the line or remove it.`);
+    }
+    const margin = /^[\s>]*/.exec(text)?.[0] ?? "";
+    const indent = line.depth ? line.depth - BOLD_DEPTH : margin.replaceAll("\t", "    ").length;
+    const runsOn = !box && !line.depth && !afterBlank && !code && !STARTS_BLOCK.test(text);
+    if (text && !runsOn) open = open.filter((item) => item.indent < indent);
+    afterBlank = !text;
+
+    const bold = code || open.length > 0 ? undefined : BOLD_LINE.exec(text)?.[1];
+    const depth = line.depth ?? (bold ? BOLD_DEPTH : undefined);
+    const section = sections.at(-1);
+    if (depth) {
+      sections = sections.filter((outer) => outer.depth < depth);
+      if (!box) sections.push({ depth, title: oneLine(bold ?? text.replace(/^[\s#]+/, ""), 200), introduction: "" });
+    } else if (section && !section.introduced) {
+      if (box) section.introduced = true;
+      else if (section.introduction.length < LONGEST_INTRODUCTION && !/^[-=]{3,}$/.test(text))
+        section.introduction += `${text}\n`;
+    }
+
+    for (const item of open) item.lines.push(text.slice(Math.min(Math.max(0, item.indent), margin.length)));
+    const said = box?.[4] ?? text;
+    if (box) {
+      const item = { entry: entryFor(box, line.offset, sections, open), indent, lines: [said], checks: [] };
+      items.push(item);
+      open.push(item);
+    }
+    const own = open.at(-1);
+    if (!own || code) continue;
+    own.checks.push(...checksIn(said));
+    own.entry.needs.push(...needsIn(said));
+    own.entry.priority = priorityIn(said) ?? own.entry.priority;
+  }
+  if (items.length === 0) {
+    const fix = 'Write each task as "- [ ] what to do".';
+    throw new Refusal(`Found no tasks in ${path}: it has no checkbox outside code and comments. ${fix}`);
+  }
+  return items.map(({ entry, lines, checks }) =>
+    Object.assign(entry, { text: `${entry.text}\n\n${lines.join("\n")}`.trim(), check: allOf(checks) }),
+  );
+}

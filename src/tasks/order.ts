@@ -1,0 +1,99 @@
+import { Refusal } from "../core/errors.ts";
+import type { Task } from "../core/task.ts";
+import { some } from "../core/text.ts";
+import { type Entry, MEDIUM } from "./entry.ts";
+
+function slug(text: string): string {
+  return (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["task"]).join("-");
+}
+
+/** The file's own id, else the start of the title. Repeats are numbered in file order. */
+export function withIds(entries: readonly Entry[]): Map<Entry, string> {
+  const given = new Set(entries.map(({ id }) => id));
+  const counts = new Map<string, number>();
+  const taken = new Set<string>();
+  return new Map(
+    entries.map((entry) => {
+      const base = entry.id ?? Array.from(slug(entry.title)).slice(0, 40).join("").replace(/-$/, "");
+      let id = base;
+      while (taken.has(id) || (id !== entry.id && given.has(id))) {
+        counts.set(base, (counts.get(base) ?? 1) + 1);
+        id = `${base}-${counts.get(base)}`;
+      }
+      taken.add(id);
+      return [entry, id];
+    }),
+  );
+}
+
+/** Each entry's dependencies: its own, those of its parents, and its subtasks. */
+function dependencies(path: string, ids: Map<Entry, string>): Map<Entry, Set<Entry>> {
+  const key = (name: string): string => name.toLowerCase().replace(/^#/, "");
+  const named = new Map<string, Entry[]>();
+  const register = (name: string, entry: Entry): unknown => named.get(name)?.push(entry) ?? named.set(name, [entry]);
+  for (const [entry, id] of ids) {
+    register(key(entry.id ?? id), entry);
+    register(`title ${slug(entry.title)}`, entry);
+  }
+  const isBelow = (entry: Entry | undefined, top: Entry): boolean =>
+    !!entry && (entry === top || isBelow(entry.parent, top));
+  const prefixOf = (name = ""): string | undefined => /^([a-z]+-?)\d+$/.exec(key(name))?.[1];
+  const prefixes = new Set([...ids.keys()].map(({ id }) => prefixOf(id)));
+  const declared = new Map<Entry | undefined, Entry[]>();
+  const needs = new Map<Entry, Set<Entry>>();
+  for (const [entry, id] of ids) {
+    const own = entry.needs.flatMap(({ name, certain }) => {
+      const sibling = entry.parent?.id === undefined ? undefined : named.get(key(`${entry.parent.id}.${name}`));
+      const found = sibling ?? named.get(key(name)) ?? named.get(`title ${slug(name)}`) ?? [];
+      if (found.length === 1) return found;
+      if (!certain && !prefixes.has(prefixOf(name) ?? "none")) return [];
+      const fix = found.length > 1 ? "Give each its own id" : `Its ids are ${some([...ids.values()], 6)}`;
+      throw new Refusal(
+        `In ${path}, ${id} depends on "${name}", which names ${found.length > 1 ? `${found.length} tasks` : "no task"}. ${fix}.`,
+      );
+    });
+    // A parent waits for its subtasks, so a subtask cannot wait for its parent.
+    const inherited = (declared.get(entry.parent) ?? []).filter((other) => !isBelow(other, entry.parent ?? entry));
+    const all = [...inherited, ...own.filter((other) => !isBelow(entry.parent, other))];
+    declared.set(entry, all);
+    needs.set(entry, new Set(all));
+    if (entry.parent && (entry.parent.optional || !entry.optional)) needs.get(entry.parent)?.add(entry);
+  }
+  return needs;
+}
+
+/** By priority and then file order, with each task's dependencies brought forward to stand before it. */
+export function inWorkingOrder(path: string, ids: Map<Entry, string>): Task[] {
+  const needs = dependencies(path, ids);
+  const idOf = (entry: Entry): string => ids.get(entry) ?? "";
+  const unranked = [...ids.keys()].some(({ numbered }) => numbered) ? Number.MAX_SAFE_INTEGER : MEDIUM;
+  const ranked = [...ids.keys()].sort(
+    (a, b) => Number(a.optional) - Number(b.optional) || (a.priority ?? unranked) - (b.priority ?? unranked),
+  );
+  const rank = new Map(ranked.map((entry, index) => [entry, index]));
+  const lastFirst = (a: Entry, b: Entry): number => (rank.get(b) ?? 0) - (rank.get(a) ?? 0);
+  const placed = new Set<Entry>();
+  const waiting = new Set<Entry>();
+  const stack = ranked.toReversed();
+  for (let entry; (entry = stack.pop());) {
+    if (waiting.delete(entry)) placed.add(entry);
+    if (placed.has(entry)) continue;
+    waiting.add(entry);
+    stack.push(entry);
+    for (const other of [...(needs.get(entry) ?? [])].sort(lastFirst)) {
+      if (waiting.has(other)) {
+        const cycle = [...[...waiting].slice([...waiting].indexOf(other)), other].map(idOf).join(" → ");
+        throw new Refusal(`The tasks in ${path} depend on each other in a cycle: ${cycle}. Remove one of these links.`);
+      }
+      stack.push(other);
+    }
+  }
+  // What a required task waits for is required too.
+  const required = new Set(ranked.filter(({ optional }) => !optional));
+  for (const entry of required) if (!entry.done) for (const other of needs.get(entry) ?? []) required.add(other);
+  return [...placed].map((entry) => {
+    const { title, text, done, check } = entry;
+    const after = [...(needs.get(entry) ?? [])].map(idOf);
+    return { id: idOf(entry), title, text, done, optional: !required.has(entry), ...(check ? { check } : {}), after };
+  });
+}

@@ -1,0 +1,192 @@
+// Tasks kept as records in JSON or YAML: prd.json, feature_list.json, Task Master's tasks.json and their kin.
+import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { isMap, isNode, parseDocument, stringify } from "yaml";
+import { messageOf, Refusal } from "../core/errors.ts";
+import { oneLine } from "../core/text.ts";
+import { allOf, type Edit, type Entry, priorityOf } from "./entry.ts";
+
+type Fields = Record<string, unknown>;
+type Location = (string | number)[];
+/** The edit that gives the record at `location` this value for `key`, adding the key if it has none. */
+type SetField = (location: Location, key: string, value: string | number | boolean) => Edit;
+
+// Keys are compared in lower case, without "_" and "-". Earlier ones win.
+const KEYS = {
+  id: ["id", "taskid", "storyid", "featureid", "key"],
+  title: ["title", "name", "task", "story", "feature", "summary", "subject", "content", "text", "description"],
+  flag: [
+    "passes",
+    "passing",
+    "passed",
+    "done",
+    "completed",
+    "complete",
+    "isdone",
+    "iscompleted",
+    "implemented",
+    "checked",
+    "status",
+    "state",
+  ],
+  needs: ["dependson", "dependencies", "depends", "deps", "blockedby", "after"],
+  check: ["check", "checkcommand", "verifycommand", "testcommand"],
+  list: ["userstories", "stories", "tasks", "subtasks", "features", "items", "todos", "children"],
+};
+const DONE = /^(?:done|completed?|closed|finished|pass(?:ed|es|ing)?|implemented|resolved|verified|true|yes|1)$/i;
+const SET_ASIDE = /^(?:cancell?ed|deferred|skipped|optional|won'?t[ _-]?(?:do|fix))$/i;
+const DONE_FOR: Record<string, string> = { false: "true", no: "yes", failing: "passing", open: "closed" };
+
+const plain = (key: string | number = ""): string => String(key).toLowerCase().replaceAll(/[_-]/g, "");
+const isFields = (value: unknown): value is Fields => typeof value === "object" && !!value && !Array.isArray(value);
+const isWord = (value: unknown): value is string | number =>
+  typeof value === "number" || (typeof value === "string" && !!value.trim());
+
+function keyOf(
+  fields: Fields,
+  kind: keyof typeof KEYS,
+  fits: (value: unknown) => boolean = () => true,
+): string | undefined {
+  const keys = Object.keys(fields).filter((key) => KEYS[kind].includes(plain(key)) && fits(fields[key]));
+  return keys.sort((a, b) => KEYS[kind].indexOf(plain(a)) - KEYS[kind].indexOf(plain(b)))[0];
+}
+
+const flagOf = (fields: Fields): string | undefined =>
+  keyOf(fields, "flag", (value) => value === null || typeof value !== "object");
+
+function entriesIn(path: string, root: unknown, setField: SetField): Entry[] {
+  const entries: Entry[] = [];
+  let usualFlag: string | undefined;
+  let usualDone: string | undefined;
+
+  const add = (fields: Fields, location: Location, parent: Entry | undefined, sections: string[]): Entry => {
+    const get = (kind: keyof typeof KEYS, fits?: (value: unknown) => boolean): unknown =>
+      fields[keyOf(fields, kind, fits) ?? ""];
+    const listed = (kind: keyof typeof KEYS): string[] =>
+      [get(kind)]
+        .flat()
+        .map((item) => (isFields(item) ? item.id : item))
+        .filter(isWord)
+        .map(String);
+    const given = [get("id", isWord), typeof location.at(-1) === "string" ? location.at(-1) : undefined].find(isWord);
+    const title = [get("title", isWord), given].find(isWord);
+    if (title === undefined)
+      throw new Refusal(`In ${path}, the task at ${location.join(".")} has no title or description. Give it one.`);
+    const flag = flagOf(fields);
+    const state = fields[flag ?? ""] as string | number | boolean | null | undefined;
+    const done = DONE.test(String(state).trim());
+    usualFlag ??= flag;
+    if (done && typeof state === "string") usualDone ??= state;
+    const { [flag ?? ""]: _, ...told } = fields;
+    return {
+      id:
+        given === undefined
+          ? undefined
+          : parent?.id && /^\d+$/.test(String(given))
+            ? `${parent.id}.${given}`
+            : String(given),
+      title: oneLine(String(title), 200),
+      text:
+        (sections.length > 0 ? `Under: ${sections.join(" > ")}\n\n` : "") + stringify(told, { lineWidth: 0 }).trimEnd(),
+      done,
+      optional:
+        fields.optional === true ||
+        !!parent?.optional ||
+        [fields.status, fields.priority].some((word) => isWord(word) && SET_ASIDE.test(`${word}`)),
+      check: allOf(listed("check")),
+      priority: priorityOf(fields.priority) ?? parent?.priority,
+      numbered: typeof fields.priority === "number",
+      parent,
+      needs: listed("needs")
+        .flatMap((names) => (Array.isArray(get("needs")) ? [names] : names.split(/\s*,\s*/)))
+        .filter((name) => !/^none$/i.test(name))
+        .map((name) => ({ name, certain: true })),
+      tick() {
+        const key = flag ?? usualFlag ?? "passes";
+        const worded = typeof state === "string" || /^stat/i.test(key);
+        return setField(
+          location,
+          key,
+          worded ? (usualDone ?? DONE_FOR[String(state)] ?? "done") : typeof state === "number" ? 1 : true,
+        );
+      },
+    };
+  };
+
+  const walk = (value: unknown, location: Location, parent: Entry | undefined, sections: string[]): void => {
+    const inList = typeof location.at(-1) === "number";
+    const known = KEYS.list.includes(plain(location.at(-2))) || (inList && location.length === 1);
+    if (Array.isArray(value)) return value.forEach((item, index) => walk(item, [...location, index], parent, sections));
+    if (known && inList && !parent && !isFields(value)) {
+      throw new Refusal(
+        `In ${path}, the task at ${location.join(".")} has nowhere to be ticked. Write it as {"title": "…", "passes": false}.`,
+      );
+    }
+    if (!isFields(value)) return;
+    const title = value[keyOf(value, "title", isWord) ?? ""];
+    const holdsTasks = keyOf(value, "list", (list) => Array.isArray(list) && list.some(isFields));
+    const isTask = flagOf(value) === undefined ? known && !holdsTasks : known || (inList && isWord(title));
+    const entry = isTask ? add(value, location, parent, sections) : undefined;
+    if (entry) entries.push(entry);
+    for (const [key, inner] of Object.entries(value)) {
+      const within = isWord(title) ? [...sections, oneLine(String(title), 200)] : sections;
+      if (!entry || KEYS.list.includes(plain(key))) walk(inner, [...location, key], entry ?? parent, within);
+    }
+  };
+
+  walk(root, [], undefined, []);
+  if (entries.length > 0) return entries;
+  throw new Refusal(
+    `Found no tasks in ${path}. It needs a list, alone or under a key such as "tasks" or "userStories", of records like {"title": "…", "passes": false}.`,
+  );
+}
+
+export function jsonEntries(path: string, source: string): Entry[] {
+  const errors: ParseError[] = [];
+  const tree = parseTree(source, errors, { allowTrailingComma: true });
+  const [error] = errors;
+  if (error || !tree) {
+    const line = source.slice(0, error?.offset).split("\n").length;
+    const what = printParseErrorCode(error?.error ?? 4)
+      .replaceAll(/\B[A-Z]/g, " $&")
+      .toLowerCase();
+    const found = oneLine(source.slice(error?.offset), 20);
+    throw new Refusal(
+      `${path}:${line}: not valid JSON (${what} at ${found ? `"${found}"` : "the end"}). If the file is half written, finish it.`,
+    );
+  }
+  return entriesIn(path, getNodeValue(tree), (location, key, value) => {
+    const fields = findNodeAtLocation(tree, location)?.children ?? [];
+    const old = fields.findLast((field) => field.children?.[0]?.value === key)?.children?.[1];
+    const { offset, length } = old ?? fields.at(-1) ?? tree;
+    if (old) return { start: offset, end: offset + length, replacement: JSON.stringify(value) };
+    const gap = source.slice(source.slice(0, offset).trimEnd().length, offset) || " ";
+    return { start: offset + length, end: offset + length, replacement: `,${gap}"${key}": ${JSON.stringify(value)}` };
+  });
+}
+
+export function yamlEntries(path: string, source: string): Entry[] {
+  const document = parseDocument(source);
+  let root: unknown;
+  try {
+    if (document.errors[0]) throw document.errors[0];
+    root = document.toJS();
+  } catch (error) {
+    throw new Refusal(
+      `${path} is not valid YAML: ${messageOf(error).split(/:?\n/)[0]}. If it is half written, finish it.`,
+    );
+  }
+  return entriesIn(path, root, (location, key, value) => {
+    const [record, old] = [location, [...location, key]].map((place) => document.getIn(place, true));
+    if (isNode(old) && old.range) {
+      const [start, end] = old.range;
+      const quote = /^["']/.exec(source.slice(start, end))?.[0] ?? "";
+      return { start, end, replacement: `${source[start - 1] === ":" ? " " : ""}${quote}${value}${quote}` };
+    }
+    if (!isMap(record) || !record.range)
+      throw new Refusal(`In ${path}, the task at ${location.join(".")} is an alias. Write it out.`);
+    const start = record.range[0] + (record.flow ? 1 : 0);
+    const margin = " ".repeat(start - source.lastIndexOf("\n", start) - 1);
+    const gap = record.flow ? ", " : (source.includes("\r\n") ? "\r\n" : "\n") + margin;
+    return { start, end: start, replacement: `${key}: ${value}${gap}` };
+  });
+}
