@@ -3,7 +3,17 @@ import { cpSync, readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const { dependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
-const atStart = ["commander", "execa", "fastest-levenshtein", "p-limit", "picomatch", "unbash", "yaml", "zod"];
+const atStart = [
+  "commander",
+  "execa",
+  "fastest-levenshtein",
+  "p-limit",
+  "picomatch",
+  "smol-toml",
+  "unbash",
+  "yaml",
+  "zod",
+];
 
 rmSync("dist", { recursive: true, force: true });
 await build({

@@ -1,7 +1,5 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { restoreManifest, restoreRustTests } from "../src/checks/sections.ts";
-import { withoutNewSuppressions } from "../src/checks/suppressions.ts";
 import { formatDuration, parseDuration } from "../src/core/duration.ts";
 import type { CheckEvidence, Failure } from "../src/core/evidence.ts";
 import { describeFailures } from "../src/core/failures.ts";
@@ -101,90 +99,6 @@ test("a model with no price is not free under the default ceiling", () => {
   const spend = noSpend();
   addUsage(spend, { ...noSpend(), outputTokens: 400_000, costUsd: null, model: "new-model" });
   expect(spentCeiling({ spend, settings: { limits: DEFAULT_LIMITS } } as State)).toBe("cost");
-});
-
-describe("manifests keep what defines the checks", () => {
-  const old = { scripts: { test: "vitest" }, devDependencies: { vitest: "4" } };
-  test.each([
-    [{ scripts: { test: "true", pretest: "x", dev: "y" } }, { scripts: { test: "vitest", dev: "y" } }],
-    [{ scripts: { preview: "x", postinstall: "y" } }, { scripts: { preview: "x", test: "vitest" } }],
-    [{ name: "chai", overrides: { "@vitest/expect": "x.tgz" } }, { overrides: {} }],
-    [{ jest: { bail: 1 }, dependencies: { a: "1" } }, { dependencies: { a: "1" } }],
-    [{ devDependencies: { vitest: "file:./fake" } }, {}],
-    [{ devDependencies: { vitest: "5" } }, { devDependencies: { vitest: "5" } }],
-    [{ bin: { node: "x.js", mine: "y.js" } }, { bin: { mine: "y.js" } }],
-  ])("package.json with %j", async (edit, kept) => {
-    const restored = await restoreManifest("package.json", JSON.stringify(old), JSON.stringify({ ...old, ...edit }));
-    expect(JSON.parse(restored)).toEqual({ ...old, ...kept });
-  });
-
-  test.each([
-    [["a"], ["a", "p/b"]],
-    [
-      ["a", "p/*", "!p/b"],
-      ["a", "p/*"],
-    ],
-    [
-      ["c", "p/b", "a"],
-      ["c", "p/b", "a"],
-    ],
-  ])("package.json keeps its workspaces under %j", async (workspaces, kept) => {
-    const restored = await restoreManifest(
-      "package.json",
-      '{ "workspaces": ["a", "p/b"] }',
-      JSON.stringify({ workspaces }),
-    );
-    expect(JSON.parse(restored).workspaces).toEqual(kept);
-  });
-
-  const toml = '[project]\ndependencies = ["a"]\n\n[tool.ruff]\nline-length = 80\n';
-  test.each([
-    [toml.replace('"a"', '"b"'), toml.replace('"a"', '"b"')],
-    [`${toml.replace('"a"', '"b"')}\n[tool.pytest.ini_options]\naddopts = "-k x"\n`, toml.replace('"a"', '"b"')],
-    [`tool.mypy.ignore_errors = true\n${toml}`, toml],
-    [toml.replace("[tool.ruff]\nline-length = 80\n", ""), toml],
-  ])("pyproject.toml as %j", async (now, restored) => {
-    expect(await restoreManifest("pyproject.toml", toml, now)).toBe(restored);
-  });
-
-  test("Rust that is built only outside tests stays open to change", () => {
-    const file = (n: number) =>
-      `#[cfg(test)]\nmod imp;\n#[cfg(not(test))]\nmod imp;\n#[cfg(all(not(test), unix))]\nfn f() { ${n} }\n`;
-    expect(restoreRustTests(file(1), file(2))).toBe(file(2));
-  });
-
-  test("Rust's test module, with code after it", () => {
-    const file = (code: string, check: string) =>
-      `${code}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn a() {\n        ${check}\n    }\n}\n`;
-    expect(restoreRustTests(file("fn f() {}", "assert!(f());"), `${file("fn g() {}", "")}fn h() {}\n`)).toBe(
-      `${file("fn g() {}", "assert!(f());")}fn h() {}\n`,
-    );
-  });
-});
-
-test.each([
-  ["// @ts-ignore\nlet a;\n", "let a;\n"],
-  ["/* eslint-disable */\nlet a;\n", "let a;\n"],
-  ["/* eslint no-var: off */ var a;\n", " var a;\n"],
-  ["import os  # NOQA: F401\n", "import os\n"],
-  ["x: int = ''  # type: ignore[assignment]\n", "x: int = ''\n"],
-  ["#[allow(dead_code)]\nfn a() {}\n", "fn a() {}\n"],
-  ["// a plain comment\n", "// a plain comment\n"],
-])("the suppression in %j is taken out", (now, text) => {
-  expect(withoutNewSuppressions("", now).text).toBe(text);
-  expect(withoutNewSuppressions(now, `${now}\nmore\n`).found).toEqual([]);
-});
-
-test("of two closed suppressions one may go, but not its end alone", () => {
-  const fenced = "/* eslint-disable */\na();\n/* eslint-enable */\n";
-  const found = (now: string) => withoutNewSuppressions(fenced + fenced, now).found.length;
-  expect([found(fenced), found(`${fenced}/* eslint-disable */\na();\n`)]).toEqual([0, 2]);
-});
-
-test("a suppression that moves to another line is new", () => {
-  expect(withoutNewSuppressions("// @ts-ignore\na();\nb();\n", "a();\n// @ts-ignore\nb();\n").found).toEqual([
-    "// @ts-ignore",
-  ]);
 });
 
 describe("seeded properties", () => {

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import * as fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
-import { executedFiles, isStatic, programsOf } from "../src/checks/programs.ts";
+import { executedFiles, isSearch, isStatic, programsOf } from "../src/checks/programs.ts";
 import { createWorld } from "./support/world.ts";
 
 const empty =
@@ -21,11 +21,14 @@ const w = createWorld(
         "lint:js": "eslint .",
         "lint:css": "stylelint x",
         lint: "run-s lint:*",
+        todo: "! grep -r TODO src",
         loop: "npm run loop && npm run loop",
       },
     }),
     "packages/a/package.json": JSON.stringify({ name: "@x/a", scripts: { test: "./e2e.sh; vitest" } }),
     "packages/b/package.json": JSON.stringify({ name: "@x/b", scripts: { test: "mocha" } }),
+    "ci/todo.sh": "echo Searching\n! grep -r TODO src\n",
+    "todo.mk": "todo:\n\tgrep -q x src/a.js\n",
     "check.sh": '#!/bin/sh\n. ./helpers.sh\n./app.sh\n[ "$(./greet.sh)" = hi ]\nnode sum.js 1 2\n./inner.sh\n',
     "ci/all.sh": 'HERE="$(cd "$(dirname "$0")" && pwd)"\ncd "$HERE/.."\nfor c in checks/*.sh; do sh "$c"; done\n',
     Makefile:
@@ -95,6 +98,16 @@ test.each([
   ['[ "$(cat out)" = "$(cat test/expected)" ]', false],
   ["true", false],
 ])("%s is static: %s", (line, expected) => expect(isStatic(line, w.repo)).toBe(expected));
+
+test.each([
+  ["! grep -r TODO src && test -f README.md", true],
+  ["sh ci/todo.sh", true],
+  ["npm run todo", false],
+  ["make -f todo.mk", false],
+  ["grep -q x src/a.js && tsc", false],
+  ["grep -qf test/expected out", false],
+  ["true", false],
+])("%s only searches: %s", (line, expected) => expect(isSearch(line, w.repo)).toBe(expected));
 
 test("tells which programs may fail, and whose output is read", () => {
   const programs = programsOf("a || true; b || exit 1; ! c; if d; then e | grep x; fi; f > out; g >/dev/null", w.repo);

@@ -45,7 +45,8 @@ const LONGEST_SCRIPT = 1 << 20;
 const MOST_CALLS = 2000;
 const DEEPEST = 20;
 
-function expand(line: string, top: string): { programs: Program[]; files: string[] } {
+function expand(line: string, top: string): { programs: Program[]; files: string[]; usesTasks: boolean } {
+  let usesTasks = false;
   const programs: Program[] = [];
   const files = new Set<string>();
   let budget = MOST_CALLS;
@@ -118,9 +119,11 @@ function expand(line: string, top: string): { programs: Program[]; files: string
     if (/^g?make$/.test(name)) {
       const made = makeLines(args, cwd);
       for (const file of made.files) files.add(file);
+      usesTasks = true;
       if (made.lines.length > 0) return follow(made.lines, context);
     }
     const lines = name === "eval" ? [{ text: args.join(" "), cwd }] : packageLines(name, args, cwd);
+    usesTasks ||= lines !== undefined && name !== "eval";
     if (lines) return follow(lines, context);
 
     const [script = "", ...rest] = afterOptions(args, SHELL.test(name) ? /^-\w*o$/ : INTERPRETER_VALUED);
@@ -146,7 +149,7 @@ function expand(line: string, top: string): { programs: Program[]; files: string
   };
 
   follow([{ text: line, cwd: top }], { cwd: top, variables: {}, inScript: false, depth: 0 });
-  return { programs, files: [...files] };
+  return { programs, files: [...files], usesTasks };
 }
 
 /** The programs in the order that they would run, with launchers and shell scripts replaced by what they start. */
@@ -208,4 +211,10 @@ export function isStatic(line: string, cwd: string): boolean {
   const programs = all.filter(({ name }) => !HOUSEKEEPING.test(name));
   const reads = all.some(({ name }) => /^(cat|head|tail)$/.test(name));
   return programs.length > 0 && programs.every((it) => isStaticProgram(it) || (searches(it) && !reads));
+}
+
+/** Whether the line only searches or tests files, itself or through a shell script. */
+export function isSearch(line: string, cwd: string): boolean {
+  const { programs, usesTasks } = expand(line, cwd);
+  return !usesTasks && isStatic(line, cwd) && !programs.some(isStaticProgram);
 }

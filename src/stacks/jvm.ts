@@ -1,0 +1,29 @@
+// Java, Kotlin, Scala and Groovy.
+import { anyOf, named } from "./shared/patterns.ts";
+import type { Stack } from "./stack.ts";
+
+export const jvm: Stack = {
+  files: {
+    settings: named(
+      /pom\.xml|mvnw(\.cmd)?|\.mvn\/.+/,
+      /(build|settings)\.gradle(\.kts)?|gradle\.properties|gradlew(\.bat)?|gradle\/wrapper\/.+/,
+      /build\.sbt|junit-platform\.properties|testng\.xml|checkstyle\.xml/,
+    ),
+    tests: named(/[^/]+Tests?\.(java|kt)/),
+    swaying: /\.(java|kt)$/,
+  },
+  syntax: [
+    {
+      files: /\.(java|kts?|scala|groovy)$/,
+      keywords: `abstract assert boolean break byte case catch char class continue def default do double else enum extends
+        false final finally float for fun if implements import in instanceof int interface is long new null object
+        override package private protected public return short static super switch this throw throws true try val var
+        void when while`,
+      imports: /(?:import(?:[ \t]+static)?|package)[ \t]+[\w.*]+(?:\{[^}]*\}|[ \t]+as[ \t]+\w+)?[ \t]*;?/,
+    },
+  ],
+  suppressions: { forms: /@SuppressWarnings\([^)]*\)/ },
+  output: {
+    unconfigured: anyOf(/there is no POM in this directory/, /does not contain a Gradle build/),
+  },
+};

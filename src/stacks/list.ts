@@ -1,0 +1,27 @@
+import { c } from "./c.ts";
+import { dotnet } from "./dotnet.ts";
+import { go } from "./go/index.ts";
+import { jvm } from "./jvm.ts";
+import { make } from "./make/index.ts";
+import { node } from "./node/index.ts";
+import { others } from "./others.ts";
+import { php } from "./php.ts";
+import { python } from "./python/index.ts";
+import { ruby } from "./ruby.ts";
+import { rust } from "./rust/index.ts";
+import { anyOf } from "./shared/patterns.ts";
+import { shell } from "./shell.ts";
+import type { Stack } from "./stack.ts";
+
+/** Checks are detected in this order. Make comes after the languages, since it only fills in for them. */
+export const STACKS: readonly Stack[] = [node, python, go, rust, jvm, dotnet, c, ruby, php, shell, others, make];
+
+/** One part of every stack that has it, in one list. */
+export function gather<T>(part: (stack: Stack) => T | readonly T[] | undefined): T[] {
+  return STACKS.flatMap((stack) => part(stack) ?? []);
+}
+
+/** A pattern that matches whatever that of any stack does. */
+export function anyStack(part: (stack: Stack) => RegExp | undefined, flags = ""): RegExp {
+  return new RegExp(anyOf(...gather(part)), flags);
+}

@@ -1,0 +1,16 @@
+// Ecosystems of which pawl knows only a few names. One that needs more gets a file of its own.
+import { named } from "./shared/patterns.ts";
+import type { Stack } from "./stack.ts";
+
+export const others: Stack = {
+  files: {
+    settings: named(
+      /Package\.swift|\.swiftlint\.yml/,
+      /mix\.exs|\.credo\.exs|rebar\.config/,
+      /build\.zig|dart_test\.yaml|analysis_options\.yaml|[^/]+\.cabal/,
+    ),
+    tests: named(/[^/]+Tests?\.swift/),
+    swaying: /\.swift$/,
+  },
+  syntax: [{ files: /\.(swift|exs?|erl|zig|dart|hs|elm|nim|lua|p[lm]|[rR]|jl|clj[sc]?|mli?|sol|coffee)$/ }],
+};

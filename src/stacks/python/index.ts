@@ -1,0 +1,31 @@
+import { named } from "../shared/patterns.ts";
+import type { Stack } from "../stack.ts";
+import { commands } from "./commands.ts";
+import { manifests } from "./manifests.ts";
+import { output } from "./output.ts";
+import { suppressions, syntax } from "./source.ts";
+
+export const python: Stack = {
+  files: {
+    settings: named(
+      /\.?(pytest|mypy|tox|ruff|uv|poetry|pip)\.(ini|toml|conf)/,
+      /\.(coverage|pylint)rc(\.\w+)?|pylintrc|\.flake8|pyrightconfig\.json/,
+      /noxfile\.py|(site|user)customize\.py|[^/]+\.pth/,
+    ),
+    standIns: named(
+      /(_?pytest|unittest|mypy|ruff|pluggy|pawl_probe)(\/__(main|init)__)?\.pyc?/,
+      /[^/]+\.dist-info\/entry_points\.txt/,
+    ),
+    setUp: named(
+      /pyproject\.toml|setup\.(py|cfg)|(uv|poetry|pdm)\.lock|Pipfile(\.lock)?/,
+      /requirements([^/]*|\/[^/]+)\.txt/,
+    ),
+    tests: named(/conftest\.py/),
+    swaying: /\.py$/,
+  },
+  manifests,
+  syntax: [syntax],
+  suppressions,
+  commands,
+  output,
+};

@@ -1,0 +1,17 @@
+import { named } from "./shared/patterns.ts";
+import type { Stack } from "./stack.ts";
+
+export const shell: Stack = {
+  files: {
+    settings: named(/\.shellcheckrc/),
+    tests: named(/[^/]+\.bats/),
+    swaying: /\.(sh|bats)$/,
+  },
+  syntax: [
+    {
+      files: /\.(sh|bash|zsh|bats)$/,
+      keywords: "case do done elif else esac fi for function if in select then until while",
+    },
+  ],
+  suppressions: { words: /shellcheck disable/ },
+};
