@@ -33,7 +33,7 @@ await build({
 
 // Probes run inside a check's own programs, on whichever Node the project uses.
 await build({
-  entryPoints: ["src/probes/node.ts", "src/probes/go.ts"],
+  entryPoints: ["src/stacks/probes/node.ts", "src/stacks/probes/go.ts"],
   outdir: "dist/probes",
   outExtension: { ".js": ".cjs" },
   bundle: true,

@@ -4,6 +4,7 @@ import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { shellWord } from "../src/core/text.ts";
+import { packageCaches } from "../src/stacks/caches.ts";
 import { type Bounds, openSandbox, sandboxProblem } from "../src/system/sandbox/index.ts";
 import { admits, parseHost } from "../src/system/sandbox/proxy.ts";
 import { seatbeltProfile } from "../src/system/sandbox/seatbelt.ts";
@@ -26,12 +27,15 @@ function machine(files: Record<string, string> = {}) {
     fs.writeFileSync(home(name), text);
   }
   async function open({ write = [], read = [], hide = [], network = true }: Partial<Bounds> = {}) {
-    const sandbox = await openSandbox({
-      write: [workspace, ...write],
-      read: [w.repo, ...read],
-      hide: [home("state"), ...hide],
-      network,
-    });
+    const sandbox = await openSandbox(
+      {
+        write: [workspace, ...write],
+        read: [w.repo, ...read],
+        hide: [home("state"), ...hide],
+        network,
+      },
+      packageCaches(),
+    );
     onTestFinished(() => sandbox.close());
     const sh = (command: string | string[], more = {}) =>
       run({ command, cwd: workspace, env: w.env, sandbox, ...more });

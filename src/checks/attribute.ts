@@ -1,24 +1,19 @@
 // Ties what was reported to the programs of the check's line, and decides which of it counts.
-import { isAbsolute, join, relative, resolve } from "node:path";
+import { isAbsolute, relative, resolve } from "node:path";
+import { anyStack, anyStackWhole, gather } from "../stacks/list.ts";
+import type { Report, Result } from "../stacks/report.ts";
+import { operands } from "../stacks/shared/options.ts";
+import type { Program } from "../stacks/stack.ts";
+import { isRunOf, toolNamed, TOOLS } from "../stacks/tools.ts";
 import { isWithin, readText } from "../system/files.ts";
-import { operands } from "./expand/options.ts";
-import { manifestIn } from "./expand/packages.ts";
+import { isFile } from "../system/glob.ts";
 import { definesCheck } from "./expand/role.ts";
-import { isFile } from "./glob.ts";
-import type { Program } from "./programs.ts";
 import type { Finding } from "./read/findings.ts";
-import type { Report, Result } from "./result.ts";
 
-/** Programs that run a script of the project's, inside which anything may be started. */
-const INTERPRETER = /^(node|tsx|ts-node|zx|python[\d.]*|ruby|perl)$/;
-const LINTER = /^(tsc|eslint)$/;
-const ALIASES: Record<string, RegExp> = { tsc: /^(tsc|tsgo|vue-tsc)$/, mypy: /^d?mypy$/ };
+const SCRIPT_HOST = anyStackWhole(({ output }) => output?.scriptHosts);
+const DEFINES_TESTS = anyStack(({ output }) => output?.definesTests);
 
-function isRunOf(tool: string, { name, args, cwd }: Program, at?: string): boolean {
-  if (tool === "node:test") return args.includes("--test") || args.some((arg) => resolve(cwd, arg) === at);
-  const [program = "", verb] = tool.split(" ");
-  return (ALIASES[program]?.test(name) ?? name === program) && (!verb || args.includes(verb));
-}
+const isOfTests = ({ tool }: Report): boolean => !toolNamed(tool).isLinter;
 
 /**
  * Tests fail whatever the exit status, which the code under test can set. The exception is a command that succeeds
@@ -30,9 +25,9 @@ export function testResults(reports: readonly Report[], programs: readonly Progr
   const isJudged = ({ tool, at }: Report): boolean => {
     const runs = programs.filter((program) => isRunOf(tool, program, at));
     if (runs.length > 0) return runs.some(({ tolerated, consumed }) => tolerated || consumed);
-    return programs.some(({ name }) => INTERPRETER.test(name) || /\.[cm]?js$|\.py$/.test(name));
+    return programs.some(({ name }) => SCRIPT_HOST.test(name));
   };
-  const runs = reports.filter(({ tool }) => !LINTER.test(tool));
+  const runs = reports.filter(isOfTests);
   const judged = new Set(runs.filter(isJudged));
   for (const report of judged) for (const result of report.results) latest.set(keyOf(result), report);
   return runs.flatMap((report) =>
@@ -58,22 +53,67 @@ export function withoutOwnExits(reports: readonly Report[], cwd: string): Report
 }
 
 /**
- * A load failure promises tests under its id once it is mended. Mocha, pytest and unittest also load folders and
+ * A load failure promises tests under its id once it is mended. Some runners also load folders and
  * files of helpers, which have none to give.
  */
 export function asFindingIfTestless(result: Result, reports: readonly Report[]): Result {
   const { kind, status, file } = result;
   if (kind !== "load" || status !== "failed" || !file || !isAbsolute(file)) return result;
-  if (!reports.some(({ tool }) => /^(mocha|pytest|unittest)$/.test(tool))) return result;
-  const hasTests = /\b(it|test|specify|describe|suite)\s*[.(]|def test|class Test/.test(readText(file) ?? "");
+  if (!reports.some(({ tool }) => toolNamed(tool).loadsHelpers)) return result;
+  const hasTests = DEFINES_TESTS.test(readText(file) ?? "");
   return hasTests ? result : { ...result, kind: "finding", blocking: true };
 }
 
-function failsOnWarnings({ name, args, cwd }: Program, warnings: number): boolean {
-  if (name !== "oxlint") return false;
-  const settings = `${args.join(" ")} ${readText(join(cwd, ".oxlintrc.json"))}`;
-  const [, most = Infinity] = /(?:--max-warnings[= ]|"maxWarnings":\s*)(\d+)/.exec(settings) ?? [];
-  return /--deny-warnings|"denyWarnings":\s*true/.test(settings) || warnings > Number(most);
+/** The findings that linters' probes reported. The nth start of a linter is its nth run in the line. */
+function probedFindings(reports: readonly Report[], programs: readonly Program[]): Result[] {
+  return TOOLS.filter(({ isLinter }) => isLinter).flatMap(({ name }) => {
+    const stages = programs.flatMap((program, stage) => (isRunOf(name, program) ? [stage] : []));
+    const starts = reports.filter(({ tool }) => tool === name);
+    return starts.flatMap(({ results }, nth) => results.map((result) => ({ ...result, stage: stages[nth] })));
+  });
+}
+
+/** One tool's part in a check. */
+interface Runs {
+  all: Program[];
+  /** Those that may have printed a finding, the likeliest first. */
+  suspects: Program[];
+  /** Whether a probe saw it start. */
+  wasSeen: boolean;
+  /** Those that the warnings made fail. */
+  strict: Program[];
+}
+
+function runsOf(name: string, reports: readonly Report[], programs: readonly Program[], warnings: number): Runs {
+  const tool = toolNamed(name);
+  const all = programs.filter((program) => isRunOf(name, program));
+  const unprobed = all.filter((program) => !tool.isProbed?.(program));
+  const started = reports.filter((report) => report.tool === name).length;
+  return {
+    all,
+    // In a chain, the last one that was started is the one that failed.
+    suspects: started > 0 ? unprobed.slice(0, started).reverse() : unprobed,
+    wasSeen: started > 0,
+    strict: all.filter((program) => tool.failsOnWarnings?.(program, warnings)),
+  };
+}
+
+/** The finding's file, if `folder` has it. A task runner may have put its label, such as `web:typecheck: `, first. */
+function fileIn(folder: string, { file = "" }: Finding): string | undefined {
+  return [file, file.replace(/^.*?(: |\] )/, "")].map((path) => resolve(folder, path)).find(isFile);
+}
+
+/** The run that printed a finding. `labels` has what a task runner may put before the lines from each folder. */
+function printerOf(finding: Finding, runs: Runs, labels: ReadonlyMap<string, string[]>): Program | undefined {
+  // Packages of a monorepo have files of the same name, so what the launcher says of the package comes first.
+  const isMeant = ({ cwd }: Program): boolean =>
+    cwd === finding.folder || labels.get(cwd)?.some((label) => finding.file?.startsWith(label)) === true;
+  const meant = runs.all.find((program) => isMeant(program) && fileIn(program.cwd, finding));
+  if (meant) return meant;
+  const holders = runs.suspects.filter(({ cwd }) => finding.file === undefined || fileIn(cwd, finding));
+  const namesTheFile = ({ args, cwd }: Program): boolean =>
+    operands(args).some((arg) => isWithin(resolve(cwd, arg), fileIn(cwd, finding) ?? "/"));
+  return (runs.wasSeen ? undefined : holders.find(namesTheFile)) ?? holders[0];
 }
 
 /** The findings of a command that failed, each with its file resolved and its stage. */
@@ -83,49 +123,31 @@ export function findingResults(
   programs: readonly Program[],
   cwd: string,
 ): Result[] {
-  const startsOf = (tool: string): Report[] => reports.filter((report) => report.tool === tool);
-  const programsOf = (tool: string): Program[] => programs.filter((program) => isRunOf(tool, program));
-  const stageOf = (program: Program | undefined): number | undefined => program && programs.indexOf(program);
-  const probed = startsOf("eslint").flatMap(({ results }, at) =>
-    results.map((result) => ({ ...result, stage: stageOf(programsOf("eslint")[at]) })),
-  );
-
-  const tested = reports.some(({ tool }) => !LINTER.test(tool));
+  const ranTests = reports.some(isOfTests);
   const warnings = printed.filter(({ isWarning }) => isWarning).length;
-  const strict = new Set(programs.filter((program) => failsOnWarnings(program, warnings)));
-  const candidates = new Map<string, Program[]>();
-  for (const tool of new Set(printed.map((finding) => finding.tool))) {
-    // In a chain, the last one that was started is the one that failed.
-    const started = startsOf(tool).length;
-    const own = programsOf(tool).filter(({ name, args }) => name !== "go" || args[0] !== "test");
-    candidates.set(tool, started > 0 ? own.slice(0, started).reverse() : own);
-  }
+  const tools = [...new Set(printed.map(({ tool }) => tool))];
+  const runsByTool = new Map(tools.map((tool) => [tool, runsOf(tool, reports, programs, warnings)]));
+  const labelsOf = (at: string): string[] => [
+    `${relative(cwd, at)} `,
+    ...gather(({ output }) => output?.labelOf?.(at)),
+  ];
+  const labels = new Map(programs.map((program) => [program.cwd, labelsOf(program.cwd)]));
 
-  const labels = new Map(programs.map(({ cwd: at }) => [at, [`${relative(cwd, at)} `, `${manifestIn(at).name}:`]]));
+  const results = probedFindings(reports, programs);
   const seen = new Set<string>();
-  const located = printed.flatMap(({ tool, isWarning, folder, file: text, ...finding }): Result[] => {
-    const own = candidates.get(tool) ?? [];
+  for (const finding of printed) {
+    const { tool: name, isWarning, folder: _, ...result } = finding;
+    const [tool, runs] = [toolNamed(name), runsByTool.get(name)];
     // With no sign of the tool, this is something that a test printed.
-    if (own.length === 0 && tested && startsOf(tool).length === 0) return [];
-    // A task runner puts its label, such as `web:typecheck: `, before each line.
-    const pathIn = (at: string): string | undefined =>
-      [text, text?.replace(/^.*?(: |\] )/, "")].map((path) => resolve(at, path ?? "")).find(isFile);
-    const holders = own.filter((program) => text === undefined || pathIn(program.cwd));
-    const names = (program: Program): boolean =>
-      operands(program.args).some((arg) => isWithin(resolve(program.cwd, arg), pathIn(program.cwd) ?? "/"));
-    // Packages of a monorepo have files of the same name, so what npm or the label says of the package comes first.
-    const isMeant = ({ cwd: at }: Program): boolean =>
-      (at === folder || labels.get(at)?.some((label) => text?.startsWith(label)) === true) && pathIn(at) !== undefined;
-    const program =
-      programsOf(tool).find(isMeant) ?? (startsOf(tool).length > 0 ? undefined : holders.find(names)) ?? holders[0];
-    const file = pathIn(program?.cwd ?? cwd);
-    if ((!file && !program) || (isWarning && !(program && strict.has(program)))) return [];
-    // Cargo compiles a file once for each target that holds it.
+    if (!runs || (ranTests && runs.suspects.length === 0 && !runs.wasSeen)) continue;
+    const program = printerOf(finding, runs, labels);
+    const file = fileIn(program?.cwd ?? cwd, finding);
+    const counts = isWarning ? program && runs.strict.includes(program) : (file ?? program);
     const key = [file, finding.line, finding.message].join("\0");
-    if (tool === "cargo" && seen.has(key)) return [];
+    if (!counts || (tool.repeatsFindings && seen.has(key))) continue;
     seen.add(key);
-    const stopsTests = tool === "cargo" && program?.args.includes("clippy") !== true;
-    return [{ ...finding, file, stage: stageOf(program), blocking: finding.blocking || stopsTests }];
-  });
-  return [...probed, ...located];
+    const blocking = finding.blocking || tool.stopsTests?.(program) === true;
+    results.push({ ...result, file, stage: program && programs.indexOf(program), blocking });
+  }
+  return results;
 }

@@ -3,12 +3,8 @@ import { existsSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { shellWord } from "../core/text.ts";
+import type { Checkout } from "../stacks/stack.ts";
 import { isWithin } from "../system/files.ts";
-
-export interface Checkout {
-  root: string;
-  dir: string;
-}
 
 const PATH_WORD = /"([^"$`]*\/[^"$`]*)"|'([^']*\/[^']*)'|[^\s"'=;&|<>()]*\/[^\s"';&|<>()]*/g;
 const SYSTEM = /^\/(usr|s?bin|lib\w*|etc|dev|proc|nix)\/|\/bin\/[^/]+$/;

@@ -6,16 +6,18 @@ import { formatDuration } from "../core/duration.ts";
 import type { CheckEvidence, Failure } from "../core/evidence.ts";
 import type { Check } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
+import { isInstalled } from "../stacks/files.ts";
+import { anyStack, gather, merged } from "../stacks/list.ts";
+import type { Report, Result } from "../stacks/report.ts";
+import { toolNamed } from "../stacks/tools.ts";
 import { redact } from "../system/secrets.ts";
 import { run, type Exit } from "../system/spawn.ts";
 import { asFindingIfTestless, findingResults, testResults, withoutOwnExits } from "./attribute.ts";
 import { placeProbes } from "./probes.ts";
 import { missingScript, programsOf } from "./programs.ts";
-import { cargoReader } from "./read/cargo.ts";
 import { findingsReader } from "./read/findings.ts";
 import { lastNumberIn, missedTarget } from "./read/number.ts";
 import { watchReports } from "./read/report-files.ts";
-import type { Report, Result } from "./result.ts";
 import { wordingFor, type Wording } from "./wording.ts";
 
 export interface Place {
@@ -31,18 +33,13 @@ export interface Place {
   timeoutMs: number;
 }
 
-/** Nothing may watch, prompt, colour its output or write snapshots, or take itself for part of an outer test run. */
+/** Nothing may watch, prompt, colour its output or write snapshots. */
 const UNATTENDED: Env = {
   CI: "true",
   NO_COLOR: "1",
   FORCE_COLOR: undefined,
-  CARGO_TERM_COLOR: "never",
   GIT_TERMINAL_PROMPT: "0",
-  INSTA_UPDATE: "no",
-  UPDATE_SNAPSHOT: undefined,
-  NODE_TEST_CONTEXT: undefined,
-  PYTHONDONTWRITEBYTECODE: "1",
-  npm_config_update_notifier: "false",
+  ...Object.fromEntries(merged(({ environment }) => environment?.unattended)),
 };
 
 /** No tool's result or finding is longer, and the patterns that read them stay quick. */
@@ -50,22 +47,20 @@ const LONGEST_LINE = 4000;
 
 const NOT_STARTED =
   /^(?<by>.*?): (?:(?:line )?\d+: )?(?:exec: )?(?<program>[^:\n]+): (?<why>(?:command )?not found|Permission denied|No such file or directory|Is a directory|cannot execute.*|.*bad interpreter.*)$/m;
-const LAUNCHER_GAVE_UP =
-  /^(?:npm (?:error|ERR!) (Missing script: .*)|\S*python[\d.]*: (No module named (?:pytest|mypy|ruff))|make: \*\*\* (No rule to make target '[^']*')\.)/m;
+const LAUNCHER_GAVE_UP = anyStack(({ output }) => output?.gaveUp, "m");
+const COULD_NOT_EXECUTE = anyStack(({ output }) => output?.couldNotExecute, "m");
 
 /** Why the command could not start, if it could not. */
 function whyUnrun(line: string, { code }: Exit, output: string): string | undefined {
   const tail = output.slice(-LONGEST_LINE);
-  if (code !== 126 && code !== 127 && !/^make.*Error 12[67]$/m.test(tail))
+  if (code !== 126 && code !== 127 && !COULD_NOT_EXECUTE.test(tail))
     return code ? LAUNCHER_GAVE_UP.exec(tail)?.slice(1).find(Boolean) : undefined;
   const { by = "", program, why } = NOT_STARTED.exec(tail)?.groups ?? {};
   if (!program)
     return `\`${line}\` exited with status ${code}, which means that a program is missing or not executable`;
   // A script that finds no ./app has done its work: making that file may be the goal.
   const isProduct =
-    !/(^|\/)((ba|da|z)?sh|env|make)$/.test(by) &&
-    /^\.?\.?\/?[\w-]+\/|^\.\//.test(program) &&
-    !/node_modules|venv/.test(program);
+    !/(^|\/)((ba|da|z)?sh|env|make)$/.test(by) && /^\.?\.?\/?[\w-]+\/|^\.\//.test(program) && !isInstalled(program);
   return isProduct ? undefined : `${program}: ${why}`;
 }
 
@@ -83,7 +78,15 @@ function cutShort({ finished, at, tool }: Report, { code }: Exit): Result[] {
     message: "the process exited before the tests had finished",
     detail: "Look for a call that ends the process, such as process.exit(), in the code that this file runs.",
   };
-  return [{ status: "failed", kind: "load", file: at, names: [], ...(code === 0 || tool === "node:test" ? said : {}) }];
+  return [
+    {
+      status: "failed",
+      kind: "load",
+      file: at,
+      names: [],
+      ...(code === 0 || toolNamed(tool).hidesEarlyExits ? said : {}),
+    },
+  ];
 }
 
 function evidenceOf(
@@ -149,18 +152,19 @@ async function measure(check: Check, place: Place): Promise<CheckEvidence> {
 async function examine(check: Check, place: Place): Promise<CheckEvidence> {
   const programs = programsOf(check.run, place.cwd);
   const readFiles = check.report === undefined ? undefined : watchReports(check.report, place.cwd);
-  const [cargo, findings] = [cargoReader(), findingsReader()];
+  const testReaders = gather(({ output }) => output?.testReader?.());
+  const findings = findingsReader();
   const onLine = (line: string): void => {
     const text = stripVTControlCharacters(line.slice(0, LONGEST_LINE));
-    cargo.line(text);
+    for (const reader of testReaders) reader.line(text);
     findings.line(text);
   };
   const probes = placeProbes(programs, place);
   try {
-    // One pipe for both streams keeps their order: cargo names a target on one, and its tests on the other.
+    // One pipe for both streams keeps their order: a runner may name a file on one, and its tests on the other.
     const exit = await run({ ...place, env: probes.env, command: `exec 2>&1; ${check.run}`, onLine });
     const succeeded = exit.code === 0;
-    const reports = [...withoutOwnExits(probes.collect(), place.cwd), ...cargo.end()];
+    const reports = [...withoutOwnExits(probes.collect(), place.cwd), ...testReaders.flatMap((reader) => reader.end())];
     const files = await readFiles?.(!succeeded);
     const tests = files?.results ?? testResults(reports, programs, succeeded);
     const hasFailed = (results: Result[]): boolean => results.some(({ status }) => status === "failed");

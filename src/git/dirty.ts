@@ -2,6 +2,7 @@
 import { lstatSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { LeftOut } from "../core/events.ts";
+import { isCache } from "../stacks/files.ts";
 import { redact } from "../system/secrets.ts";
 import type { Git } from "./git.ts";
 import type { Repository } from "./repository.ts";
@@ -14,8 +15,6 @@ export interface Dirty {
 const LARGEST_NEW_FILE = 10 * 2 ** 20;
 const SECRET_FILE =
   /(^|\/)(\.env(\.(?!.*(example|sample|template|dist|defaults))[\w.-]+)?|\.netrc|\.pypirc|\.git-credentials|\.htpasswd|id_(rsa|dsa|ecdsa|ed25519)|credentials(\.json)?|secrets?\.(json|ya?ml|toml)|[^/]+\.(pem|key|p12|pfx|jks|keystore|tfstate))$/i;
-/** Never anyone's work, even in a project that forgot to ignore them. */
-const CACHE = /(^|\/)(node_modules|__pycache__|\.venv|\.nyc_output|[^/]+\.egg-info)(\/|$)|(^|\/)\.DS_Store$/;
 
 /** Staged, unstaged and untracked paths, less caches. It writes no index unless `refresh` is set. */
 export async function dirtyFiles(git: Git, refresh = false): Promise<Dirty[]> {
@@ -23,9 +22,7 @@ export async function dirtyFiles(git: Git, refresh = false): Promise<Dirty[]> {
   const entries = (await git.quickly([refresh ? args : ["--no-optional-locks", ...args]])).split("\0").slice(0, -1);
   const all = entries.map((entry) => ({ path: entry.slice(3), isNew: /^[?A]/.test(entry) }));
   const caches = all.filter(({ path }) => path.endsWith("/CACHEDIR.TAG")).map(({ path }) => `${dirname(path)}/`);
-  return all.filter(
-    ({ path, isNew }) => !isNew || !(CACHE.test(path) || caches.some((cache) => path.startsWith(cache))),
-  );
+  return all.filter(({ path, isNew }) => !isNew || !(isCache(path) || caches.some((cache) => path.startsWith(cache))));
 }
 
 /** The masks that `redact` puts into a text. */

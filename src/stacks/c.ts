@@ -1,4 +1,5 @@
 // C, C++ and Objective-C.
+import { inCache } from "./shared/folders.ts";
 import { anyOf, named } from "./shared/patterns.ts";
 import type { Stack } from "./stack.ts";
 
@@ -20,7 +21,12 @@ export const c: Stack = {
       imports: /#[ \t]*(?:include|import)[ \t]*(?:<[^>\n]*>|"[^"\n]*")/,
     },
   ],
+  commands: {
+    statics: /clang-(format|tidy)|cc|gcc|[cg]\+\+|clang/,
+    withOtherShortOptions: /cc|gcc|[cg]\+\+|clang/,
+  },
   output: {
     unconfigured: anyOf(/does not appear to contain\s+CMakeLists\.txt/, /No test configuration file found/),
   },
+  caches: (env) => [{ programs: ["ccache"], shared: [env.CCACHE_DIR, inCache("ccache")] }],
 };

@@ -1,3 +1,4 @@
+import { inData, inHome } from "./shared/folders.ts";
 import { named } from "./shared/patterns.ts";
 import type { Stack } from "./stack.ts";
 
@@ -22,4 +23,7 @@ export const dotnet: Stack = {
     { files: /\.(fs|vb)$/ },
   ],
   output: { unconfigured: /MSB1003: Specify a project or solution file/ },
+  caches: (env) => [
+    { programs: ["dotnet"], shared: [env.NUGET_PACKAGES, inHome(".nuget/packages"), inData(env, "NuGet")] },
+  ],
 };

@@ -1,7 +1,7 @@
 // What a file is, by its path from the repository's root.
 import { anyStack } from "./list.ts";
 import { manifestAt } from "./manifests.ts";
-import { anyOf, named } from "./shared/patterns.ts";
+import { anyOf, inTurn, named } from "./shared/patterns.ts";
 import { syntaxOf } from "./source.ts";
 
 const SETTINGS = anyOf(
@@ -22,6 +22,21 @@ const TEST_FILE = anyOf(
 const SWAYING = anyOf(
   EXPECTED_RESULT,
   anyStack(({ files }) => files?.swaying),
+);
+const CACHE = anyOf(
+  named(/\.DS_Store/),
+  named(
+    inTurn(
+      anyStack(({ files }) => files?.caches),
+      /(\/.*)?/,
+    ),
+  ),
+);
+const INSTALLED = named(
+  inTurn(
+    anyStack(({ files }) => files?.installed),
+    /(\/.*)?/,
+  ),
 );
 export const AFFECTS_SET_UP = anyStack(({ files }) => files?.setUp);
 
@@ -61,3 +76,9 @@ export const hasInlineTests = (path: string): boolean => syntaxOf(path)?.inlineT
 
 /** Whether a change to it can mean that the set-up must run again. */
 export const affectsSetUp = (path: string): boolean => AFFECTS_SET_UP.test(path);
+
+/** Whether tools make it, so that it is nobody's work even where it is not ignored. */
+export const isCache = (path: string): boolean => CACHE.test(path);
+
+/** Whether it lies among installed dependencies. */
+export const isInstalled = (path: string): boolean => INSTALLED.test(path);

@@ -1,4 +1,5 @@
 // Java, Kotlin, Scala and Groovy.
+import { below, inCache, inHome } from "./shared/folders.ts";
 import { anyOf, named } from "./shared/patterns.ts";
 import type { Stack } from "./stack.ts";
 
@@ -23,7 +24,16 @@ export const jvm: Stack = {
     },
   ],
   suppressions: { forms: /@SuppressWarnings\([^)]*\)/ },
+  commands: { statics: /javac/ },
   output: {
     unconfigured: anyOf(/there is no POM in this directory/, /does not contain a Gradle build/),
+  },
+  caches(env) {
+    const gradle = env.GRADLE_USER_HOME || inHome(".gradle");
+    return [
+      { programs: ["java"], shared: [inHome(".m2/repository")], own: [inHome(".m2/wrapper")] },
+      { programs: ["java"], shared: below(gradle, "caches"), own: [gradle] },
+      { programs: ["sbt"], shared: [inCache("coursier"), inHome(".ivy2/cache")], own: [inHome(".sbt")] },
+    ];
   },
 };

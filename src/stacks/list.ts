@@ -25,3 +25,13 @@ export function gather<T>(part: (stack: Stack) => T | readonly T[] | undefined):
 export function anyStack(part: (stack: Stack) => RegExp | undefined, flags = ""): RegExp {
   return new RegExp(anyOf(...gather(part)), flags);
 }
+
+/** The same, for patterns that must match a whole name. */
+export function anyStackWhole(part: (stack: Stack) => RegExp | undefined): RegExp {
+  return new RegExp(`^(?:${anyStack(part).source})$`);
+}
+
+/** One table of every stack that has it, in one. */
+export function merged<T>(part: (stack: Stack) => Record<string, T> | undefined): Map<string, T> {
+  return new Map(gather((stack) => Object.entries(part(stack) ?? {})));
+}

@@ -1,4 +1,5 @@
 // Ecosystems of which pawl knows only a few names. One that needs more gets a file of its own.
+import { inCache, inHome } from "./shared/folders.ts";
 import { named } from "./shared/patterns.ts";
 import type { Stack } from "./stack.ts";
 
@@ -13,4 +14,10 @@ export const others: Stack = {
     swaying: /\.swift$/,
   },
   syntax: [{ files: /\.(swift|exs?|erl|zig|dart|hs|elm|nim|lua|p[lm]|[rR]|jl|clj[sc]?|mli?|sol|coffee)$/ }],
+  commands: { interpreters: /perl|lua|Rscript/ },
+  output: { scriptHosts: /perl/ },
+  caches: () => [
+    { programs: ["mix"], shared: [inHome(".hex/packages")] },
+    { programs: ["zig"], shared: [inCache("zig")] },
+  ],
 };

@@ -1,3 +1,4 @@
+import { inCache } from "./shared/folders.ts";
 import { named } from "./shared/patterns.ts";
 import type { Stack } from "./stack.ts";
 
@@ -17,5 +18,7 @@ export const php: Stack = {
       imports: /(?:use|namespace)[ \t]+[\w\\ ,]+(?:\{[\w\\\s,]*\})?;|(?:require|include)(?:_once)?\b[^;\n]*;/,
     },
   ],
+  commands: { interpreters: /php/, runners: /phpunit/ },
   output: { unconfigured: /Composer could not find a composer\.json file/ },
+  caches: () => [{ programs: ["composer"], shared: [inCache("composer")] }],
 };

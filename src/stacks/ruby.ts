@@ -1,3 +1,4 @@
+import { inHome } from "./shared/folders.ts";
 import { named } from "./shared/patterns.ts";
 import type { Stack } from "./stack.ts";
 
@@ -16,5 +17,7 @@ export const ruby: Stack = {
     },
   ],
   suppressions: { words: /rubocop:disable/ },
-  output: { unconfigured: /Could not locate Gemfile|No Rakefile found/ },
+  commands: { wrappers: [{ start: /^bundle exec / }], interpreters: /ruby/, runners: /rspec/ },
+  output: { scriptHosts: /ruby/, unconfigured: /Could not locate Gemfile|No Rakefile found/ },
+  caches: () => [{ programs: ["bundle"], shared: [inHome(".bundle/cache")] }],
 };

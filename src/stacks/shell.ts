@@ -14,4 +14,8 @@ export const shell: Stack = {
     },
   ],
   suppressions: { words: /shellcheck disable/ },
+  commands: {
+    wrappers: [{ start: /^(env|exec|command(?! -[vV])|time|nice|nohup|xvfb-run|xargs|stdbuf) /, valued: /^-[unIP]$/ }],
+    statics: /shellcheck|shfmt|(ba)?sh -n/,
+  },
 };

@@ -1,4 +1,8 @@
 // All that pawl knows of one ecosystem. Every part may be left out. Paths are from the repository's root.
+import type { Env } from "../core/agent.ts";
+import type { Check } from "../core/settings.ts";
+import type { Cache } from "../system/sandbox/caches.ts";
+import type { LineReader, Report } from "./report.ts";
 
 export interface Stack {
   files?: FileNames;
@@ -7,6 +11,10 @@ export interface Stack {
   suppressions?: Suppressions;
   commands?: Commands;
   output?: Output;
+  environment?: Environment;
+  detect?(project: Project): Detected;
+  /** Only download stores are shared with the user, never a tool's programs or configuration. */
+  caches?(env: Env): Cache[];
 }
 
 /** Each pattern is tried on a whole path. */
@@ -23,6 +31,10 @@ export interface FileNames {
   tests?: RegExp;
   /** Among the tests, a new file of this name can run or stand in for an expected result. */
   swaying?: RegExp;
+  /** Never anyone's work, even in a project that forgot to ignore them. A folder's name covers what is in it. */
+  caches?: RegExp;
+  /** Folders that hold installed dependencies. */
+  installed?: RegExp;
 }
 
 /** A file that lists dependencies, and may also define checks. Each function returns `now` if it has nothing to change. */
@@ -90,12 +102,189 @@ export interface Suppressions {
   stubbedModule?(path: string): string | undefined;
 }
 
+/** A program that a check's line would run. */
+export interface Program {
+  /** Without its folder or version: `jest` for `npx jest@30` and for `node node_modules/jest/bin/jest.js`. */
+  name: string;
+  args: string[];
+  cwd: string;
+  /** The variables set so far, this command's own included. */
+  variables: Record<string, string>;
+  /** Its output is read by another command or kept in a file. */
+  consumed?: boolean;
+  /** It may fail while the whole succeeds. */
+  tolerated?: boolean;
+}
+
+/** Shell text, and where it runs. */
+export interface Line {
+  text: string;
+  cwd: string;
+}
+
+/** What a program starts. With neither `tasks` nor `command`, it also counts as a program itself. */
+export interface Launch {
+  /** The package scripts or recipes that run in its place. */
+  tasks?: Line[];
+  /** The files that define those. */
+  files?: string[];
+  /** A file that it executes, as a path or glob. */
+  script?: { pattern: string; args: string[] };
+  /** The words of the command that it amounts to: `pytest -q` for `python -m pytest -q`. */
+  command?: string[];
+}
+
+/** How a check's line reads. A pattern for names matches a whole name; one for starts sees `NAME FIRST-ARGUMENT `. */
 export interface Commands {
+  /** Programs that run the rest of their line, by their starts, with their options that take a value. */
+  wrappers?: { start: RegExp; valued?: RegExp }[];
+  /** Other names of programs, each with the usual one. */
+  aliases?: Record<string, string>;
+  /** The names of programs that execute the file which they are given. */
+  interpreters?: RegExp;
+  /** The names of test runners. */
+  runners?: RegExp;
+  /** The names of toolchains that run tests when one argument is `test`. */
+  toolchains?: RegExp;
+  /** The starts of commands that only lint, format, check types or build. */
+  statics?: RegExp;
+  /** The names of the static ones whose `-c`, `-p` and `-r` do not name settings. */
+  withOtherShortOptions?: RegExp;
+  /** Long options that name a file of settings, beyond `--config` and its like. */
+  settingsOptions?: RegExp;
+  /** The file that is meant when such an option names a folder. */
+  settingsInFolder?: string;
+  /** Variables that hold a program's options, each with that program. */
+  optionVariables?: Record<string, string>;
+  /** Where a project's installed programs are, from its folder. */
+  programFolder?: string;
+  launch?(program: Program): Launch | undefined;
+  /** Whether it watches for ever or rewrites the source, in a way that its long options do not show. */
+  isUnfit?(program: Program): boolean;
+  /** Whether a manifest offers the file at this absolute path to the package's users. */
+  isEntryPoint?(path: string): boolean;
+  /** For running a program apart from its chain: the shell assignments that it needs, and whether it lints first. */
+  apart?: Record<string, { assignment: string; lints?: boolean }>;
+  references?: References;
   /** Rewrites of a set-up line, after which it accepts a manifest that disagrees with its lock file. */
   unlock?: [from: RegExp, to: string][];
 }
 
+/** How a check's script, or a tool's settings, pull in other files. Paths are absolute. */
+export interface References {
+  /** Paths, from the file's folder or the check's. */
+  importsIn(text: string): string[];
+  /** What such a path may leave out at its end. */
+  endings?: string[];
+  /** Matches the names of the settings in this file whose values are files. */
+  fileSettings?(path: string): RegExp;
+  /** For a manifest: the text of only its settings for tools. */
+  settingsIn?(path: string): string | undefined;
+}
+
+/** How what the tools print and report reads. */
 export interface Output {
+  tools?: Tool[];
+  /** Has the runners of a check report each test. */
+  probe?(programs: readonly Program[], place: { cwd: string; env: Env }): Probe;
+  /** For a runner that no probe reaches. */
+  testReader?(): LineReader<Report[]>;
+  /** The names of programs that run a script of the project's, inside which any runner may be started. */
+  scriptHosts?: RegExp;
+  /** Matches the text of a file that defines tests. */
+  definesTests?: RegExp;
+  /** Lines that a launcher prints around the command that it runs. */
+  launcherLines?: RegExp;
+  /** A launcher found nothing to start. Its one group says what was missing. */
+  gaveUp?: RegExp;
+  /** A launcher's command exited with 126 or 127, and the launcher with a status of its own. */
+  couldNotExecute?: RegExp;
+  /** Names, in its one group, the folder of the package whose script has just failed. */
+  failedPackage?: RegExp;
+  /** What a task runner puts before the lines of the package in this folder. */
+  labelOf?(folder: string): string;
   /** What a tool says when it finds no project or configuration at all. */
   unconfigured?: RegExp;
+}
+
+export interface Probe {
+  env?: Env;
+  /** Programs that need a stand-in on PATH, because a variable alone does not reach them. */
+  standIns?: string[];
+}
+
+/** A runner, linter or compiler, under the name that its reports and findings bear. */
+export interface Tool {
+  name: string;
+  /** By default, a program of that name. `at` is the test file that its report names. */
+  isRunBy?(program: Program, at?: string): boolean;
+  /** Its probe reports findings, or only that it started, and never tests. */
+  isLinter?: boolean;
+  /** It also loads folders and files of helpers, which hold no tests. */
+  loadsHelpers?: boolean;
+  /** Its status says nothing of why a file's process ended early. */
+  hidesEarlyExits?: boolean;
+  /** A finding on one line. */
+  line?: Format;
+  /** A finding's heading, with its place on the line below. */
+  heading?: Format;
+  /** It may print one finding several times. */
+  repeatsFindings?: boolean;
+  /** Whether a probe already reports the findings of this run. */
+  isProbed?(program: Program): boolean;
+  /** Whether any finding of this run keeps the tests from running. */
+  stopsTests?(program: Program | undefined): boolean;
+  failsOnWarnings?(program: Program, warnings: number): boolean;
+}
+
+export interface Format {
+  /** Its groups may be `file`, `line`, `rule`, `level` and `message`. */
+  pattern: RegExp;
+  /** Matches `RULE MESSAGE` of a finding that hides others. */
+  blocking?: RegExp;
+}
+
+/** The user's checkout, and the folder in it where pawl was started. Both are absolute. */
+export interface Checkout {
+  root: string;
+  dir: string;
+}
+
+/** A workspace borrows the user's installed tools, but must run its own code and leave the user's checkout alone. */
+export interface Environment {
+  /** The names of variables that would send a build or an install to the user's checkout, or name that checkout. */
+  shared?: RegExp;
+  /** Turns off caches that trust modification times, or replay a result that a rerun is meant to test again. */
+  uncached?: Env;
+  /** Keeps a check from prompting, colouring its output or writing snapshots. */
+  unattended?: Env;
+  /** Variables that list folders. Those in the user's checkout are replaced by the workspace's. */
+  searchPaths?: string[];
+  /** Whether such a folder holds the user's installed tools, and so stays. */
+  isBorrowed?(folder: string): boolean;
+  forWorkspace?(env: Env, user: Checkout, workspaceRoot: string): EnvironmentChanges;
+}
+
+export interface EnvironmentChanges {
+  /** Folders for the start of search paths, which are replaced like the rest. */
+  first: Record<string, string[]>;
+  /** Folders for their end, as they are. */
+  last: Record<string, string[]>;
+  set: Env;
+  unset: string[];
+}
+
+export interface Project extends Checkout {
+  /** The checks of the stacks earlier in the list. */
+  found: readonly Check[];
+  programsOf(line: string, cwd: string): Program[];
+  /** Whether the programs check something, end by themselves and leave the source alone. */
+  isUsable(programs: readonly Program[]): boolean;
+}
+
+/** `copy` and the commands are relative to the project's `dir`. */
+export interface Detected {
+  checks: Check[];
+  setup?: string;
+  copy?: string[];
 }

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { onPath } from "../../src/system/files.ts";
+import { packageCaches } from "../../src/stacks/caches.ts";
 import { openSandbox, sandboxProblem } from "../../src/system/sandbox/index.ts";
 import { run } from "../../src/system/spawn.ts";
 import { enter, world } from "../support/test-world.ts";
@@ -52,7 +53,7 @@ test.for([
   for (const tool of ["bwrap", "cc", "ld", "as"]) w.link(tool);
   for (const tool of ["python3", "cargo", "rustc", "rustdoc", "go"]) w.link(tool, onPath(tool, { PATH: bin }) ?? "");
   enter(w);
-  const sandbox = await openSandbox({ write: [w.repo], read: [], hide: [], network: true });
+  const sandbox = await openSandbox({ write: [w.repo], read: [], hide: [], network: true }, packageCaches());
   onTestFinished(() => sandbox.close());
   expect(await run({ command, cwd: w.repo, env: w.env, sandbox })).toMatchObject({
     code: 0,

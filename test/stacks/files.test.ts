@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
-import * as files from "../../src/stacks/files.ts";
+import * as exported from "../../src/stacks/files.ts";
+
+const files = { ...exported };
 
 /** For each question, paths for which the answer is yes, and paths for which it is no. */
 const TABLE = {
@@ -22,6 +24,7 @@ const TABLE = {
   isInTestFolder: ["test/a.js a/Tests/b.cs a/__snapshots__/b src/snapshots/a.ts", "latest/a.js test"],
   isCode: ["a.mts a.jsx a.py a.go a.rs a.java a.cs a.c a.rb a.php a.sh a.swift", "a.json a.md a.snap a.yaml LICENSE"],
   canSway: ["a.tsx a.py a.go a.rs a.kt a.sh a.golden __mocks__/a.json", "a.json a.md"],
+  isCache: ["node_modules/a/b.js a/__pycache__/b.pyc .venv a.egg-info/b .DS_Store", "venv.py my_node_modules/a"],
   holdsOnlyTests: ["a.js a.tsx", "a.py a.rs a.go"],
   hasInlineTests: ["src/lib.rs", "a.py a.ts"],
   affectsSetUp: ["package-lock.json requirements/dev.txt go.sum Cargo.lock Gemfile patches/a.patch", "tsconfig.json"],

@@ -133,7 +133,7 @@ describe("code alone", () => {
   });
 
   test("offsets and lines are kept", () => {
-    const text = fc.string({ unit: fc.constantFrom(..."\"'`/*#\\${}\n rfa😀") });
+    const text = fc.string({ unit: fc.constantFrom(..."\"'`/*#\\${}\n rfa".split(""), "😀") });
     const shape = (source: string) => source.split("\n").map((line) => line.length);
     const property = fc.property(
       fc.constantFrom("a.ts", "a.py", "a.go", "a.rs", "a.c", "a.sh"),

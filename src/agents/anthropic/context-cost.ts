@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Settings } from "../../core/settings.ts";
 import { readText } from "../../system/files.ts";
+import { packageCaches } from "../../stacks/caches.ts";
 import { openSandbox } from "../../system/sandbox/index.ts";
 import { withoutSecrets } from "../../system/secrets.ts";
 import { openMcp } from "./mcp.ts";
@@ -21,7 +22,7 @@ export async function contextCost(settings: Settings, root: string, briefing: st
   const cost = (part: string, value: unknown): PartCost => ({ part, bytes: Buffer.byteLength(JSON.stringify(value)) });
   const leftOut: PartCost[] = [];
   const bounds = settings.sandbox && { network: settings.sandbox.network, read: [root], write: [], hide: [] };
-  const sandbox = bounds ? await openSandbox(bounds).catch(refusing) : undefined;
+  const sandbox = bounds ? await openSandbox(bounds, packageCaches()).catch(refusing) : undefined;
   const mcp = await openMcp(settings, {
     cwd,
     sandbox,

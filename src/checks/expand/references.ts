@@ -1,65 +1,78 @@
 // The files that a tool's settings or a check's script pull in, and that are therefore part of the check.
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, parse, relative, resolve } from "node:path";
+import { isInstalled, isManifest, isToolSettings } from "../../stacks/files.ts";
+import { gather } from "../../stacks/list.ts";
+import { anyOf, inTurn } from "../../stacks/shared/patterns.ts";
 import { readText } from "../../system/files.ts";
-import { isFile, isFolder } from "../glob.ts";
-import { MANIFEST, TOOL_SETTINGS } from "../protection.ts";
-import { CHECK_FIELDS } from "../sections.ts";
-import { manifestIn } from "./packages.ts";
+import { isFile, isFolder } from "../../system/glob.ts";
 import { definesCheck } from "./role.ts";
 
-const IMPORT =
-  /\b(?:from|import|require)\s*\(?\s*["'](\.[^"']+)["']|^[ \t]*(?:from|import) ([\w.]+)(?: import (\w+))?/gm;
-const SETTING =
-  /\b(extends?|require|file|preset|runner|setupFiles\w*|global(?:Setup|Teardown)|(?:testE|e)nvironment|snapshot(?:Serializers|Resolver))["']?\s*[:=]\s*(\[[^\]]*\]|(?:- .+\s*)+|[^\s,]+)/g;
+const REFERENCES = gather(({ commands }) => commands?.references);
+export const ENDINGS = ["", ...REFERENCES.flatMap(({ endings = [] }) => endings)];
+/** A list in brackets, a list of dashes, or one word. */
+const VALUE = /["']?\s*[:=]\s*(?<value>\[[^\]]*\]|(?:- .+\s*)+|[^\s,]+)/;
 const HELPER_NAME = /(^|[^a-z])(harness|(check|test)[_-]?(helpers?|utils?|lib))([^a-z]|$)/i;
-const ENDINGS = ["", ".js", ".cjs", ".mjs", ".ts", ".json", "/index.js", "/index.ts"];
 const LONGEST = 1 << 20;
 
+interface Reference {
+  name: string;
+  /** Whether the file that the name leads to is part of the check. */
+  belongs: (file: string) => boolean;
+  isSettings: boolean;
+}
+
 function textOf(path: string): string {
-  if (basename(path) !== "package.json") return statSync(path).size > LONGEST ? "" : (readText(path) ?? "");
-  return JSON.stringify(Object.entries(manifestIn(dirname(path))).filter(([field]) => CHECK_FIELDS.includes(field)));
+  const [settings] = REFERENCES.flatMap((it) => it.settingsIn?.(path) ?? []);
+  return settings ?? (statSync(path).size > LONGEST ? "" : (readText(path) ?? ""));
+}
+
+/** The files that settings name: others that they extend, set-up files, presets. */
+function namedInSettings(path: string, text: string): Reference[] {
+  const keys = anyOf(/(?<extended>extends?)/, ...REFERENCES.flatMap((it) => it.fileSettings?.(path) ?? []));
+  const settings = [...text.matchAll(new RegExp(inTurn(/\b/, keys, VALUE), "g"))];
+  return settings.flatMap(({ groups: { extended, value = "" } = {} }) => {
+    // A placeholder such as <rootDir> stands for the project's folder.
+    const names = value.replaceAll(/<\w+>/g, ".").match(/[\w./@-]+/g) ?? [];
+    return names.map((name) => ({ name, belongs: () => true, isSettings: extended !== undefined }));
+  });
+}
+
+function referencesIn(path: string, isSettings: boolean, top: string): Reference[] {
+  const isTooling = (file: string, consumed = false): boolean =>
+    definesCheck(file, top, { consumed, inScript: false, fed: false });
+  const isHelper = (file: string): boolean => {
+    const isAmongTools = isTooling(join(dirname(file), "x"), true) && !relative(dirname(path), file).startsWith("..");
+    // A script that is named after a file is trying that file out.
+    const isTriedOut = parse(path).name.includes(parse(file).name);
+    return HELPER_NAME.test(basename(file)) || (isAmongTools && !isTriedOut);
+  };
+  const text = textOf(path);
+  const names = REFERENCES.flatMap((it) => it.importsIn(text));
+  const imported = names.map((name) => ({ name, belongs: isSettings ? isTooling : isHelper, isSettings }));
+  return isSettings ? [...imported, ...namedInSettings(path, text)] : imported;
+}
+
+function fileNamed(name: string, folders: readonly string[]): string | undefined {
+  if (name.includes("\0")) return undefined;
+  return folders.flatMap((folder) => ENDINGS.map((end) => resolve(folder, name) + end)).find(isFile);
 }
 
 /** `scripts` are known to define a check whose programs run in `folders`. The code under test is left out. */
 export function referencedFiles(scripts: readonly string[], folders: readonly string[], top: string): string[] {
   const found = new Set(scripts);
-  const read = (path: string, isSettings: boolean): void => {
-    const text = textOf(path);
-    const follow = (names: string[], belongs: (file: string) => boolean, asSettings: boolean): void => {
-      for (const name of names.filter((it) => !it.includes("\0"))) {
-        const file = [dirname(path), top]
-          .flatMap((folder) => ENDINGS.map((end) => resolve(folder, name) + end))
-          .find(isFile);
-        if (!file || found.has(file) || MANIFEST.test(file) || file.includes("/node_modules/") || !belongs(file))
-          continue;
-        found.add(file);
-        read(file, asSettings);
-      }
-    };
-    const imports = [...text.matchAll(IMPORT)].flatMap(([, js, module = "", member = ""]) =>
-      js ? [js] : [module, `${module}.${member}`].map((name) => `${name.replace(/^\./, "").replaceAll(".", "/")}.py`),
-    );
-    const isTooling = (file: string, consumed: boolean): boolean =>
-      definesCheck(file, top, { consumed, inScript: false, fed: false });
-    // A script that is named after a file is trying that file out.
-    const isHelper = (file: string): boolean =>
-      HELPER_NAME.test(basename(file)) ||
-      (isTooling(join(dirname(file), "x"), true) &&
-        !parse(path).name.includes(parse(file).name) &&
-        !relative(dirname(path), file).startsWith(".."));
-    follow(imports, isSettings ? (file): boolean => isTooling(file, false) : isHelper, isSettings);
-    if (!isSettings) return;
-    for (const [, key = "", value = ""] of text.matchAll(SETTING)) {
-      // To a bundler or a packager, these two name the product.
-      if (/^(file|require)$/.test(key) && !/mocha|ava\.|package\.json/.test(basename(path))) continue;
-      follow(value.replaceAll("<rootDir>", ".").match(/[\w./@-]+/g) ?? [], () => true, key.startsWith("extend"));
+  const read = (path: string, asSettings: boolean): void => {
+    for (const { name, belongs, isSettings } of referencesIn(path, asSettings, top)) {
+      const file = fileNamed(name, [dirname(path), top]);
+      if (!file || found.has(file) || isManifest(file) || isInstalled(relative(top, file)) || !belongs(file)) continue;
+      found.add(file);
+      read(file, isSettings);
     }
   };
   for (const script of scripts)
-    read(script, TOOL_SETTINGS.test(script) || /config|\.(jsonc?|ya?ml|toml)$/.test(basename(script)));
+    read(script, isToolSettings(script) || /config|\.(jsonc?|ya?ml|toml)$/.test(basename(script)));
   for (const folder of new Set(folders.filter(isFolder))) {
-    const names = readdirSync(folder).filter((name) => TOOL_SETTINGS.test(name) || MANIFEST.test(name));
+    const names = readdirSync(folder).filter((name) => isToolSettings(name) || isManifest(name));
     for (const path of names.map((name) => join(folder, name)).filter(isFile)) read(path, true);
   }
   return [...found];

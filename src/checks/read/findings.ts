@@ -1,122 +1,74 @@
 // Findings of the compilers and linters that print one to a line, or as a heading with its place below.
-import type { Result } from "../result.ts";
-import type { LineReader } from "./cargo.ts";
+import { anyStack } from "../../stacks/list.ts";
+import type { LineReader, Result } from "../../stacks/report.ts";
+import { TOOLS } from "../../stacks/tools.ts";
 
 export interface Finding extends Result {
   tool: string;
   isWarning: boolean;
-  /** The folder of the package whose script npm said had failed, after this was printed. */
+  /** The folder of the package whose script a launcher said had failed, after this was printed. */
   folder?: string;
 }
 
-interface Format {
-  tool: string;
-  pattern: RegExp;
-  /** Matches the rule and message of a finding that hides others. */
-  blocking?: RegExp;
+const FAILED_PACKAGE = anyStack(({ output }) => output?.failedPackage);
+/** The line below a heading. */
+const PLACE = /^\s*(?:--> |[╭,][─-]\[)(?<file>.+?):(?<line>\d+):\d+\]?$/;
+/** A line that adds to the finding above it: a quotation of the code, a note, a hint. */
+const MORE = /^(\s+\S|\d+ +[|│]|\S+: note: |help: )/;
+const LONGEST_DETAIL = 1000;
+const MOST_FINDINGS = 200_000;
+
+function findingIn(text: string, layout: "line" | "heading", place?: Record<string, string>): Finding | undefined {
+  for (const { name: tool, [layout]: format } of TOOLS) {
+    const groups = format?.pattern.exec(text)?.groups;
+    if (!groups) continue;
+    const parts: Partial<Record<string, string>> = { ...groups, ...place };
+    const { file, line, rule = "", message = "", level = "" } = parts;
+    const isWarning = /^(warning|⚠|!)$/i.test(level);
+    return {
+      status: "failed",
+      kind: "finding",
+      tool,
+      isWarning,
+      file,
+      names: [rule],
+      message,
+      line: line ? Number(line) : undefined,
+      blocking: !isWarning && format.blocking?.test(`${rule} ${message}`),
+    };
+  }
+  return undefined;
 }
 
-const TSC_BLOCKING = /^TS(1\d{3}|1[78]\d{3}|5\d{3}|230[57]|2614|2688|2724|2792|6053|7016) /;
-const OXLINT_BLOCKING = /^ /;
-const RUFF_BLOCKING = /^(invalid-syntax|SyntaxError|E999|E902) /;
-
-const ONE_LINE: Format[] = [
-  {
-    tool: "tsc",
-    pattern: /^(?:(?<file>.+?)(?:\(|:)(?<line>\d+)(?:,\d+\):|:\d+ -) )?error (?<rule>TS\d+): (?<message>.*)/,
-    blocking: TSC_BLOCKING,
-  },
-  {
-    tool: "oxlint",
-    pattern: /^(?<file>.+?):(?<line>\d+):\d+: (?<message>.*) \[(?<level>Error|Warning)\/?(?<rule>[^\]]*)\]$/,
-    blocking: OXLINT_BLOCKING,
-  },
-  {
-    tool: "mypy",
-    pattern: /^(?<file>.+?\.pyi?)(?::(?<line>\d+))?(?::\d+)*: error: (?<message>.*?)(?: {2}\[(?<rule>[\w-]+)\])?$/,
-    blocking: /^(syntax|import[\w-]*|) /,
-  },
-  {
-    tool: "ruff",
-    pattern:
-      /^(?<file>.+?\.(?:pyi?|ipynb|toml))(?::cell \d+)?:(?<line>\d+):\d+: (?<rule>[A-Z]+\d+|(?!note|help|warning)[\w-]+(?=:)):? (?:\[\*\] )?(?<message>.*)/,
-    blocking: RUFF_BLOCKING,
-  },
-  {
-    tool: "go",
-    pattern: /^(?:vet: )?(?<file>\S+\.go):(?<line>\d+):\d+: (?<message>.*)/,
-    blocking: /undefined|syntax error|expected|cannot use|not used|import/,
-  },
-];
-
-const PLACE = /^\s*(?:--> |[╭,][─-]\[)(?<file>.+?):(?<line>\d+):\d+\]?$/;
-/** Tried on the line above a place. */
-const HEADING: Format[] = [
-  {
-    tool: "cargo",
-    pattern: /^(?<level>error|warning)(?:\[(?<rule>E\d+)\])?: (?<message>.*)/,
-    blocking: /^E\d|expected|unclosed|mismatched|cannot find|unknown|unterminated/,
-  },
-  {
-    tool: "oxlint",
-    pattern: /^ {2}(?<level>[×x⚠!]) (?:(?<rule>[\w-]+\([\w/-]+\)): )?(?<message>.*)/,
-    blocking: OXLINT_BLOCKING,
-  },
-  {
-    tool: "ruff",
-    pattern: /^(?<rule>[A-Z]+\d+|(?!note|help|warning)[\w-]+(?=:)):? (?:\[\*\] )?(?<message>.*)/,
-    blocking: RUFF_BLOCKING,
-  },
-];
-
-const MOST_FINDINGS = 200_000;
+/** The finding that this line completes, if any. Most lines have no colon, and are tried on no pattern. */
+function findingAt(text: string, previous: string): Finding | undefined {
+  const place = text.includes(":") ? PLACE.exec(text)?.groups : undefined;
+  if (place) return findingIn(previous, "heading", place);
+  return text.includes(": ") ? findingIn(text, "line") : undefined;
+}
 
 /** Each `file` is as printed: it may be relative to another folder, or follow a task runner's label. */
 export function findingsReader(): LineReader<Finding[]> {
   const findings: Finding[] = [];
   let previous = "";
-  let placed = 0;
+  let withFolder = 0;
   let open: Finding | undefined;
-
-  const match = (formats: Format[], text: string, place?: Record<string, string>): Finding | undefined => {
-    for (const { tool, pattern, blocking } of formats) {
-      const groups = pattern.exec(text)?.groups;
-      if (!groups) continue;
-      const {
-        file,
-        line,
-        rule = "",
-        message = "",
-        level = "",
-      } = { ...groups, ...place } as Partial<Record<string, string>>;
-      const isWarning = /^(warning|⚠|!)$/i.test(level);
-      const isBlocking = !isWarning && blocking?.test(`${rule} ${message}`);
-      return {
-        status: "failed",
-        kind: "finding",
-        tool,
-        isWarning,
-        file,
-        names: [rule],
-        message,
-        line: line ? Number(line) : undefined,
-        blocking: isBlocking,
-      };
-    }
-    return undefined;
-  };
 
   return {
     line(text) {
-      const [, folder] = /^npm (?:error|ERR!) +(?:at )?location:? (\/.*)/.exec(text) ?? [];
-      for (; folder && placed < findings.length; placed++) Object.assign(findings[placed] ?? {}, { folder });
-      const place = text.includes(":") ? PLACE.exec(text)?.groups : undefined;
-      const found = place ? match(HEADING, previous, place) : text.includes(": ") ? match(ONE_LINE, text) : undefined;
-      if (found && findings.length < MOST_FINDINGS) findings.push((open = found));
-      else if (open && /^(\s+\S|\d+ +[|│]|\S+: note: |help: )/.test(text) && (open.detail?.length ?? 0) < 1000)
-        open.detail = `${open.detail ?? ""}${text}\n`;
-      else open = undefined;
+      const folder = FAILED_PACKAGE.exec(text)?.slice(1).find(Boolean);
+      if (folder) {
+        for (const finding of findings.slice(withFolder)) finding.folder = folder;
+        withFolder = findings.length;
+      }
+      const found = findingAt(text, previous);
       previous = text;
+      if (found && findings.length < MOST_FINDINGS) {
+        findings.push(found);
+        open = found;
+      } else if (open && MORE.test(text) && (open.detail?.length ?? 0) < LONGEST_DETAIL) {
+        open.detail = `${open.detail ?? ""}${text}\n`;
+      } else open = undefined;
     },
     end: () => findings,
   };

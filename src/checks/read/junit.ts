@@ -1,5 +1,5 @@
 import { parseXml, XmlElement } from "@rgrove/parse-xml";
-import type { Result } from "../result.ts";
+import type { Result } from "../../stacks/report.ts";
 
 /** Runners copy a test's output into the report as it is, with characters that XML forbids. */
 const FORBIDDEN =

@@ -1,10 +1,11 @@
 import type { Check } from "../../core/settings.ts";
+import { anyStack } from "../../stacks/list.ts";
 
 /** Not a part of a word, path, version, date or time. A unit may follow. */
 const NUMBER =
   /(?<![\w.@]|[a-z][/-]|\d[:-])-?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:e[+-]?\d+)?(?!\d|[.:-]\d)/gi;
 /** What a launcher prints around the command that it runs. */
-const LAUNCHER = /^(> |\$ |npm |yarn run |Done in |g?make(\[\d+\])?: | ?ELIFECYCLE|error Command failed)/;
+const LAUNCHER = anyStack(({ output }) => output?.launcherLines);
 
 export function lastNumberIn(line: string): number | undefined {
   const last = LAUNCHER.test(line) ? undefined : line.match(NUMBER)?.at(-1);

@@ -3,8 +3,8 @@ import { statSync } from "node:fs";
 import { relative } from "node:path";
 import { messageOf } from "../../core/errors.ts";
 import { readText } from "../../system/files.ts";
-import { glob, isFile } from "../glob.ts";
-import type { Report, Result } from "../result.ts";
+import { glob, isFile } from "../../system/glob.ts";
+import type { Report, Result } from "../../stacks/report.ts";
 
 const LARGEST_REPORT = 64 << 20;
 

@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import * as z from "zod";
-import type { Report, Result } from "../result.ts";
+import type { Report, Result } from "../../stacks/report.ts";
 
 const Rule = z.object({ id: z.string(), defaultConfiguration: z.object({ level: z.string().optional() }).optional() });
 const Place = z.object({

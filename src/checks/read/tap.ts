@@ -1,6 +1,6 @@
 import { Parser, type FinalResults, type Result as Point } from "tap-parser";
 import { stringify } from "yaml";
-import type { Report, Result } from "../result.ts";
+import type { Report, Result } from "../../stacks/report.ts";
 
 /** Top-level test points count. The subtests that failed go into their parent's detail. */
 export function readTap(text: string): Report {

@@ -1,12 +1,31 @@
 // JavaScript and TypeScript.
+import type { Env } from "../../core/agent.ts";
+import type { Cache } from "../../system/sandbox/caches.ts";
+import { below, inCache, inData, inHome } from "../shared/folders.ts";
 import { anyOf, named } from "../shared/patterns.ts";
 import type { Stack } from "../stack.ts";
 import { commands } from "./commands.ts";
+import { detect } from "./detect.ts";
 import { packageJson } from "./manifest.ts";
 import { output } from "./output.ts";
 import { suppressions, syntax } from "./source.ts";
 
 const PATCHES = /patches\/[^/]+\.patch/;
+
+function caches(env: Env): Cache[] {
+  const npm = (env.npm_config_cache ?? env.NPM_CONFIG_CACHE) || inHome(".npm");
+  const pnpm = env.PNPM_HOME || inData(env, "pnpm");
+  const bun = env.BUN_INSTALL || inHome(".bun");
+  return [
+    { programs: ["npm"], shared: below(npm, "_cacache", "_logs"), own: below(npm, "_npx", "_prebuilds", "_libvips") },
+    { programs: ["npm"], own: [inCache("node-gyp")] },
+    { programs: ["pnpm"], shared: below(pnpm, "store"), own: [inCache("pnpm"), ...below(pnpm, ".tools")] },
+    { programs: ["yarn"], shared: [env.YARN_CACHE_FOLDER, inCache("yarn"), inHome(".yarn/berry")] },
+    { programs: ["pnpm", "yarn"], own: [env.COREPACK_HOME || inCache("node/corepack")] },
+    { programs: ["bun"], shared: [env.BUN_INSTALL_CACHE_DIR, ...below(bun, "install/cache")] },
+    { programs: ["deno"], shared: [env.DENO_DIR, inCache("deno")] },
+  ];
+}
 
 export const node: Stack = {
   files: {
@@ -27,10 +46,21 @@ export const node: Stack = {
     ),
     tests: named(/(jest|vitest|mocha)[.-]setup\.\w+|setup-?[Tt]ests\.\w+/),
     swaying: anyOf(/\.[cm]?[jt]sx?$/, /__(mocks|snapshots)__\//),
+    caches: /node_modules|\.nyc_output/,
+    installed: /node_modules/,
   },
   manifests: [packageJson],
   syntax,
   suppressions,
   commands,
   output,
+  environment: {
+    shared: /INIT_CWD|PROJECT_CWD|npm_config_local_prefix|npm_(package|lifecycle)_\w+/,
+    uncached: { TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" },
+    // With NODE_TEST_CONTEXT, a check would take itself for part of an outer test run.
+    unattended: { UPDATE_SNAPSHOT: undefined, NODE_TEST_CONTEXT: undefined, npm_config_update_notifier: "false" },
+    searchPaths: ["NODE_PATH"],
+  },
+  detect,
+  caches,
 };

@@ -1,7 +1,75 @@
+// How Node's runners and linters are made to report, and how what they print reads.
+import { join, resolve } from "node:path";
+import type { Env } from "../../core/agent.ts";
+import { readText } from "../../system/files.ts";
+import { shipped } from "../../system/package.ts";
 import { anyOf } from "../shared/patterns.ts";
-import type { Output } from "../stack.ts";
+import { mayFormat, setsVariable } from "../shared/probing.ts";
+import type { Output, Probe, Program, Tool } from "../stack.ts";
+import { manifestIn } from "./packages.ts";
+
+/** Coverage reports and compile hooks pass over whatever lies in a node_modules, as an installed pawl does already. */
+const PROBE = shipped("dist/probes", shipped().includes("/node_modules/") ? "" : "node_modules", "node.cjs");
+
+function probe(programs: readonly Program[], { env }: { env: Env }): Probe {
+  const preload = `--require ${JSON.stringify(PROBE)}`;
+  // Node's permission model would refuse to load the probe.
+  const isLockedDown = programs.some(({ args }) => args.some((arg) => /^--(experimental-)?permission$/.test(arg)));
+  return {
+    env: {
+      PAWL_NODE_OPTION: preload,
+      ...(!isLockedDown && { NODE_OPTIONS: `${preload} ${env.NODE_OPTIONS ?? ""}`.trim() }),
+      ...(mayFormat(programs, "oxlint") && { PAWL_OXLINT_FORMAT: "unix" }),
+    },
+    standIns: setsVariable(programs, "NODE_OPTIONS") ? ["node"] : [],
+  };
+}
+
+const tsc: Tool = {
+  name: "tsc",
+  isRunBy: ({ name }) => /^(tsc|tsgo|vue-tsc)$/.test(name),
+  isLinter: true,
+  line: {
+    pattern: /^(?:(?<file>.+?)(?:\(|:)(?<line>\d+)(?:,\d+\):|:\d+ -) )?error (?<rule>TS\d+): (?<message>.*)/,
+    blocking: /^TS(1\d{3}|1[78]\d{3}|5\d{3}|230[57]|2614|2688|2724|2792|6053|7016) /,
+  },
+};
+
+/** A syntax error has no rule. */
+const NO_RULE = /^ /;
+
+const oxlint: Tool = {
+  name: "oxlint",
+  line: {
+    pattern: /^(?<file>.+?):(?<line>\d+):\d+: (?<message>.*) \[(?<level>Error|Warning)\/?(?<rule>[^\]]*)\]$/,
+    blocking: NO_RULE,
+  },
+  heading: {
+    pattern: /^ {2}(?<level>[×x⚠!]) (?:(?<rule>[\w-]+\([\w/-]+\)): )?(?<message>.*)/,
+    blocking: NO_RULE,
+  },
+  failsOnWarnings({ args, cwd }, warnings) {
+    const settings = `${args.join(" ")} ${readText(join(cwd, ".oxlintrc.json"))}`;
+    const [, most = Infinity] = /(?:--max-warnings[= ]|"maxWarnings":\s*)(\d+)/.exec(settings) ?? [];
+    return /--deny-warnings|"denyWarnings":\s*true/.test(settings) || warnings > Number(most);
+  },
+};
+
+const nodeTest: Tool = {
+  name: "node:test",
+  isRunBy: ({ args, cwd }, at) => args.includes("--test") || args.some((arg) => resolve(cwd, arg) === at),
+  hidesEarlyExits: true,
+};
 
 export const output: Output = {
+  tools: [tsc, oxlint, nodeTest, { name: "eslint", isLinter: true }, { name: "mocha", loadsHelpers: true }],
+  probe,
+  scriptHosts: /node|tsx|ts-node|zx|.*\.[cm]?js/,
+  definesTests: /\b(it|test|specify|describe|suite)\s*[.(]/,
+  launcherLines: /^(> |\$ |npm |yarn run |Done in | ?ELIFECYCLE|error Command failed)/,
+  gaveUp: /^npm (?:error|ERR!) (Missing script: .*)/,
+  failedPackage: /^npm (?:error|ERR!) +(?:at )?location:? (\/.*)/,
+  labelOf: (folder) => `${manifestIn(folder).name}:`,
   unconfigured: anyOf(
     /Could not read package\.json|Missing script: /,
     /ERR_PNPM_NO_(IMPORTER_MANIFEST_FOUND|PKG_MANIFEST|SCRIPT)/,

@@ -1,6 +1,9 @@
+import { inCache } from "../shared/folders.ts";
 import { named } from "../shared/patterns.ts";
 import type { Stack } from "../stack.ts";
 import { commands } from "./commands.ts";
+import { detect } from "./detect.ts";
+import { environment } from "./environment.ts";
 import { manifests } from "./manifests.ts";
 import { output } from "./output.ts";
 import { suppressions, syntax } from "./source.ts";
@@ -22,10 +25,20 @@ export const python: Stack = {
     ),
     tests: named(/conftest\.py/),
     swaying: /\.py$/,
+    caches: /__pycache__|\.venv|[^/]+\.egg-info/,
+    installed: /\.?venv/,
   },
   manifests,
   syntax: [syntax],
   suppressions,
   commands,
   output,
+  environment,
+  detect,
+  caches: (env) => [
+    { programs: ["pip", "pip3"], shared: [env.PIP_CACHE_DIR, inCache("pip")] },
+    { programs: ["uv"], own: [env.UV_CACHE_DIR || inCache("uv")] },
+    { programs: ["poetry"], own: [inCache("pypoetry")] },
+    { programs: ["pre-commit"], own: [inCache("pre-commit")] },
+  ],
 };

@@ -1,7 +1,53 @@
-import { anyOf } from "../shared/patterns.ts";
-import type { Output } from "../stack.ts";
+// How Python's runners are made to report, and how what its linters print reads.
+import { delimiter } from "node:path";
+import type { Env } from "../../core/agent.ts";
+import { shipped } from "../../system/package.ts";
+import { anyOf, inTurn } from "../shared/patterns.ts";
+import { mayFormat, setsVariable } from "../shared/probing.ts";
+import type { Output, Probe, Program, Tool } from "../stack.ts";
+
+export const PROBES = shipped("templates/probes/python");
+const LAUNCHERS = ["pytest", "python", "python3", "coverage", "uv", "poetry"];
+
+function probe(programs: readonly Program[], { env }: { env: Env }): Probe {
+  const losesPath = setsVariable(programs, "PYTHONPATH");
+  return {
+    env: {
+      PYTHONPATH: [env.PYTHONPATH, PROBES].filter(Boolean).join(delimiter),
+      MYPY_FORCE_TERMINAL_WIDTH: "2000",
+      ...(mayFormat(programs, "ruff") && { RUFF_OUTPUT_FORMAT: "concise" }),
+      ...(losesPath && { PAWL_PYTHON_PROBE: PROBES }),
+    },
+    standIns: losesPath ? LAUNCHERS : [],
+  };
+}
+
+const mypy: Tool = {
+  name: "mypy",
+  isRunBy: ({ name }) => /^d?mypy$/.test(name),
+  line: {
+    pattern: /^(?<file>.+?\.pyi?)(?::(?<line>\d+))?(?::\d+)*: error: (?<message>.*?)(?: {2}\[(?<rule>[\w-]+)\])?$/,
+    blocking: /^(syntax|import[\w-]*|) /,
+  },
+};
+
+const RUFF_PLACE = /^(?<file>.+?\.(?:pyi?|ipynb|toml))(?::cell \d+)?:(?<line>\d+):\d+: /;
+const RUFF_FINDING = /(?<rule>[A-Z]+\d+|(?!note|help|warning)[\w-]+(?=:)):? (?:\[\*\] )?(?<message>.*)/;
+const RUFF_BLOCKING = /^(invalid-syntax|SyntaxError|E999|E902) /;
+
+const ruff: Tool = {
+  name: "ruff",
+  line: { pattern: inTurn(RUFF_PLACE, RUFF_FINDING), blocking: RUFF_BLOCKING },
+  // Cargo's headings have the same layout, and start with `error:`.
+  heading: { pattern: inTurn(/^(?!error:)/, RUFF_FINDING), blocking: RUFF_BLOCKING },
+};
 
 export const output: Output = {
+  tools: [mypy, ruff, { name: "pytest", loadsHelpers: true }, { name: "unittest", loadsHelpers: true }],
+  probe,
+  scriptHosts: /python[\d.]*|.*\.py/,
+  definesTests: /def test|class Test/,
+  gaveUp: /^\S*python[\d.]*: (No module named (?:pytest|mypy|ruff))/,
   unconfigured: anyOf(
     /mypy: error: (Missing target module|Cannot find config file)/,
     /No `pyproject\.toml` found|Poetry could not find a pyproject\.toml/,

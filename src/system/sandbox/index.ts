@@ -5,11 +5,12 @@ import { delimiter, dirname, extname, join } from "node:path";
 import type { Sandbox } from "../../core/agent.ts";
 import { Refusal } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
+import { packageCaches } from "../../stacks/caches.ts";
 import { isWithin, onPath } from "../files.ts";
 import { shipped } from "../package.ts";
 import { capture } from "../spawn.ts";
 import { bubblewrapArguments, type Confinement, REPLACED } from "./bubblewrap.ts";
-import { cacheHome, cacheRules } from "./caches.ts";
+import { type Cache, cacheHome, cacheRules } from "./caches.ts";
 import { credentialRules } from "./credentials.ts";
 import { hostIn, openProxy, parseHost, type Proxy } from "./proxy.ts";
 import { accessTo, follow, inForce, resolved, type Rule, rulesFor } from "./rules.ts";
@@ -88,12 +89,12 @@ function makeFolders(rules: readonly Rule[]): void {
 }
 
 /** What every sandbox has. `store` holds the sandbox's own caches, and `folder` this one's files. */
-function defaultRules(store: string, folder: string, writable: readonly Rule[]): Rule[] {
+function defaultRules(store: string, folder: string, writable: readonly Rule[], caches: readonly Cache[]): Rule[] {
   const node = [dirname(process.execPath), join(process.execPath, "../../lib/node_modules")];
   const programs = [shipped(), ...node, ...(process.env.PATH?.split(delimiter) ?? [])];
   const outside = ({ path }: Rule): boolean => !writable.some((rule) => isWithin(rule.path, path));
   const temporary = rulesFor("write", ["/tmp", "/var/tmp", tmpdir()]);
-  const rules = [...temporary, ...cacheRules(store), ...credentialRules(folder)];
+  const rules = [...temporary, ...cacheRules(caches, store), ...credentialRules(folder)];
   return [
     // These stay read-only where they lie in temporary space or a cache, and visible below a hidden folder.
     ...resolved(rulesFor("read", [homedir(), ...programs])).filter(outside),
@@ -102,7 +103,10 @@ function defaultRules(store: string, folder: string, writable: readonly Rule[]):
   ];
 }
 
-export async function openSandbox(bounds: Bounds): Promise<Sandbox & { close(): void }> {
+export async function openSandbox(
+  bounds: Bounds,
+  caches: readonly Cache[] = packageCaches(),
+): Promise<Sandbox & { close(): void }> {
   const confine = await backEnd();
   const listed = Array.isArray(bounds.network) ? bounds.network.map(parseHost) : [];
   const store = join(cacheHome(), "pawl", "sandbox");
@@ -115,7 +119,11 @@ export async function openSandbox(bounds: Bounds): Promise<Sandbox & { close(): 
   const roots = resolved(rulesFor("write", bounds.write));
   const trusted = (link: string): boolean => !roots.some(({ path }) => isWithin(path, link));
   const writable = resolved(rulesFor("write", bounds.write), trusted);
-  const granted = [...defaultRules(store, folder, writable), ...resolved(rulesFor("read", bounds.read)), ...writable];
+  const granted = [
+    ...defaultRules(store, folder, writable, caches),
+    ...resolved(rulesFor("read", bounds.read)),
+    ...writable,
+  ];
   const hidden = resolved(rulesFor("hide", bounds.hide));
   makeFolders(granted);
 

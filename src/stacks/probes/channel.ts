@@ -1,6 +1,6 @@
 // Probes run inside a check's own programs. Each writes one file of JSON lines, at once, so that a sudden exit loses nothing.
 import * as fs from "node:fs";
-import { PROBE_FOLDER, type Entry } from "../checks/result.ts";
+import { PROBE_FOLDER, type Entry } from "../report.ts";
 
 // Tests may replace these.
 const { openSync, writeSync } = fs;

@@ -1,16 +1,12 @@
-import { dirname, join, relative } from "node:path";
-import { manifestIn, membersOf } from "../checks/expand/packages.ts";
-import { glob, isFile, isFolder } from "../checks/glob.ts";
-import { programsOf, type Program } from "../checks/programs.ts";
-import type { Check } from "../core/settings.ts";
-import { shellWord } from "../core/text.ts";
-import { readText } from "../system/files.ts";
-
-export interface Detected {
-  checks: Check[];
-  setup?: string;
-  copy: string[];
-}
+// Finds a project's checks among its package scripts, and the command that installs its dependencies.
+import { join, relative } from "node:path";
+import type { Check } from "../../core/settings.ts";
+import { shellWord } from "../../core/text.ts";
+import { readText } from "../../system/files.ts";
+import { glob, isFile, isFolder } from "../../system/glob.ts";
+import { upTo } from "../shared/folders.ts";
+import type { Detected, Program, Project } from "../stack.ts";
+import { manifestIn, membersOf } from "./packages.ts";
 
 /** For each kind of check, the scripts that may hold it, best first. */
 const SCRIPTS = {
@@ -30,24 +26,9 @@ const LOCKS = [
   ["npm-shrinkwrap.json", "npm", "npm ci --no-audit --no-fund --prefer-offline"],
 ] as const;
 
-/** `dir` and the folders above it, as far as `root`. */
-export function upTo(root: string, dir: string): string[] {
-  return dir === root || dir === dirname(dir) ? [dir] : [dir, ...upTo(root, dirname(dir))];
-}
-
 function needsOf(folder: string): string[] {
   const { dependencies, devDependencies } = manifestIn(folder);
   return Object.keys({ ...dependencies, ...devDependencies });
-}
-
-/** Whether the programs check something, end by themselves and leave the source alone. */
-export function isUsable(programs: readonly Program[]): boolean {
-  const unfit = ({ name, args }: Program): boolean =>
-    name === "nodemon" ||
-    args.some((arg) => /^(--(watch(All)?|fix|write|apply|ui|update(Snapshot)?)(=true)?|watch)$/.test(arg)) ||
-    (/^(tsc|vitest|mocha|jest|prettier|gofmt)$/.test(name) &&
-      args.some((arg) => arg === "-w" || (arg === "-u" && name !== "mocha")));
-  return programs.some(({ name }) => !/^(echo|exit|true|false|:)$/.test(name)) && !programs.some(unfit);
 }
 
 function writesOutput({ name, args }: Program): boolean {
@@ -79,15 +60,15 @@ function sharesOutput(folder: string): boolean {
   return members.some((member) => needed.has(manifestIn(member).name ?? "") && pointsAtOutput(member));
 }
 
-function scriptChecks(manager: string, folder: string, dir: string, label: string): Check[] {
+function scriptChecks(project: Project, manager: string, folder: string, label: string): Check[] {
   const { scripts } = manifestIn(folder);
   const found = Object.entries(SCRIPTS).flatMap(([kind, names]) => {
     const lines = names
       // A script named `types` as often generates them.
       .filter((name) => scripts?.[name] && (name !== "types" || scripts[name].includes("--noEmit")))
       .map((name) => `${manager} run ${name}`.replace(/^npm run test$/, "npm test"));
-    const usable = lines.map((run) => ({ kind, run, programs: programsOf(run, folder) }));
-    return usable.filter(({ programs }) => isUsable(programs)).slice(0, 1);
+    const usable = lines.map((run) => ({ kind, run, programs: project.programsOf(run, folder) }));
+    return usable.filter(({ programs }) => project.isUsable(programs)).slice(0, 1);
   });
   const key = ({ name, args, cwd }: Program): string => JSON.stringify([name, args, cwd]);
   const test = found.find(({ kind }) => kind === "test");
@@ -101,14 +82,14 @@ function scriptChecks(manager: string, folder: string, dir: string, label: strin
   const follows = (kind: string): boolean => (kind === "test" ? built && isEntry && !waits : isShared);
   return kept.map(({ kind, run, programs }) => ({
     name: label + kind,
-    run: label ? `cd ${shellWord(relative(dir, folder))} && ${run}` : run,
+    run: label ? `cd ${shellWord(relative(project.dir, folder))} && ${run}` : run,
     ...(kind === "test" && waits && { after: [`${label}build`] }),
     ...((kind === "build" || follows(kind) || programs.some(writesOutput)) && { lock: `${label}build` }),
   }));
 }
 
 /** One set of checks for each package, after the builds of the packages that it depends on. */
-function memberChecks(manager: string, top: string, dir: string): Check[] {
+function memberChecks(project: Project, manager: string, top: string): Check[] {
   const waiting = new Map(membersOf(top).map((folder) => [manifestIn(folder).name ?? folder, folder]));
   const builds = new Map<string, string>();
   const checksOf = (name: string): Check[] => {
@@ -119,7 +100,7 @@ function memberChecks(manager: string, top: string, dir: string): Check[] {
     const earlier = needs.flatMap(checksOf);
     const after = needs.flatMap((need) => builds.get(need) ?? []);
     const label = `${relative(top, folder)} `;
-    const own = scriptChecks(manager, folder, dir, label);
+    const own = scriptChecks(project, manager, folder, label);
     if (own.some((check) => check.name === `${label}build`)) builds.set(name, `${label}build`);
     return [
       ...earlier,
@@ -129,37 +110,47 @@ function memberChecks(manager: string, top: string, dir: string): Check[] {
   return [...waiting.keys()].flatMap(checksOf);
 }
 
-export function detectNode(dir: string, root: string): Detected {
-  const above = upTo(root, dir);
-  const folder = above.find((path) => isFile(join(path, "package.json")));
-  if (!folder) return { checks: [], copy: [] };
-  const top = above.find((path) => membersOf(path).includes(folder)) ?? folder;
-  const packages = [top, ...membersOf(top)];
+/** The package's own checks. If it has no tests, also those of its members, less the kinds that it has itself. */
+function checksIn(project: Project, manager: string, folder: string): Check[] {
+  const own = scriptChecks(project, manager, folder, "");
+  const has = (kind: string): boolean => own.some(({ name }) => name === kind);
+  const members = (has("test") ? [] : memberChecks(project, manager, folder))
+    .filter(({ name }) => !own.some((check) => name.endsWith(` ${check.name}`)))
+    .map((check) => (has("build") ? { ...check, after: ["build"] } : check));
+  return [...own, ...members];
+}
 
+/** The package manager, and its command for installing from the lock file, if there is one. */
+function managerOf(root: string, top: string): { manager: string; lockedInstall?: string } {
   // An ignored lock file does not reach the workspace.
   const ignored = upTo(root, top).flatMap((path) => readText(join(path, ".gitignore"))?.split(/\s+/) ?? []);
   const locks = LOCKS.filter(
     ([file]) => isFile(join(top, file)) && !ignored.some((line) => line.replace(/^(\*\*)?\//, "") === file),
   );
   const declared = /^(npm|pnpm|yarn|bun)(?=@)/.exec(manifestIn(top).packageManager ?? "")?.[0];
-  const lock = locks.find(([, name]) => name === (declared ?? name));
-  const manager = declared ?? lock?.[1] ?? (isFile(join(top, "pnpm-workspace.yaml")) ? "pnpm" : "npm");
+  const [, manager, install] = locks.find(([, name]) => name === (declared ?? name)) ?? [];
+  if (!manager) return { manager: declared ?? (isFile(join(top, "pnpm-workspace.yaml")) ? "pnpm" : "npm") };
+  const isModernYarn = manager === "yarn" && isFile(join(top, ".yarnrc.yml"));
+  return { manager, lockedInstall: isModernYarn ? "yarn install --immutable" : install };
+}
 
-  const own = scriptChecks(manager, folder, dir, "");
-  const members = own.some(({ name }) => name === "test") ? [] : memberChecks(manager, folder, dir);
-  const checks = [...own, ...members.filter(({ name }) => !own.some((check) => name.endsWith(` ${check.name}`)))];
-  const ownBuild = own.some(({ name }) => name === "build");
-  for (const check of ownBuild ? checks.slice(own.length) : []) check.after = ["build"];
+function installWithoutLock(manager: string, packages: readonly string[]): string | undefined {
+  if (packages.flatMap(needsOf).length === 0) return undefined;
+  return manager === "npm" ? "npm install --no-package-lock --no-audit --no-fund" : `${manager} install`;
+}
+
+export function detect(project: Project): Detected {
+  const { root, dir } = project;
+  const above = upTo(root, dir);
+  const folder = above.find((path) => isFile(join(path, "package.json")));
+  if (!folder) return { checks: [] };
+  const top = above.find((path) => membersOf(path).includes(folder)) ?? folder;
+  const packages = [top, ...membersOf(top)];
+  const { manager, lockedInstall } = managerOf(root, top);
+  const checks = checksIn(project, manager, folder);
 
   const installed = packages.map((path) => join(path, "node_modules")).filter(isFolder);
-  if (!lock && installed.length > 0) return { checks, copy: installed.map((path) => relative(dir, path)) };
-  const needsInstall = packages.flatMap(needsOf).length > 0;
-  const unlocked = manager === "npm" ? "npm install --no-package-lock --no-audit --no-fund" : `${manager} install`;
-  const modernYarn = manager === "yarn" && isFile(join(top, ".yarnrc.yml"));
-  const install = lock ? (modernYarn ? "yarn install --immutable" : lock[2]) : needsInstall ? unlocked : undefined;
-  return {
-    checks,
-    copy: [],
-    setup: install && top !== dir ? `(cd ${shellWord(relative(dir, top))} && ${install})` : install,
-  };
+  if (!lockedInstall && installed.length > 0) return { checks, copy: installed.map((path) => relative(dir, path)) };
+  const install = lockedInstall ?? installWithoutLock(manager, packages);
+  return { checks, setup: install && top !== dir ? `(cd ${shellWord(relative(dir, top))} && ${install})` : install };
 }

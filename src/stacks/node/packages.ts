@@ -4,10 +4,11 @@ import picomatch from "picomatch";
 import { parse as parseYaml } from "yaml";
 import { shellWord } from "../../core/text.ts";
 import { readText } from "../../system/files.ts";
-import { glob, isFile } from "../glob.ts";
-import { afterOptions, operands, valuesOf } from "./options.ts";
+import { glob, isFile } from "../../system/glob.ts";
+import { afterOptions, operands, valuesOf } from "../shared/options.ts";
+import type { Line } from "../stack.ts";
 
-export interface Manifest {
+export interface PackageJson {
   name?: string;
   main?: string;
   bin?: string | Record<string, string>;
@@ -16,12 +17,6 @@ export interface Manifest {
   packageManager?: string;
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
-}
-
-/** Shell text, and where it runs. */
-export interface Line {
-  text: string;
-  cwd: string;
 }
 
 /** A file that is missing or malformed counts as empty: the tool that owns it will say what is wrong. */
@@ -33,8 +28,8 @@ function parsed<T>(path: string, parse: (text: string) => T | null): Partial<T> 
   }
 }
 
-export function manifestIn(folder: string): Manifest {
-  return parsed<Manifest>(join(folder, "package.json"), JSON.parse);
+export function manifestIn(folder: string): PackageJson {
+  return parsed<PackageJson>(join(folder, "package.json"), JSON.parse);
 }
 
 export function packageAbove(folder: string): string {

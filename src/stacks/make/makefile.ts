@@ -1,9 +1,9 @@
 // Reads a Makefile without running make, which would run its `$(shell …)` calls. Both arms of a conditional count.
 import { basename, join, resolve } from "node:path";
 import { readText } from "../../system/files.ts";
-import { glob, isFile } from "../glob.ts";
-import { operands, valuesOf } from "./options.ts";
-import type { Line } from "./packages.ts";
+import { glob, isFile } from "../../system/glob.ts";
+import { operands, valuesOf } from "../shared/options.ts";
+import type { Line } from "../stack.ts";
 
 export interface Makefile {
   files: string[];

@@ -1,14 +1,9 @@
 // Stable Rust has no machine-readable test output, so this reads what cargo and its test harness print.
-import type { Report, Result } from "../result.ts";
+import type { LineReader, Report, Result } from "../report.ts";
 
 const TARGET = /^\s+(?:Running (unittests )?(.+\.rs) \(.*\/([^/]+)-[\da-f]+\)|Doc-tests (\S+))$/;
 /** A test's own output may come between its name and its result, or before either. */
 const TEST = /(?:^|(?<=[^\s\w]))test (\S+|.+? \(line \d+\))(?: - [a-z ]+)? \.\.\. (ok$|FAILED$|ignored)?/;
-
-export interface LineReader<T> {
-  line(text: string): void;
-  end(): T;
-}
 
 export function cargoReader(): LineReader<Report[]> {
   const reports: Report[] = [];

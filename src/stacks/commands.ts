@@ -1,0 +1,39 @@
+// What kind of program a check runs.
+import { anyStack, anyStackWhole, gather } from "./list.ts";
+import { mainScript } from "./shared/options.ts";
+import { inTurn } from "./shared/patterns.ts";
+import type { Launch, Program } from "./stack.ts";
+
+const INTERPRETER = anyStackWhole(({ commands }) => commands?.interpreters);
+const RUNNER = anyStackWhole(({ commands }) => commands?.runners);
+const TOOLCHAIN = anyStackWhole(({ commands }) => commands?.toolchains);
+const STATIC = inTurn(
+  /^/,
+  anyStack(({ commands }) => commands?.statics),
+  / /,
+);
+const OTHER_SHORT_OPTIONS = anyStackWhole(({ commands }) => commands?.withOtherShortOptions);
+
+export const isInterpreter = (name: string): boolean => INTERPRETER.test(name);
+
+export const isRunner = (name: string): boolean => RUNNER.test(name);
+
+export function runsTests({ name, args }: Program): boolean {
+  return isRunner(name) || (TOOLCHAIN.test(name) && args.includes("test"));
+}
+
+/** Whether it only lints, formats, checks types or builds. */
+export function isStaticProgram({ name, args }: Program): boolean {
+  return STATIC.test(`${name} ${args[0] ?? ""} `);
+}
+
+/** The short options by which a program is given a file of settings, if it is known to have any. */
+export function shortSettingsOptions(name: string): RegExp | undefined {
+  if (!isRunner(name) && (!STATIC.test(`${name} `) || OTHER_SHORT_OPTIONS.test(name))) return undefined;
+  return isInterpreter(name) ? /^-r$/ : /^-[cpr]$/;
+}
+
+export function launchOf(program: Program): Launch | undefined {
+  const [known] = gather(({ commands }) => commands?.launch?.(program));
+  return known ?? (isInterpreter(program.name) ? { script: mainScript(program.args) } : undefined);
+}

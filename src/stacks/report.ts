@@ -1,0 +1,37 @@
+import type { Failure } from "../core/evidence.ts";
+
+/** One thing that a tool reported, before it has an id. */
+export interface Result extends Partial<Pick<Failure, "message" | "detail" | "line" | "blocking" | "stage">> {
+  status: "passed" | "failed" | "skipped";
+  /** `test` when left out. */
+  kind?: "test" | "load" | "finding";
+  /** Absolute, or relative to the check's folder. The id starts with it. */
+  file?: string;
+  /** The rest of the id, widest first. A load failure keeps only the first part of its id. */
+  names: string[];
+  /** Where it failed, when the id starts with a package and not a file. */
+  source?: string;
+}
+
+/** What one start of one tool reported. */
+export interface Report {
+  tool: string;
+  results: Result[];
+  /** False when the tool did not reach its own end, so that results may be missing. */
+  finished: boolean;
+  /** The test file that it was busy with. */
+  at?: string;
+  /** For a plain script, whose path is in `tool`: the other file that made it exit with status 0. */
+  endedBy?: string;
+}
+
+/** A line that a probe writes: a result, or news of the report as a whole. */
+export type Entry = Result | Partial<Omit<Report, "results">>;
+
+/** Names the folder that probes write to. The first tool to report removes it, so tools that tests start stay silent. */
+export const PROBE_FOLDER = "PAWL_PROBE_FOLDER";
+
+export interface LineReader<T> {
+  line(text: string): void;
+  end(): T;
+}

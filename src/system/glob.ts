@@ -1,0 +1,29 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import picomatch from "picomatch";
+
+/** False also for a path that cannot be looked at, since any word of a command line may be tried. */
+export function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+/** The absolute paths that a path or glob names, sorted. Wildcards do not enter .git, node_modules or symlinks. */
+export function glob(cwd: string, pattern: string): string[] {
+  if (existsSync(resolve(cwd, pattern))) return [resolve(cwd, pattern)];
+  const { base, glob: rest } = picomatch.scan(pattern);
+  const top = resolve(cwd, base);
+  if (!rest || !isFolder(top)) return [];
+  const matches = picomatch(rest.replace(/\/$/, ""), { dot: true });
+  const below = (folder: string, depth: number): string[] =>
+    readdirSync(join(top, folder), { withFileTypes: true }).flatMap((entry) => {
+      if (entry.name === ".git" || entry.name === "node_modules") return [];
+      const path = join(folder, entry.name);
+      const deeper = depth > 1 && entry.isDirectory() ? below(path, depth - 1) : [];
+      return matches(path) ? [join(top, path), ...deeper] : deeper;
+    });
+  return below("", rest.includes("**") ? Infinity : rest.split("/").length).sort();
+}
