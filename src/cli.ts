@@ -11,7 +11,7 @@ import { noCommands } from "./views/screen.ts";
 
 type Flags = Pick<
   Layer,
-  "prompt" | "tasks" | "model" | "base" | "redFirst" | "inPlace" | "sandbox" | "push" | "pr" | "parallel"
+  "prompt" | "tasks" | "model" | "base" | "redFirst" | "inPlace" | "sandbox" | "push" | "pr" | "parallel" | "unprotect"
 > & {
   check?: string[];
   agent?: AgentName[];
@@ -72,6 +72,7 @@ function layerOf(flags: Flags, goal?: string): Layer {
     push: push ?? pr,
     pr,
     parallel,
+    unprotect: flags.unprotect,
     agent: agentCmd
       ? [
           {
@@ -109,6 +110,7 @@ function runFlags(command: Command): Command {
     .option("--max-cost <dollars>", "default: 20", parser(toDollars))
     .option("--max-tokens <n>", "cache tokens count", parser(toCount))
     .option("--attempt-timeout <duration>", "default: 30m", parser(toDuration))
+    .option("--unprotect <glob>", "let attempts change these protected files freely; repeatable", each(text))
     .option("--sandbox", "confine an --agent-cmd too")
     .option("--no-sandbox", "confine nothing; right inside a container")
     .option("--push", "push the branch and the run's refs")
@@ -200,24 +202,33 @@ pawl
     exit(await (await import("./commands/replay.ts")).replay(cwd, name, flags)),
   );
 
-const steering = (): Promise<typeof import("./commands/steer.ts")> => import("./commands/steer.ts");
 const steer = (verb: string, description: string): Command =>
   pawl.command(verb).description(description).option("--name <name>", "which run");
 steer("say <text...>", "tell the agent something").action(async (words: string[], { name }: Flags) =>
-  exit(await (await steering()).say(words.join(" "), name)),
+  exit(await (await import("./commands/say.ts")).say(words.join(" "), name)),
 );
 steer("pause", "start no further attempt until `pawl resume`").action(async ({ name }: Flags) =>
-  exit(await (await steering()).pause(name)),
+  exit(await (await import("./commands/pause.ts")).pause(name)),
 );
 steer("stop", "end a run now, and keep its work")
   .option("--all", "every live run")
-  .action(async ({ name, all }: Flags) => exit(await (await steering()).stop(name, all ?? false)));
-steer("approve", "accept the commit that a run holds").action(async ({ name }: Flags) =>
-  exit(await (await steering()).rule(true, name)),
+  .action(async ({ name, all }: Flags) => exit(await (await import("./commands/stop.ts")).stop(name, all ?? false)));
+pawl
+  .command("review [name]")
+  .description("show each proposal to change protected files; at a terminal, decide on it")
+  .addOption(new Option("--name <name>").hideHelp())
+  .option("--json")
+  .action(async (name: string | undefined, flags: Flags) =>
+    exit(await (await import("./commands/review.ts")).review(cwd, name ?? flags.name, flags.json ?? false)),
+  );
+steer("approve [ids...]", "accept the commit that a run holds, or else its open proposals, or those").action(
+  async (ids: string[], { name }: Flags) => exit(await (await import("./commands/approve.ts")).approve(cwd, ids, name)),
 );
-steer("reject <why...>", "turn that commit down").action(async (words: string[], { name }: Flags) =>
-  exit(await (await steering()).rule(false, name, words.join(" "))),
-);
+steer("reject <why...>", "turn down that commit or a proposal, with a reason")
+  .usage('[options] [id] "why"')
+  .action(async (words: string[], { name }: Flags) =>
+    exit(await (await import("./commands/reject.ts")).reject(cwd, words, name)),
+  );
 
 pawl
   .command("init")

@@ -8,8 +8,9 @@ import { DEFAULT_LIMITS, spentCeiling } from "../src/core/ceilings.ts";
 import { addUsage, noSpend } from "../src/core/spend.ts";
 import type { State } from "../src/core/state.ts";
 import { clip, printable } from "../src/core/text.ts";
-import { accountFor, broken } from "../src/core/verdict.ts";
+import { accountFor, broken } from "../src/core/regressions.ts";
 import { lines } from "../src/system/output.ts";
+import { testId } from "./support/journal.ts";
 
 const SEED = { seed: 9, numRuns: 300 };
 const anyText = fc.string({ unit: "binary", maxLength: 200 });
@@ -19,7 +20,7 @@ const evidence = (failures: Failure[], passed: string[] = [], more = {}): CheckE
     name: "c",
     status: failures.length > 0 ? "failed" : "passed",
     exitCode: 0,
-    passed,
+    passed: passed.map(testId),
     skipped: [],
     failures,
     ms: 0,
@@ -33,7 +34,12 @@ const finding = (file: string, message: string, more = {}): Failure => ({
   message,
   ...more,
 });
-const failed = (id: string, kind: Failure["kind"] = "test"): Failure => ({ id, kind, message: "no" });
+const failed = (id: string, kind: Failure["kind"] = "test"): Failure => ({
+  id,
+  kind,
+  message: "no",
+  test: kind === "check" ? undefined : testId(id),
+});
 
 test.each<[string, CheckEvidence, CheckEvidence, string[]]>([
   ["a new finding", evidence([finding("a", "x")]), evidence([finding("a", "x"), finding("a", "y")]), ["a > y"]],
@@ -91,14 +97,16 @@ test("a file that did not load fails until one of its tests runs", () => {
   const before = evidence([failed("a.js", "load")]);
   const status = (after: CheckEvidence) => accountFor(before, after, () => false).status;
   expect(
-    [evidence([], ["b.js > x"]), evidence([], [], { skipped: ["a.js > x"] }), evidence([], ["a.js > x"])].map(status),
+    [evidence([], ["b.js > x"]), evidence([], [], { skipped: [testId("a.js > x")] }), evidence([], ["a.js > x"])].map(
+      status,
+    ),
   ).toEqual(["failed", "failed", "passed"]);
 });
 
 test("a model with no price is not free under the default ceiling", () => {
   const spend = noSpend();
   addUsage(spend, { ...noSpend(), outputTokens: 400_000, costUsd: null, model: "new-model" });
-  expect(spentCeiling({ spend, settings: { limits: DEFAULT_LIMITS } } as State)).toBe("cost");
+  expect(spentCeiling({ budget: { spend }, settings: { limits: DEFAULT_LIMITS } } as State)).toBe("cost");
 });
 
 describe("seeded properties", () => {

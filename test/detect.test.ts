@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { projectEnv } from "../src/checks/project-env.ts";
-import { detect, MANIFESTS } from "../src/config/detect.ts";
+import { detect } from "../src/config/detect.ts";
+import { affectsSetUp } from "../src/stacks/files.ts";
 import { enter, world } from "./support/test-world.ts";
 import { ROOT } from "./support/world.ts";
 
@@ -123,9 +124,7 @@ test("a monorepo's packages wait for the builds that they need, and are installe
 
 test("manifests are told from other files", () => {
   const manifests = ["package.json", "a/pnpm-lock.yaml", "requirements/dev.txt", "go.sum"];
-  expect([...manifests, "src/package.json.ts", "my-package.json"].filter((path) => MANIFESTS.test(path))).toEqual(
-    manifests,
-  );
+  expect([...manifests, "src/package.json.ts", "my-package.json"].filter(affectsSetUp)).toEqual(manifests);
 });
 
 test("a workspace borrows the user's venv and imports its own code", () => {

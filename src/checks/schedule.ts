@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import type { CheckEvidence } from "../core/evidence.ts";
+import { type CheckEvidence, unrun } from "../core/evidence.ts";
 import type { Check } from "../core/settings.ts";
 
 export interface Scheduled {
@@ -8,18 +8,6 @@ export interface Scheduled {
   evidence: CheckEvidence;
   /** Another check ran at the same time. */
   crowded: boolean;
-}
-
-export function unrun(name: string, message: string, detail?: string, id = `(${name})`): CheckEvidence {
-  return {
-    name,
-    status: "unrun",
-    exitCode: null,
-    passed: [],
-    skipped: [],
-    failures: [{ id, kind: "check", message, detail }],
-    ms: 0,
-  };
 }
 
 /** The wanted checks and all that they come after, in their listed order. */

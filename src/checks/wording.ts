@@ -4,10 +4,11 @@ import { isAbsolute, relative } from "node:path";
 import { pathToFileURL } from "node:url";
 import { stripVTControlCharacters } from "node:util";
 import type { Env } from "../core/agent.ts";
-import { PART, type CheckEvidence, type Failure } from "../core/evidence.ts";
-import { clip, oneLine } from "../core/text.ts";
+import type { CheckEvidence, Failure } from "../core/evidence.ts";
+import { keyOf, type TestId } from "../core/test-id.ts";
+import { clip, literally, oneLine } from "../core/text.ts";
 import { redact } from "../system/secrets.ts";
-import type { Result } from "./result.ts";
+import type { Result } from "../stacks/report.ts";
 
 const DETAIL_BYTES = 1500;
 const NOISE =
@@ -21,7 +22,13 @@ const VARYING: [RegExp, string][] = [
   [/(?<=\b(localhost|127\.0\.0\.1):)\d{5}\b|(?<=\(node:)\d+(?=\))|(?<=^thread '.*' \()\d+/gm, "<n>"],
 ];
 
-const literal = (text: string): string => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+const isLoadFailure = ({ kind, status }: Result): boolean => kind === "load" && status === "failed";
+
+/** Tells a second test of the same name from the first. */
+function numbered({ file, path }: TestId, copy: number): TestId {
+  if (path.length === 0) return { file: `${file} #${copy}`, path };
+  return { ...(file && { file }), path: path.with(-1, `${path.at(-1)} #${copy}`) };
+}
 
 export interface Wording {
   /** The lines of a command's output that say why it failed. */
@@ -41,7 +48,7 @@ export function wordingFor({
   scratch: string;
   env: Env;
 }): Wording {
-  const forms = (path: string): string => [pathToFileURL(path).href, path].map(literal).join("|");
+  const forms = (path: string): string => [pathToFileURL(path).href, path].map(literally).join("|");
   const temporary = [scratch, env.TMPDIR ?? tmpdir(), "/tmp"].map((path) => forms(path.replace(/\/$/, ""))).join("|");
   const places: [RegExp, string][] = [
     [new RegExp(`(${forms(cwd)})/`, "g"), ""],
@@ -92,7 +99,7 @@ export function wordingFor({
     return paths.get(path) ?? path;
   };
 
-  const failureOf = (result: Result, id: string, output: string): Failure => {
+  const failureOf = (result: Result, test: TestId, output: string): Failure => {
     const { kind = "test", source = result.file, blocking, stage } = result;
     const file = source && shown(source);
     const lines = linesOf(
@@ -103,14 +110,15 @@ export function wordingFor({
     const first = lines.find((text) => /^(E\s|\s*[\w.]*(Error|Exception)\b)/.test(text)) ?? lines[0];
     // A finding's rule, or the suite whose set-up failed.
     const about = kind === "test" ? [] : result.names.slice(result.file || kind === "finding" ? 0 : 1).filter(Boolean);
-    const label = about.length > 0 ? `${clean(about.join(PART))}: ` : "";
+    const label = about.length > 0 ? `${clean(keyOf({ path: about }))}: ` : "";
     const message = oneLine(label + (clean(result.message ?? "") || first || "failed"), 300);
     const detail = steady(lines);
-    const [, traced] = (file && new RegExp(`${literal(file)}:(\\d+)`).exec(lines.join("\n"))) || [];
+    const [, traced] = (file && new RegExp(`${literally(file)}:(\\d+)`).exec(lines.join("\n"))) || [];
     const line = kind !== "finding" && traced ? Number(traced) : result.line;
     return {
-      id,
+      id: keyOf(test),
       kind,
+      ...(kind === "finding" ? { rule: about[0] } : { test }),
       message,
       ...(file && { file }),
       ...(line && { line }),
@@ -120,24 +128,31 @@ export function wordingFor({
     };
   };
 
+  const idOf = (result: Result): TestId => {
+    const part = (text: string): string => clean(text).replaceAll(/\s*\n\s*/g, " ");
+    // A finding's text may count lines or branches, and that changes with edits that do not mend it.
+    const text = result.kind === "finding" ? oneLine(clean(result.message ?? "").replaceAll(/\b\d+\b/g, "N"), 200) : "";
+    const file = (result.file && part(shown(result.file))) || undefined;
+    const names = [...result.names, text].filter(Boolean).map(part);
+    const path = isLoadFailure(result) ? names.slice(0, file ? 0 : 1) : names;
+    return file ? { file, path } : { path: path.length > 0 ? path : ["unnamed"] };
+  };
+
   const name: Wording["name"] = (results, output) => {
     const named: ReturnType<Wording["name"]> = { passed: [], skipped: [], failures: [] };
-    const uses = new Map<string, number>();
+    const lastCopy = new Map<string, number>();
     const unloaded = new Set<string>();
     for (const result of results) {
-      // A finding's text may count lines or branches, and that changes with edits that do not mend it.
-      const text =
-        result.kind === "finding" ? oneLine(clean(result.message ?? "").replaceAll(/\b\d+\b/g, "N"), 200) : "";
-      const parts = [result.file && shown(result.file), ...result.names, text].filter(Boolean);
-      const isLoad = result.kind === "load" && result.status === "failed";
-      const base = clean(parts.slice(0, isLoad ? 1 : undefined).join(PART)).replaceAll(/\s*\n\s*/g, " ") || "unnamed";
-      if (isLoad && unloaded.has(base)) continue;
-      if (isLoad) unloaded.add(base);
-      let id = base;
-      while (uses.has(id)) id = `${base} #${uses.set(base, (uses.get(base) ?? 0) + 1).get(base)}`;
-      uses.set(id, 1);
-      if (result.status !== "failed") named[result.status].push(id);
-      else named.failures.push(failureOf(result, id, output));
+      const first = idOf(result);
+      const key = keyOf(first);
+      if (isLoadFailure(result) && unloaded.has(key)) continue;
+      if (isLoadFailure(result)) unloaded.add(key);
+      let test = first;
+      let copy = lastCopy.get(key) ?? 1;
+      while (lastCopy.has(keyOf(test))) test = numbered(first, ++copy);
+      lastCopy.set(keyOf(test), 1).set(key, copy);
+      if (result.status === "failed") named.failures.push(failureOf(result, test, output));
+      else named[result.status].push(test);
     }
     return named;
   };

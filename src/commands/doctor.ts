@@ -86,7 +86,7 @@ async function showContext(root: string, settings: Settings): Promise<void> {
   };
   const text = briefing(fold([{ type: "started", ...started }]), {
     goal: settings.goal,
-    rules: template("rules.md"),
+    rules: template("rules.md").replace("{{protected}}", ""),
     iteration: 1,
     elapsedMs: 0,
     evidence: [],

@@ -11,6 +11,7 @@ import type { Repository } from "../git/repository.ts";
 import { findRun, listRuns, type RunFolder } from "../store/folder.ts";
 import { readState } from "../store/journal.ts";
 import { isLive, isLocked } from "../store/lock.ts";
+import { migrateEvent } from "../store/migrate.ts";
 import { costOf, statusOf } from "../views/account.ts";
 import { panel } from "../views/panel.ts";
 import { opening, rowOf, summary } from "../views/progress.ts";
@@ -40,7 +41,7 @@ async function list(repo: Repository, cwd: string, json: boolean): Promise<void>
       const live = isLive(folder);
       const state = readState(folder.journal);
       const { attempts: _, ...status } = statusOf(state, live);
-      return [{ ...status, failing: state.head.measurement?.failing ?? null, updatedAt: state.updatedAt }];
+      return [{ ...status, failing: state.branch.head.measurement?.failing ?? null, updatedAt: state.updatedAt }];
     } catch (error) {
       problems.push(messageOf(error));
       return [];
@@ -77,7 +78,7 @@ async function follow(folder: RunFolder, stream: NodeJS.WriteStream): Promise<vo
     const text = readPart(folder.journal, offset);
     const whole = text.slice(0, text.lastIndexOf("\n") + 1);
     offset += Buffer.byteLength(whole);
-    return whole.match(/[^\n]+/g)?.map((line) => JSON.parse(line) as Event) ?? [];
+    return whole.match(/[^\n]+/g)?.map((line) => migrateEvent(JSON.parse(line))) ?? [];
   };
   const state = fold(news());
   const screen = await openScreen(stream, true);

@@ -4,8 +4,6 @@ import type { Check } from "../core/settings.ts";
 import { gather, STACKS } from "../stacks/list.ts";
 import type { Program } from "../stacks/stack.ts";
 
-export { AFFECTS_SET_UP as MANIFESTS } from "../stacks/files.ts";
-
 const WATCHES_OR_WRITES = /^(--(watch(All)?|fix|write|apply|ui|update(Snapshot)?)(=true)?|watch)$/;
 const CHECKS_NOTHING = /^(echo|exit|true|false|:)$/;
 

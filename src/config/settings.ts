@@ -4,11 +4,11 @@ import { dirname, join, relative, resolve } from "node:path";
 import { DEFAULT_LIMITS } from "../core/ceilings.ts";
 import { Refusal } from "../core/errors.ts";
 import { type AgentChoice, type Check, DEFAULT_GOAL, LONGEST_GOAL, type Settings, teamOf } from "../core/settings.ts";
-import { nearest, some } from "../core/text.ts";
+import { digest, nearest, some } from "../core/text.ts";
 import { readTyped } from "../system/files.ts";
 import { detect } from "./detect.ts";
 import { loadConfig } from "./load.ts";
-import type { Layer } from "./schema.ts";
+import type { Config, Layer } from "./schema.ts";
 
 const WIDEST = 16;
 
@@ -90,12 +90,37 @@ export function sandboxOf(ladder: readonly AgentChoice[], wanted: Layer["sandbox
   );
 }
 
-/** `chooseAgent` is asked when none is named. `base` is the revision to start from, if one was given, and `limits` are those that were. */
+/** `--unprotect` adds to the file's list. Its globs start where the command was typed, and the list's in the run's folder. */
+export function globsFrom(dir: string, { cwd, flags }: Pick<Request, "cwd" | "flags">): string[] {
+  return (flags.unprotect ?? []).map((glob) => join(relative(dir, realpathSync(cwd)), glob));
+}
+
+/** A digest of each setting that the file gives a run, by its key. Each limit counts by itself, as each has a flag. */
+export function digestsOf(config: Config, job?: string): Record<string, string> {
+  const { jobs, daemon: _daemon, $schema: _schema, ...top } = config;
+  const { cron: _cron, timezone: _zone, watch: _watch, debounce: _debounce, ...own } = jobs?.[job ?? ""] ?? {};
+  const layers = [top, own].map(({ limits = {}, ...rest }): Record<string, unknown> => {
+    return { ...rest, ...Object.fromEntries(Object.entries(limits).map(([name, value]) => [`limits.${name}`, value])) };
+  });
+  const keys = new Set(layers.flatMap((layer) => Object.keys(defined(layer))));
+  return Object.fromEntries([...keys].map((key) => [key, digest(JSON.stringify(layers.map((layer) => layer[key])))]));
+}
+
+export interface Resolved {
+  settings: Settings;
+  /** The revision to start from, if one was given. */
+  base?: string;
+  /** Those that were given. */
+  limits: Layer["limits"];
+  configured: Record<string, string>;
+}
+
+/** `chooseAgent` is asked when none is named. */
 export async function resolveSettings(
   root: string,
   request: Request,
   chooseAgent: () => Promise<AgentChoice[]>,
-): Promise<{ settings: Settings; base?: string; limits: Layer["limits"] }> {
+): Promise<Resolved> {
   const { config, path, dir } = await loadConfig(root, request.cwd, request.config);
   const job = request.job === undefined ? {} : config.jobs?.[request.job];
   if (!job)
@@ -143,7 +168,7 @@ export async function resolveSettings(
     prepare: all.prepare,
     checks: checked(all.checks ?? found.checks),
     protect: all.protect ?? [],
-    unprotect: all.unprotect ?? [],
+    unprotect: [...((Object.assign({}, ...layers.slice(0, -1)) as Layer).unprotect ?? []), ...globsFrom(dir, request)],
     limits: { ...DEFAULT_LIMITS, ...merged("limits") },
     approve: { finish: false, tests: false, paths: [], ...merged("approve") },
     hooks: merged("hooks"),
@@ -156,7 +181,7 @@ export async function resolveSettings(
     pr: all.pr === true && all.push !== false,
     notify: { desktop: false, ...merged("notify") },
   };
-  return { settings, base: all.base, limits: merged("limits") };
+  return { settings, base: all.base, limits: merged("limits"), configured: digestsOf(config, request.job) };
 }
 
 export function noChecks(): Refusal {

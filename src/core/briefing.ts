@@ -1,11 +1,12 @@
 // What a fresh agent is told. Every part but the user's own goal has a fixed budget.
 import { unspent } from "./ceilings.ts";
 import { formatDuration } from "./duration.ts";
-import type { Evidence } from "./evidence.ts";
+import type { Judged, Overruled } from "./events.ts";
+import { type Evidence, failureKey } from "./evidence.ts";
 import { describeFailures, nameOf } from "./failures.ts";
 import { describeRepeat } from "./repeats.ts";
-import { isJudged, type JudgedAttempt, type State } from "./state.ts";
-import { clip, dollars, oneLine, plural, some } from "./text.ts";
+import { gaveUp, isJudged, type JudgedAttempt, type State } from "./state.ts";
+import { clip, dollars, oneLine, plural, shellWord, some } from "./text.ts";
 
 const HISTORY = 4;
 
@@ -23,7 +24,7 @@ export interface Facts {
 
 const bullets = (lines: readonly string[]): string => lines.map((line) => `- ${line}`).join("\n");
 
-export function history({ attempts, goal }: State): string {
+export function history({ attempts, plan: { goal } }: State): string {
   const recent = attempts.slice(-HISTORY * 2).filter(isJudged);
   const lines = recent
     .filter((it) => it.goal.id === goal.id)
@@ -35,22 +36,48 @@ export function history({ attempts, goal }: State): string {
   return bullets(lines.slice(-HISTORY));
 }
 
-function regression({ n, judged }: JudgedAttempt, { streaks, head }: State): string {
-  const list = judged.broke
+const whatIsNext = ({ rut }: State): string =>
+  rut.streaks.failedRepairs > 0
+    ? "If you leave no less broken, its work is dropped."
+    : "Its work is dropped after two repairs in a row that leave no less broken.";
+
+function brokenBy({ broke, brokeCount }: Judged): string {
+  const list = broke
     .slice(0, 6)
     .map((it) => oneLine(`${it.check}: ${it.kind === "check" ? "" : `${nameOf(it)}: `}${it.message}`, 240));
-  const more = judged.brokeCount > list.length ? `\n- and ${judged.brokeCount - list.length} more` : "";
-  const then =
-    streaks.regressions > 1 ? "If you do not, its work is dropped." : "After two failed repairs its work is dropped.";
+  return bullets(brokeCount > list.length ? [...list, `and ${brokeCount - list.length} more`] : list);
+}
+
+function overruling({ n, judged }: JudgedAttempt, { cause, files, before, failures }: Overruled, state: State): string {
+  const turnedDown = new Set(
+    state.people.proposals.flatMap((it) => (it.status === "rejected" ? it.failures.map(failureKey) : [])),
+  );
+  const paths = files.length > 20 ? ":/" : files.map((path) => shellWord(`:/${path}`)).join(" ");
+  const restore = `\`git restore --source=${before.commit.slice(0, 12)} -- ${paths}\``;
+  const ways = [
+    `If the tests are right, mend the product${files.length > 0 ? `, and first put the files back: ${restore}` : ""}.`,
+    failures.some((it) => turnedDown.has(failureKey(it)))
+      ? "A person has rejected this change, so it cannot be proposed again."
+      : "If the goal really needs this change, keep it, and add a line `PROPOSE: <why>` to STATUS.md. It then lands, for a person to review.",
+  ];
   return (
-    `Attempt ${n} broke what passed before, so it did not land:\n${bullets(list)}${more}\n` +
-    `Its changes are still here (\`git diff ${head.commit.slice(0, 8)}\`). Repair this first. ${then}`
+    `Attempt ${n} did not land, though its changes are still here. ${cause} With the protected files as they were, this fails:\n` +
+    `${brokenBy(judged)}\n\n${ways.join("\n")}\n${whatIsNext(state)}`
+  );
+}
+
+function regression(attempt: JudgedAttempt, state: State): string {
+  const { n, judged } = attempt;
+  if (judged.overruled) return overruling(attempt, judged.overruled, state);
+  return (
+    `Attempt ${n} broke what passed before, so it did not land:\n${brokenBy(judged)}\n` +
+    `Its changes are still here (\`git diff ${state.branch.head.commit.slice(0, 8)}\`). Repair this first. ${whatIsNext(state)}`
   );
 }
 
 /** What the agent must know about the attempt before it. */
 function warnings(state: State, { repeatedDiff }: Facts): string {
-  const { last, tip, rewound } = state;
+  const { last, tip, rewound } = state.work;
   if (!last) return "";
   const { n, judged, returned } = last;
   const { stop } = returned;
@@ -63,18 +90,18 @@ function warnings(state: State, { repeatedDiff }: Facts): string {
         (repeatedDiff
           ? `\nThis was tried and did not help:\n${clip(repeatedDiff, 1200).trimEnd().replaceAll(/^/gm, "    ")}`
           : ""),
+    last.landed && judged.overruled && `Attempt ${n} landed as a proposal. Build on it as if it were accepted.`,
     tip?.judged.verdict === "regressed" && regression(tip, state),
     rewound &&
       `The workspace is back at the last accepted commit${rewound === "repairs" ? ", as two repairs failed" : ""}.`,
     judged.verdict === "refused" && `Attempt ${n} was refused, and its files are gone. ${judged.reason}`,
-    judged.undone.length > 0 &&
-      `These edits of attempt ${n} were undone, because the files are protected:\n${listed(judged.undone)}`,
+    judged.undone.length > 0 && `These edits of attempt ${n} were undone:\n${listed(judged.undone)}`,
     returned.leftOut.length > 0 && `These files were left out of the commit:\n${listed(returned.leftOut)}`,
     judged.proofFailed &&
       "The checks passed in the workspace, but the final proof on a clean checkout failed as shown below. " +
         "Only committed files count there: not ignored files, nor edits to installed dependencies.",
     returned.claimedDone && judged.measurement?.open && `Attempt ${n} claimed DONE, and the checks disagreed.`,
-    returned.blocked &&
+    gaveUp(last) &&
       `Attempt ${n} gave up: "${returned.blocked}". Look for another way; if there is none, say so again.`,
     ["rut", "timeout", "failed"].includes(stop.kind) &&
       `Attempt ${n} was cut short: ${oneLine(stop.reason ?? "", 400)}`,
@@ -88,14 +115,18 @@ function remaining(state: State, { iteration, elapsedMs }: Facts): string {
   const time = limits.time - elapsedMs;
   const amounts = [
     `${formatDuration(time)} (${formatDuration(Math.min(time, limits.attempt))} for this attempt)`,
-    (state.spend.priced || !state.last) && dollars(left.costUsd),
+    (state.budget.spend.priced || !state.work.last) && dollars(left.costUsd),
     limits.tokens !== undefined && plural(left.tokens, "token"),
   ];
   return `This is iteration ${iteration} of ${limits.iterations}. Left: ${amounts.filter(Boolean).join(", ")}.`;
 }
 
 export function briefing(state: State, facts: Facts): string {
-  const { goal, checks, flaky, said, notes, settings } = state;
+  const { settings } = state;
+  const { goal, checks } = state.plan;
+  const { flaky } = state.branch;
+  const { said } = state.people;
+  const { notes } = state.work;
   const commands = checks.filter(({ hidden }) => !hidden).map(({ run }) => `\`${oneLine(run, 200)}\``);
   const flakes = [...flaky].flatMap(([check, tests]) => [...tests].map((test) => oneLine(`${check}: ${test}`, 120)));
   const parts: Record<string, [heading: string, text: string]> = {

@@ -17,7 +17,7 @@ export function ceilingsOf({
   return { iterations, time, cost, tokens };
 }
 
-export function unspent({ settings, spend }: State): Amount {
+export function unspent({ settings, budget: { spend } }: State): Amount {
   const { cost, tokens } = ceilingsOf(settings.limits);
   return { costUsd: cost - spend.costUsd - spend.assumedUsd, tokens: tokens - spend.tokens };
 }
@@ -41,7 +41,7 @@ export function atCeiling(ceiling: Ceiling, limits: Limits): Ending {
 
 /** Whether an agent has shown that it leaves this unreported. Silence counts once it has finished an attempt. */
 function unreported(state: State, agent: string, what: "cost" | "tokens", finished: boolean): boolean {
-  const spend = state.spendByAgent.get(agent);
+  const spend = state.budget.byAgent.get(agent);
   if (what === "tokens") return finished && !spend?.tokens;
   return spend?.unpriced === true || (finished && !spend?.priced);
 }
@@ -67,5 +67,8 @@ export function totals(state: State): { costUsd: number | null; tokens: number |
   );
   const agents = [...new Set(worked.map(({ agent }) => agent))];
   const known = (what: "cost" | "tokens"): boolean => !agents.some((agent) => unreported(state, agent, what, true));
-  return { costUsd: known("cost") ? state.spend.costUsd : null, tokens: known("tokens") ? state.spend.tokens : null };
+  return {
+    costUsd: known("cost") ? state.budget.spend.costUsd : null,
+    tokens: known("tokens") ? state.budget.spend.tokens : null,
+  };
 }

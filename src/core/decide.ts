@@ -17,6 +17,8 @@ export type Step =
   /** `again` takes a second look at the failures, one check at a time. */
   | { do: "measure"; clean: boolean; again: boolean }
   | { do: "prepare"; command: string }
+  /** Brings back the frozen files of rejected proposals. */
+  | { do: "restore" }
   /** Starts an iteration, or finishes the one that a crash left open. */
   | { do: "attempt"; rung: number }
   | { do: "record"; happening: Happening }
@@ -39,27 +41,33 @@ function hold(commit: string, why: string): Step {
   });
 }
 
-function rank({ judged: { verdict, measurement, brokeCount }, n }: JudgedAttempt): number[] {
+/** Lower is better. Of two attempts that get as far, the one that needs no person wins. */
+function rank({ judged: { verdict, measurement, brokeCount, overruled }, n }: JudgedAttempt): number[] {
   const order = ["accepted", "regressed", "repeat", "unchanged", "refused", "cancelled"].indexOf(verdict);
-  return [order, brokeCount, measurement?.open ?? 0, measurement?.distance ?? 0, n];
+  return [order, brokeCount, measurement?.open ?? 0, measurement?.distance ?? 0, Number(overruled !== undefined), n];
 }
 
-const land: Rule = ({ open, rulings }) => {
+const land: Rule = ({ work: { open }, people }) => {
   if (!open.every(isJudged)) return undefined;
   const [best] = open.toSorted((a, b) => rank(a).reduce((gap, mine, i) => gap || mine - (rank(b)[i] ?? 0), 0));
   if (!best) return undefined;
   const { verdict, needs, commit } = best.judged;
-  const ruling = rulings.get(commit);
+  const ruling = people.rulings.get(commit);
   if (needs && !ruling) return hold(commit, needs);
   return record({ type: "settled", n: best.n, lands: verdict === "accepted" && ruling?.approved !== false });
 };
 
+const rejected: Rule = ({ work, people }) =>
+  work.open.length === 0 && people.proposals.some(({ status, restored }) => status === "rejected" && !restored)
+    ? { do: "restore" }
+    : undefined;
+
 /** A task's check may call a program that the task is to write. */
 const TO_BE_WRITTEN = /^\.\/(?!\S*(check|test|verify))/;
 
-const checksCannotStart: Rule = ({ attempts, head, settings, goal }) => {
+const checksCannotStart: Rule = ({ attempts, settings, branch: { head }, plan: { goal } }) => {
   if (attempts.at(-1)?.goal.id === goal.id) return undefined;
-  const added = goal.wants === "green" ? (goal.adds?.filter(({ run }) => !TO_BE_WRITTEN.test(run)) ?? []) : [];
+  const added = goal.kind === "measure" ? [] : (goal.adds?.filter(({ run }) => !TO_BE_WRITTEN.test(run)) ?? []);
   const check = [...(attempts.length === 0 ? settings.checks : []), ...added].find(({ name }) =>
     head.measurement?.checks.some((it) => it.name === name && it.status === "unrun" && it.exitCode !== null),
   );
@@ -68,13 +76,21 @@ const checksCannotStart: Rule = ({ attempts, head, settings, goal }) => {
   return stop({ outcome: "broken", reason: `${reason} Mend the check, or install the program under "setup".` });
 };
 
-const goalMet: Rule = ({ goal, head, last, open, rulings, settings, attempts, base }) => {
-  const { measurement, commit } = head;
+const goalMet: Rule = ({
+  plan: { goal },
+  branch,
+  work: { last, open },
+  people: { rulings },
+  settings,
+  attempts,
+  base,
+}) => {
+  const { measurement, commit } = branch.head;
   if (!measurement || open.length > 0) return undefined;
-  if (goal.wants === "evidence") return stop({ outcome: "done", reason: "The branch is measured." });
-  if (goal.wants === "red") return last?.landed ? stop({ outcome: "done", reason: last.judged.reason }) : undefined;
+  if (goal.kind === "measure") return stop({ outcome: "done", reason: "The branch is measured." });
+  if (goal.kind === "examine") return last?.landed ? stop({ outcome: "done", reason: last.judged.reason }) : undefined;
   if (measurement.open > 0 || !measurement.clean || rulings.get(commit)?.approved === false) return undefined;
-  if (goal.tolerates) return stop({ outcome: "done", reason: "The task's checks pass." });
+  if (goal.kind === "task") return stop({ outcome: "done", reason: "The task's checks pass." });
   if (attempts.length === 0 && commit === base.commit) {
     const reason = "The checks already pass, so no agent ran and nothing was done.";
     return stop({ outcome: "already-green", reason: `${reason} For a goal that they do not cover, use --red-first.` });
@@ -92,47 +108,61 @@ const halted: Rule = ({ settings: { limits } }, now) => {
   return now.elapsedMs >= limits.time ? stop(atCeiling("time", limits)) : undefined;
 };
 
-const unfinished: Rule = ({ open: [first] }) => first && { do: "attempt", rung: first.rung };
+const unfinished: Rule = ({
+  work: {
+    open: [first],
+  },
+}) => first && { do: "attempt", rung: first.rung };
 
-const unmeasured: Rule = ({ head: { measurement }, goal, settings, prepared }) => {
+const unmeasured: Rule = ({ branch, plan: { goal, prepared }, settings }) => {
+  const { measurement } = branch.head;
   if (settings.prepare && !prepared) return { do: "prepare", command: settings.prepare };
   if (!measurement) return { do: "measure", clean: false, again: false };
-  const candidate = goal.wants === "green" && measurement.open === 0 && !measurement.clean;
+  const candidate = (goal.kind === "work" || goal.kind === "task") && measurement.open === 0 && !measurement.clean;
   return candidate ? { do: "measure", clean: true, again: false } : undefined;
 };
 
 const ceilingCannotHold: Rule = (state) => {
-  const last = state.justResumed ? undefined : state.last;
+  const last = state.budget.justResumed ? undefined : state.work.last;
   const reason = last && unmeasurable(state, last.agent, !wasCutShort(last));
   return reason ? stop({ outcome: "broken", reason }) : undefined;
 };
 
-const agentCannotRun: Rule = ({ broken }) =>
-  broken === undefined ? undefined : stop({ outcome: "broken", reason: broken });
+const agentCannotRun: Rule = ({ budget: { cannotRun } }) =>
+  cannotRun === undefined ? undefined : stop({ outcome: "broken", reason: cannotRun });
 
-const gaveUp: Rule = ({ last, streaks, run }) => {
+const gaveUp: Rule = ({ work: { last }, rut: { streaks }, run }) => {
   if (!last || streaks.blocked === 0) return undefined;
   const reason = `The agent gave up: ${last.returned.blocked}`;
   const undone = last.judged.undone.map(({ path }) => path);
-  if (undone.length === 0) return streaks.blocked < 2 ? undefined : stop({ outcome: "needs-person", reason });
+  if (undone.length === 0 || last.goal.kind === "examine")
+    return streaks.blocked < 2 ? undefined : stop({ outcome: "needs-person", reason });
   const diff = `git diff ${last.judged.commit.slice(0, 8)} refs/pawl/${run}/as-left/${last.n}`;
-  const advice = `It wants to change ${some(undone)}. See \`${diff}\`; to allow that, list it under "unprotect" for a new run.`;
+  const advice = `It wants to change ${some(undone)}. See \`${diff}\`; to allow that, list it under "unprotect" and resume, or commit the change on the branch.`;
   return stop({ outcome: "needs-person", reason: `${reason}\n${advice}` });
 };
 
 const ceilings: Rule = (state) => {
   const { limits } = state.settings;
-  const ceiling = spentCeiling(state) ?? state.exhausted ?? (state.iterations >= limits.iterations && "iterations");
+  const ceiling =
+    spentCeiling(state) ?? state.budget.exhausted ?? (state.work.iterations >= limits.iterations && "iterations");
   return ceiling ? stop(atCeiling(ceiling, limits)) : undefined;
 };
 
 /** A repeat is named in the next briefing. A second goes back to the branch and climbs; a third at the top ends the run. */
-const rut: Rule = ({ streaks: { repeats, cycles }, last, tip, rung, settings, head, checks, attempts }) => {
+const rut: Rule = (state) => {
+  const { settings, attempts } = state;
+  const {
+    rung,
+    streaks: { repeats, cycles },
+  } = state.rut;
+  const { last, tip } = state.work;
+  const { head } = state.branch;
   if (!last?.judged.repeat || repeats === 0) return undefined;
   const atTop = rung === settings.ladder.length - 1;
   const stuck = atTop && (repeats >= 3 || cycles >= 2);
   // The failures may be a flake's doing, or come from checks that disturb each other.
-  if (!head.confirmed && (stuck || checks.length > 1 || last.returned.claimedDone))
+  if (!head.confirmed && (stuck || state.plan.checks.length > 1 || last.returned.claimedDone))
     return { do: "measure", clean: false, again: true };
   if (stuck && attempts.slice(-repeats).every(({ returned }) => returned?.stop.kind === "failed")) {
     return stop({
@@ -154,10 +184,10 @@ const rut: Rule = ({ streaks: { repeats, cycles }, last, tip, rung, settings, he
   return record({ type: "rewound", why: "rut", rung: atTop ? rung : rung + 1 });
 };
 
-const rollBack: Rule = ({ streaks, rung }) =>
-  streaks.regressions > FAILED_REPAIRS ? record({ type: "rewound", why: "repairs", rung }) : undefined;
+const rollBack: Rule = ({ rut: { streaks, rung } }) =>
+  streaks.failedRepairs >= FAILED_REPAIRS ? record({ type: "rewound", why: "repairs", rung }) : undefined;
 
-const held: Rule = ({ paused, waiting, attempts, settings }, { date }) => {
+const held: Rule = ({ people: { paused, waiting }, attempts, settings }, { date }) => {
   if (paused) return { do: "wait", reason: "paused until `pawl resume`" };
   if (waiting?.until && waiting.until > date) return { do: "wait", reason: waiting.reason, until: waiting.until };
   const rate = settings.limits.attemptsPerHour;
@@ -166,7 +196,7 @@ const held: Rule = ({ paused, waiting, attempts, settings }, { date }) => {
 };
 
 /** Tries the current rung, or the next one that is not waiting out a usage limit. */
-function attempt({ settings, rung, limited }: State, { date, elapsedMs }: Now): Step {
+function attempt({ settings, rut: { rung }, budget: { limited } }: State, { date, elapsedMs }: Now): Step {
   const usable = settings.ladder
     .map((_, index) => ({ index, until: 0, reason: "", ...limited.get(index) }))
     .slice(rung);
@@ -183,6 +213,7 @@ function attempt({ settings, rung, limited }: State, { date, elapsedMs }: Now): 
 
 const RULES: Rule[] = [
   land,
+  rejected,
   checksCannotStart,
   ceilingCannotHold,
   goalMet,

@@ -1,9 +1,9 @@
-// The journal's format. Every later release must read it: add optional fields freely, and change no meaning.
+// The journal's format. Add optional fields freely. Any other change needs a new version, and a step in store/migrate.ts.
 import type { Amount, Usage } from "./agent.ts";
-import type { CheckEvidence, Failure } from "./evidence.ts";
-import type { AgentChoice, Check, Limits, Settings } from "./settings.ts";
+import type { CheckEvidence, CheckFailure } from "./evidence.ts";
+import type { Check, Settings } from "./settings.ts";
 
-export const JOURNAL_VERSION = 1;
+export const JOURNAL_VERSION = 2;
 
 /** The journal lists this many of anything, and this many files. The stored evidence and git have the rest. */
 export const LISTED = 50;
@@ -43,24 +43,42 @@ export interface Learned {
   defining: string[];
   /** Names of checks that run no tests. */
   static: string[];
+  /** Of those, the ones that only search files. */
+  searches?: string[];
   /** Tracked files that the checks themselves write. */
   rewritten: string[];
 }
 
-export interface Goal {
+/** A commit whose protected files count, and what the checks say with them. */
+export interface Frozen extends Commit {
+  /** Left out until it is needed. */
+  measurement?: Measurement;
+}
+
+export interface TaskNote {
   id: string;
-  /** Passing checks; a new check that fails; or only a measurement of the branch. */
-  wants: "green" | "red" | "evidence";
-  task?: { id: string; title: string; text: string };
-  /** Stored evidence whose failures are not this goal's business. Left out, every check must pass. */
-  tolerates?: string[];
-  adds?: Check[];
-  /** The checks of tasks to come, whose files are protected from now on. */
-  foresees?: Check[];
-  /** How many tasks the run has to work through. */
-  taskCount?: number;
-  /** The protected files as they were, plus the tests just written. */
-  freezes?: Commit;
+  title: string;
+  text: string;
+}
+
+/** `adds` are checks that count from this goal on. */
+export type Goal = { id: string; adds?: Check[] } &
+  /** Only evidence about the branch. `foresees` are the checks of tasks to come, whose files are protected from now on. */
+  (
+    | { kind: "measure"; task?: undefined; foresees?: Check[]; taskCount?: number }
+    /** Workers, until every check passes. */
+    | { kind: "work"; task?: undefined }
+    /** Workers, until only the failures in the stored evidence `tolerates` are left. */
+    | { kind: "task"; task: TaskNote; tolerates: string[] }
+    /** An examiner, until it has added a check that fails. */
+    | { kind: "examine"; task?: TaskNote }
+  );
+
+/** What an examiner wrote, as it is frozen when the next goal begins. */
+export interface Freeze {
+  /** Replaces the state's list. */
+  frozen: Frozen[];
+  files: string[];
 }
 
 /** Why an attempt's agent stopped. */
@@ -91,6 +109,8 @@ export interface Returned extends Commit {
   notes?: string;
   claimedDone: boolean;
   blocked?: string;
+  /** The reason on a `PROPOSE:` line. */
+  proposes?: string;
   proposedCheck?: string;
   /** The agent's own one-line account. */
   summary?: string;
@@ -112,14 +132,27 @@ export interface Repeat {
 
 export type Verdict = "accepted" | "regressed" | "repeat" | "unchanged" | "refused" | "cancelled";
 
-/** `commit` is what the agent left, less the edits that were undone. Its parent is the branch as it then stood. */
+/** What an attempt's edits to protected files keep from being seen. */
+export interface Overruled {
+  /** In words, such as "It changes what 3 tests expect: a, b, c." */
+  cause: string;
+  /** The first few hundred. */
+  failures: CheckFailure[];
+  files: string[];
+  /** The attempt with those files as they were frozen. */
+  before: Commit;
+  /** With a reason it is a proposal. */
+  reason?: string;
+}
+
+/** `commit` is what the agent left, less its edits to the run's own files. Its parent is the branch as it then stood. */
 export interface Judged extends Commit {
   verdict: Verdict;
   reason: string;
   /** Absent when no check ran. */
   measurement?: Measurement;
   /** The first few of each; the counts are whole. */
-  broke: (Failure & { check: string })[];
+  broke: CheckFailure[];
   brokeCount: number;
   fixedCount: number;
   files: string[];
@@ -128,6 +161,13 @@ export interface Judged extends Commit {
   /** Existing tests that differ from the baseline, and suppression comments added since, as `path: comment`. */
   editedTests: string[];
   suppressions: string[];
+  /** Files that define a check, names that the frozen tests followed, and tests that passed and have no namesake now. */
+  changedSettings?: string[];
+  renames?: string[];
+  lostTests?: string[];
+  overruled?: Overruled;
+  /** What is frozen once it lands. Left out, that stays as it is. */
+  frozen?: Frozen[];
   /** The checks passed in the workspace and failed on a clean checkout. */
   proofFailed?: boolean;
   /** The same for trees that differ only in cosmetics. */
@@ -147,6 +187,8 @@ export interface Ending {
   signal?: "SIGINT" | "SIGTERM";
   /** The commit that waits for `pawl approve`. */
   holds?: string;
+  /** How the run would have ended but for its proposals. */
+  otherwise?: Ending;
 }
 
 export interface Origin {
@@ -158,16 +200,20 @@ export interface Origin {
 
 export type Happening =
   /** `base` is the origin plus any uncommitted changes. */
-  | { type: "started"; version: number; run: string; settings: Settings; origin: Origin; base: Commit; notes: string }
   | {
-      type: "resumed";
-      limits: Limits;
-      ladder: AgentChoice[];
-      push: boolean;
-      pr: boolean;
-      sandbox?: Settings["sandbox"];
+      type: "started";
+      version: number;
+      run: string;
+      settings: Settings;
+      /** A digest of each key that the settings file gave, by which a resume tells what was changed. */
+      configured?: Record<string, string>;
+      origin: Origin;
+      base: Commit;
+      notes: string;
     }
-  | { type: "goal"; goal: Goal }
+  /** `settings` are those that apply from now on, where they may differ. */
+  | { type: "resumed"; settings: Partial<Settings>; configured?: Record<string, string> }
+  | { type: "goal"; goal: Goal; freeze?: Freeze }
   /** Evidence about the branch. */
   | { type: "measured"; commit: string; measurement: Measurement; learned: Learned; again: boolean }
   | { type: "launched"; n: number; iteration: number; rung: number; slot: number; agent: string; from: Commit }
@@ -181,9 +227,9 @@ export type Happening =
   /** The workspace returns to the branch, and `rung` makes the next attempt. */
   | { type: "rewound"; why: "repairs" | "rut"; rung: number }
   /** The branch moves without an attempt. */
-  | { type: "moved"; to: Commit; why: "prepare" | "person" }
-  /** `frozen` is the protected files as they were, with the same box ticked. */
-  | { type: "moved"; to: Commit; why: "tick"; frozen: Commit }
+  | { type: "moved"; to: Commit; why: "prepare" | "person" | "tick" }
+  /** The files of the rejected proposals are back, on the branch and among the frozen ones. */
+  | { type: "moved"; to: Commit; why: "rejection"; frozen: Frozen[] }
   /** `pawl resume --from`: the run is again as it was after attempt `n`, or with 0 before the first. */
   | { type: "reset"; n: number }
   /** Tests gave different results on one tree. With `alone`, the check first ran beside others and will not again. */
@@ -204,9 +250,12 @@ export type Happening =
   | { type: "said"; text: string }
   | { type: "paused"; paused: boolean }
   | { type: "ruled"; commit: string; approved: boolean; why?: string }
+  | { type: "reviewed"; proposal: string; approved: boolean; why?: string }
   /** One that is `passing` is withdrawn by a resume. */
   | { type: "notice"; text: string; passing?: boolean }
   | ({ type: "ended" } & Ending);
 
 /** `at` is the date and time; `ms` is the run's elapsed time, resumes included. */
 export type Event = Happening & { at: string; ms: number };
+
+export type EventOf<Type> = Extract<Event, { type: Type }>;

@@ -1,5 +1,4 @@
-/** Separates the parts of an id, widest first: `test/sum.test.js > sum > adds`. */
-export const PART = " > ";
+import { keyOf, type TestId } from "./test-id.ts";
 
 export interface Failure {
   /**
@@ -14,6 +13,10 @@ export interface Failure {
    * - `check`: the check failed and nothing above explains it: an exit status, a timeout, a missing report, a number.
    */
   kind: "test" | "load" | "finding" | "check";
+  /** The parts of a `test` or `load` failure's id. */
+  test?: TestId;
+  /** A finding's rule, where its tool has rules. */
+  rule?: string;
   /** One line. For a finding, the rule and its text, without the place. */
   message: string;
   /** Relative to the check's folder. */
@@ -36,9 +39,8 @@ export interface CheckEvidence {
   status: "passed" | "failed" | "unrun";
   exitCode: number | null;
   timedOut?: boolean;
-  /** Ids of the tests that passed, and of those skipped. */
-  passed: string[];
-  skipped: string[];
+  passed: TestId[];
+  skipped: TestId[];
   failures: Failure[];
   /** The last number printed, for a check with `atMost` or `atLeast`. */
   value?: number;
@@ -48,6 +50,55 @@ export interface CheckEvidence {
 }
 
 export type Evidence = CheckEvidence[];
+
+/** A failure, with the check that reported it. */
+export type CheckFailure = Failure & { check: string };
+
+export const failureKey = ({ check, id }: CheckFailure): string => `${check}\0${id}`;
+
+export type TestResult = "passed" | "failed" | "skipped";
+
+/** Every test that the check names, by key. */
+export function resultsOf({ passed, skipped, failures }: CheckEvidence): Map<string, [TestId, TestResult]> {
+  const results = new Map<string, [TestId, TestResult]>();
+  for (const test of skipped) results.set(keyOf(test), [test, "skipped"]);
+  for (const test of passed) results.set(keyOf(test), [test, "passed"]);
+  for (const { test } of failures) if (test) results.set(keyOf(test), [test, "failed"]);
+  return results;
+}
+
+export function testsOf(evidence: CheckEvidence): TestId[] {
+  return Array.from(resultsOf(evidence).values(), ([test]) => test);
+}
+
+export function withFailures(evidence: CheckEvidence, failures: Failure[]): CheckEvidence {
+  const failed = new Set(failures.map(({ id }) => id));
+  const status = failures.length === 0 ? "passed" : evidence.status === "unrun" ? "unrun" : "failed";
+  const others = (tests: TestId[]): TestId[] => tests.filter((test) => !failed.has(keyOf(test)));
+  return { ...evidence, status, failures, passed: others(evidence.passed), skipped: others(evidence.skipped) };
+}
+
+/** The evidence with each of these failures added to its check. */
+export function withMoreFailures(evidence: Evidence, more: readonly CheckFailure[]): Evidence {
+  return evidence.map((each) => {
+    const known = new Set(each.failures.map(({ id }) => id));
+    const added = more.flatMap(({ check, ...failure }) =>
+      check === each.name && !known.has(failure.id) ? failure : [],
+    );
+    return added.length > 0 ? withFailures(each, [...each.failures, ...added]) : each;
+  });
+}
+
+/** A check that never started. */
+export function unrun(name: string, message: string, detail?: string, id = `(${name})`): CheckEvidence {
+  const failures: Failure[] = [{ id, kind: "check", message, detail }];
+  return { name, status: "unrun", exitCode: null, passed: [], skipped: [], failures, ms: 0 };
+}
+
+/** It may have kept tests from running, or other findings from being seen. */
+export function isObstacle({ kind, blocking }: Failure): boolean {
+  return kind === "load" || kind === "check" || blocking === true;
+}
 
 export function byName<T extends { name: string }>(checks: readonly T[]): Map<string, T> {
   return new Map(checks.map((check) => [check.name, check]));

@@ -1,5 +1,5 @@
 // Failures as text for an agent, within a fixed budget however many there are.
-import type { CheckEvidence, Evidence, Failure } from "./evidence.ts";
+import type { CheckEvidence, CheckFailure, Evidence, Failure } from "./evidence.ts";
 import { clip, oneLine, plural } from "./text.ts";
 
 const NAMES_IN_A_GROUP = 5;
@@ -13,6 +13,9 @@ export function nameOf(failure: Failure): string {
   if (failure.kind === "finding") return place(failure) || "finding";
   return oneLine(failure.id, 200) + (failure.line ? ` (${place(failure)})` : "");
 }
+
+/** Its id, or the name of a check that failed as a whole. */
+export const nameInCheck = ({ kind, id, check }: CheckFailure): string => (kind === "check" ? check : id);
 
 /** Failures whose messages differ only in numbers and quoted values share a cause. What blocks others comes first. */
 function byCause(failures: readonly Failure[]): Failure[][] {

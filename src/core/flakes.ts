@@ -1,17 +1,18 @@
 // Telling a flake from a failure, by running a check again on the same tree.
-import type { CheckEvidence, Failure } from "./evidence.ts";
+import { type CheckEvidence, type Failure, testsOf, withFailures } from "./evidence.ts";
 import type { Check } from "./settings.ts";
-import { accountFor, broken, isNumber, resultsOf, shortfall, WHOLE_CHECK, withFailures } from "./verdict.ts";
+import { accountFor, broken, isNumber, shortfall, WHOLE_CHECK } from "./regressions.ts";
+import { keyOf } from "./test-id.ts";
 
 const RERUNS = 2;
 const RERUNS_OF_A_KNOWN_FLAKE = 4;
 /** What a check says when another one holds its port, lock or build output. It only ever earns a rerun. */
 const CONTENTION = /EADDRINUSE|already in use|EBUSY|ETXTBSY|EEXIST|File exists|\bbusy\b|\block(ed|file)?\b/i;
 
-const keyOf = ({ kind, id }: Failure): string => (kind === "check" ? WHOLE_CHECK : id);
-export const failing = ({ failures }: CheckEvidence): Set<string> => new Set(failures.map(keyOf));
+const flakeKey = ({ kind, id }: Failure): string => (kind === "check" ? WHOLE_CHECK : id);
+export const failing = ({ failures }: CheckEvidence): Set<string> => new Set(failures.map(flakeKey));
 
-export interface Trial {
+export interface Doubt {
   check: Check;
   /** On the branch. Absent when this is the first evidence. */
   before?: CheckEvidence;
@@ -30,7 +31,7 @@ function flips(runs: readonly CheckEvidence[]): string[] {
 
 /** Whether one more run could change the blame or the credit. */
 export function needsRerun(
-  { check, before, known, crowded, doubtAll }: Trial,
+  { check, before, known, crowded, doubtAll }: Doubt,
   runs: readonly CheckEvidence[],
 ): boolean {
   const [first] = runs;
@@ -40,16 +41,8 @@ export function needsRerun(
   if (runs.length === 1 && first.failures.length > 0 && (doubtAll || (crowded && contended))) return true;
   if (!before) return false;
 
-  const blamed = runs.map(
-    (run) =>
-      new Set(
-        broken(
-          check,
-          before,
-          accountFor(before, run, () => false),
-        ).map(keyOf),
-      ),
-  );
+  // A test that was retitled is missing every time. One that a crash cut off comes with a failure of its file.
+  const blamed = runs.map((run) => new Set(broken(check, before, run).map(flakeKey)));
   const always = [...(blamed[0] ?? [])].filter((key) => blamed.every((set) => set.has(key)));
   // A finding or a number comes out the same every time, unless another check disturbed it.
   const steady = isNumber(check) || first.failures.some(({ kind }) => kind === "finding");
@@ -64,7 +57,7 @@ export function needsRerun(
 
 /** A run beside other checks gives way to the runs made alone. */
 function counted(
-  { crowded, doubtAll }: Pick<Trial, "crowded" | "doubtAll">,
+  { crowded, doubtAll }: Pick<Doubt, "crowded" | "doubtAll">,
   runs: readonly CheckEvidence[],
 ): readonly CheckEvidence[] {
   return (crowded || doubtAll) && runs.length > 1 ? runs.slice(1) : runs;
@@ -74,22 +67,22 @@ function counted(
  * One result from several runs. A test that flipped keeps the result that it has on the branch,
  * so a flake neither breaks anything nor mends anything.
  */
-export function reconcile(trial: Trial, runs: readonly [CheckEvidence, ...CheckEvidence[]]): [CheckEvidence, string[]] {
-  const { check, before } = trial;
+export function reconcile(doubt: Doubt, runs: readonly [CheckEvidence, ...CheckEvidence[]]): [CheckEvidence, string[]] {
+  const { check, before } = doubt;
   if (runs.length === 1) return [runs[0], []];
-  const fair = counted(trial, runs);
+  const fair = counted(doubt, runs);
   const badness = (run: CheckEvidence): number =>
-    isNumber(check) ? shortfall(check, run.value) : accountFor(before, run, () => false).failures.length;
+    isNumber(check) ? shortfall(check, run.value) : accountFor(before, run).failures.length;
   const best = fair.reduce((a, b) => (badness(b) <= badness(a) ? b : a));
   const flipped = flips(runs);
   if (isNumber(check)) return [best, flipped];
 
   const failedBefore = before ? failing(before) : new Set<string>();
-  const passedOnce = new Set(runs.flatMap(({ passed }) => passed));
+  const passedOnce = new Set(runs.flatMap(({ passed }) => passed.map(keyOf)));
   const failures = new Map(best.failures.filter(({ id }) => !passedOnce.has(id)).map((it) => [it.id, it]));
   for (const failure of fair.flatMap((run) => run.failures)) {
-    if (failedBefore.has(keyOf(failure))) failures.set(failure.id, failure);
+    if (failedBefore.has(flakeKey(failure))) failures.set(failure.id, failure);
   }
-  const passed = [...resultsOf(best).keys()].filter((id) => passedOnce.has(id));
+  const passed = testsOf(best).filter((test) => passedOnce.has(keyOf(test)));
   return [withFailures({ ...best, passed }, [...failures.values()]), flipped];
 }

@@ -6,13 +6,16 @@ const BEGIN = "<!-- pawl: evidence begins. pawl rewrites this part; keep your no
 const END = "<!-- pawl: evidence ends -->";
 const NOTES_LIMIT = 4000;
 /** A claim may be dressed as a heading, a list item or bold text. */
-const CLAIM = /^[\s#>*_-]*(DONE[\s.!*_]*$|(?:BLOCKED|CHECK)[*_]*:[*_]*\s*(\S.*))/;
+const CLAIM = /^[\s#>*_-]*(DONE[\s.!*_]*$|(?:BLOCKED|CHECK|PROPOSE)[*_]*:[*_]*\s*(\S.*))/;
+/** Agents fill in the line as if it were a form: `BLOCKED: none`, `PROPOSE: n/a`. */
+const NOTHING =
+  /^\W*(|no(ne|pe|thing)?|n\/?a|null|nil|false|not (blocked|needed|applicable)|no (blockers?|proposals?|issues?))( (so far|yet|now|currently|at (present|the moment|this time)))?\W*(\(.*\)\W*)?$|^\W*none\s*[.;,:–—-]\s/i;
 
 export function statusText(evidence: string, notes: string): string {
   return `${BEGIN}\n${evidence.replaceAll(END, "")}\n${END}\n\n${notes ? `${notes}\n` : ""}`;
 }
 
-export type Status = Pick<Returned, "claimedDone" | "blocked" | "proposedCheck"> & { notes: string };
+export type Status = Pick<Returned, "claimedDone" | "blocked" | "proposes" | "proposedCheck"> & { notes: string };
 
 /** The claims are taken out of the notes, so that none carries over to the next attempt. */
 export function readStatus(text: string): Status {
@@ -21,8 +24,10 @@ export function readStatus(text: string): Status {
   const status: Status = { notes: "", claimedDone: false };
   const kept = own.split(/\r?\n/).filter((line) => {
     const [, claim, rest] = CLAIM.exec(line) ?? [];
+    const reason = rest && !NOTHING.test(rest) ? oneLine(rest, 500) : undefined;
     if (claim?.startsWith("DONE")) status.claimedDone = true;
-    if (rest && claim?.startsWith("BLOCKED")) status.blocked = oneLine(rest, 500);
+    if (reason && claim?.startsWith("BLOCKED")) status.blocked = reason;
+    if (reason && claim?.startsWith("PROPOSE")) status.proposes = [status.proposes ?? [], reason].flat().join(" ");
     if (rest && claim?.startsWith("CHECK")) status.proposedCheck = rest.trim().replace(/^`(.*)`$/, "$1");
     return claim === undefined;
   });

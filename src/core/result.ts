@@ -1,6 +1,8 @@
 import { totals } from "./ceilings.ts";
 import type { CheckSummary, Ending, Outcome, Verdict } from "./events.ts";
+import { nameInCheck } from "./failures.ts";
 import { branchOf, isJudged, type State } from "./state.ts";
+import type { Proposal } from "./state/people.ts";
 
 /** What `--json` prints and `run()` returns. Totals cover the whole run, resumes included. */
 export interface RunResult {
@@ -28,6 +30,12 @@ export interface RunResult {
   editedTests: string[];
   suppressions: string[];
   agentWrittenTests: string[];
+  /** Also for the reviewer: files that define a check, names that the tests followed, and tests that are gone or retitled. */
+  changedSettings: string[];
+  renames: string[];
+  lostTests: string[];
+  /** Changes to protected files that only a person can accept. */
+  proposals: { id: string; reason: string; files: string[]; tests: string[]; status: Proposal["status"] }[];
   tasks: { id: string; title: string; status: "done" | "set-aside"; reason?: string }[];
   /** How many are neither done nor set aside. */
   tasksLeft: number;
@@ -55,20 +63,21 @@ export function exitCode({ outcome, signal }: Ending): number {
 export function resultOf(state: State, { outcome, reason, holds }: Ending): RunResult {
   const judged = state.attempts.filter(isJudged);
   const landed = judged.filter((attempt) => attempt.landed);
-  const claims = judged.filter(({ returned, goal }) => returned.claimedDone && goal.wants === "green");
+  const claims = judged.filter(({ returned, goal }) => returned.claimedDone && goal.kind !== "examine");
   const union = (lists: string[][]): string[] => [...new Set(lists.flat())];
-  const written = new Set(state.checks.filter(({ agentWritten }) => agentWritten).map(({ name }) => name));
+  const list = state.plan.goals.get("tasks");
+  const written = new Set(state.plan.checks.filter(({ agentWritten }) => agentWritten).map(({ name }) => name));
   return {
     run: state.run,
     outcome,
     reason,
     branch: outcome === "already-green" ? null : branchOf(state.run),
-    commit: state.head.commit,
-    iterations: state.iterations,
+    commit: state.branch.head.commit,
+    iterations: state.work.iterations,
     ...totals(state),
-    costEstimated: state.spend.estimated,
+    costEstimated: state.budget.spend.estimated,
     elapsedMs: state.elapsedMs,
-    checks: (state.head.measurement?.checks ?? []).map(({ name, status, passed, failed, skipped, value }) => ({
+    checks: (state.branch.head.measurement?.checks ?? []).map(({ name, status, passed, failed, skipped, value }) => ({
       name,
       status,
       passed,
@@ -88,7 +97,7 @@ export function resultOf(state: State, { outcome, reason, holds }: Ending): RunR
       made: claims.length,
       refuted: claims.filter(({ judged }) => judged.measurement?.open).length,
     },
-    flaky: [...state.flaky].flatMap(([check, tests]) =>
+    flaky: [...state.branch.flaky].flatMap(([check, tests]) =>
       [...tests].map((test) => ({
         check,
         test,
@@ -96,15 +105,21 @@ export function resultOf(state: State, { outcome, reason, holds }: Ending): RunR
     ),
     editedTests: union(landed.map(({ judged }) => judged.editedTests)),
     suppressions: union(landed.map(({ judged }) => judged.suppressions)),
-    agentWrittenTests: union(landed.filter(({ goal }) => goal.wants === "red").map(({ judged }) => judged.files)),
-    tasks: [...state.tasks.values()].map(({ id, title, status, reason }) => ({
+    agentWrittenTests: union(landed.filter(({ goal }) => goal.kind === "examine").map(({ judged }) => judged.files)),
+    changedSettings: union(landed.map(({ judged }) => judged.changedSettings ?? [])),
+    renames: union(landed.map(({ judged }) => judged.renames ?? [])),
+    lostTests: union(landed.map(({ judged }) => judged.lostTests ?? [])),
+    proposals: state.people.proposals.map(({ id, reason, files, failures, status }) => {
+      return { id, reason, files, tests: failures.map(nameInCheck), status };
+    }),
+    tasks: [...state.plan.tasks.values()].map(({ id, title, status, reason }) => ({
       id,
       title,
       status,
       reason,
     })),
-    tasksLeft: Math.max(0, (state.goals.get("tasks")?.taskCount ?? 0) - state.tasks.size),
+    tasksLeft: Math.max(0, (list?.kind === "measure" ? (list.taskCount ?? 0) : 0) - state.plan.tasks.size),
     holds,
-    notices: state.notices,
+    notices: state.people.notices,
   };
 }

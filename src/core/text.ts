@@ -63,3 +63,8 @@ export function nearest(typed: string, words: readonly string[]): string | undef
   const gap = (word: string): number => distance(typed, word) + distance(letters(typed), letters(word));
   return words.toSorted((a, b) => gap(a) - gap(b))[0];
 }
+
+/** A pattern that matches just this text. */
+export function literally(text: string): string {
+  return text.replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

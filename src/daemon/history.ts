@@ -45,12 +45,15 @@ function read(folder: RunFolder): Omit<JobRun, "live"> | undefined {
   const spent: JobRun["spent"] = [];
   let { tree } = state.base;
   for (const event of events.slice(1)) {
-    const before = state.spend.costUsd;
+    const before = state.budget.spend.costUsd;
     apply(state, event);
-    if (state.spend.costUsd > before) spent.push({ at: Date.parse(event.at), costUsd: state.spend.costUsd - before });
+    if (state.budget.spend.costUsd > before)
+      spent.push({ at: Date.parse(event.at), costUsd: state.budget.spend.costUsd - before });
     if (event.type === "moved" && event.why === "prepare") tree = event.to.tree;
   }
-  const { ended, attempts, head, settings, spend } = state;
+  const { ended, attempts, settings } = state;
+  const { head } = state.branch;
+  const { spend } = state.budget;
   const last = (type: string): number => Date.parse(events.findLast((it) => it.type === type)?.at ?? state.startedAt);
   const turnedAway = attempts.every(
     ({ returned }) => returned?.tree === tree && ["limited", "broken"].includes(returned.stop.kind),
@@ -59,7 +62,7 @@ function read(folder: RunFolder): Omit<JobRun, "live"> | undefined {
   return {
     job,
     folder,
-    paused: state.paused,
+    paused: state.people.paused,
     ended,
     takenAt: last("resumed"),
     endedAt: last("ended"),
@@ -69,7 +72,7 @@ function read(folder: RunFolder): Omit<JobRun, "live"> | undefined {
     commit: head.commit,
     spent,
     ceiling: ceilingsOf(settings.limits).cost,
-    unknown: totals(state).costUsd === null || state.reserved.size > 0,
+    unknown: totals(state).costUsd === null || state.budget.reserved.size > 0,
   };
 }
 

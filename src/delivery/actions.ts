@@ -39,7 +39,7 @@ function group({ evidence }: Run, event: Event): string {
 function annotations({ state, evidence }: Run, { outcome, reason }: Ending): string[] {
   if (outcome === "done" || outcome === "already-green") return [];
   const failures = evidence
-    .of(state.head.measurement, true)
+    .of(state.branch.head.measurement, true)
     .flatMap(({ name, failures }) => failures.slice(0, MOST_ANNOTATIONS).map((it) => ({ ...it, check: name })));
   const located = failures.slice(0, MOST_ANNOTATIONS).map(({ check, kind, id, message, file, line }) =>
     command("error", kind === "test" || kind === "load" ? `${id}: ${message}` : message, {

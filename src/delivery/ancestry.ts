@@ -6,7 +6,7 @@ export async function descends({ git }: Repository, from: string, to: string): P
 }
 
 /** Whether the run knows this commit, so that moving its branch away from there drops nobody's work. */
-export async function isOwn(repo: Repository, { head, attempts }: State, commit: string): Promise<boolean> {
+export async function isOwn(repo: Repository, { branch: { head }, attempts }: State, commit: string): Promise<boolean> {
   if (commit === head.commit || attempts.some((it) => it.head.commit === commit || it.judged?.commit === commit))
     return true;
   return descends(repo, commit, head.commit);

@@ -24,7 +24,8 @@ export class Taken extends Broken {}
 
 /** The branch is left out until there is work to show. */
 function refsFor(state: State): Map<string, string> {
-  const { run, base, head, attempts } = state;
+  const { run, base, attempts } = state;
+  const { head } = state.branch;
   const refs = commitsOf(state).set(`${refsOf(run)}/head`, head.commit);
   return attempts.length > 0 || head.commit !== base.commit ? refs.set(branchRef(run), head.commit) : refs;
 }

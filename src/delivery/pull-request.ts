@@ -32,7 +32,7 @@ async function baseOf(remote: Remote, { origin }: State): Promise<string | undef
 /** Opens or updates it once the run's branch is on the remote. Returns its address; a notice tells the user either way. */
 export async function propose(run: Run, remote: Remote): Promise<string | undefined> {
   const { repo, folder, state } = run;
-  const { commit, tree } = state.head;
+  const { commit, tree } = state.branch.head;
   try {
     if (tree === state.base.tree) throw new Broken("nothing landed on the branch.");
     const forge = await openForge(remote);

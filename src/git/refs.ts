@@ -1,6 +1,7 @@
 // A run's refs. The journal says where they belong; these only follow it.
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { Commit } from "../core/events.ts";
 import { branchOf, type State } from "../core/state.ts";
 import type { Repository } from "./repository.ts";
 
@@ -9,14 +10,26 @@ export const branchRef = (run: string): string => `refs/heads/${branchOf(run)}`;
 /** Below this are the refs of `commitsOf`, and `state`: the journal, STATUS.md and the evidence that a resume needs. */
 export const refsOf = (run: string): string => `refs/pawl/${run}`;
 
+export async function isCheckedOut({ git }: Repository, run: string): Promise<boolean> {
+  return (await git.text(["worktree", "list", "--porcelain"])).split("\n").includes(`branch ${branchRef(run)}`);
+}
+
 /** A ref for every commit that the journal names besides the branch, leaving out the attempts before index `from`. */
-export function commitsOf({ run, base, head, frozen, prepared, attempts }: State, from = 0): Map<string, string> {
-  const refs = new Map(Object.entries({ base, frozen }).map(([name, it]) => [`${refsOf(run)}/${name}`, it.commit]));
+export function commitsOf({ run, base, branch, plan, attempts }: State, from = 0): Map<string, string> {
+  const own = refsOf(run);
+  const refs = new Map([[`${own}/base`, base.commit]]);
   // Until something else moves the branch, its tip is the base or an attempt.
-  if (prepared) refs.set(`${refsOf(run)}/head`, head.commit);
+  if (plan.prepared) refs.set(`${own}/head`, branch.head.commit);
+  const keepReferences = (commits: readonly Commit[], kept: readonly (Commit | undefined)[]): void => {
+    for (const { commit } of commits) {
+      if (!kept.some((it) => it?.commit === commit)) refs.set(`${own}/references/${commit.slice(0, 12)}`, commit);
+    }
+  };
+  keepReferences(branch.frozen, [branch.head, base]);
   for (const { n, returned, judged } of attempts.slice(from)) {
-    if (returned) refs.set(`${refsOf(run)}/attempts/${n}`, (judged ?? returned).commit);
-    if (returned && judged && judged.tree !== returned.tree) refs.set(`${refsOf(run)}/as-left/${n}`, returned.commit);
+    if (returned) refs.set(`${own}/attempts/${n}`, (judged ?? returned).commit);
+    if (returned && judged && judged.tree !== returned.tree) refs.set(`${own}/as-left/${n}`, returned.commit);
+    keepReferences([...(judged?.frozen ?? []), ...(judged?.overruled ? [judged.overruled.before] : [])], [judged]);
   }
   return refs;
 }
@@ -55,7 +68,9 @@ export class Refs {
   }
 
   async #write(): Promise<void> {
-    const { run, head, attempts, open, ended } = this.#state;
+    const { run, attempts, ended } = this.#state;
+    const { head } = this.#state.branch;
+    const { open } = this.#state.work;
     const wanted: Map<string, string | undefined> = commitsOf(this.#state, this.#next);
     wanted.set(branchRef(run), ended?.outcome === "already-green" ? undefined : head.commit);
     const next = attempts.length - open.length;

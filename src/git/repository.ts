@@ -151,7 +151,10 @@ export class Repository {
   }
 
   /** Each change with the text of its two sides. */
-  async texts(changes: readonly Change[], largest?: number): Promise<(Change & { old?: string; now?: string })[]> {
+  async texts<T extends Change>(
+    changes: readonly T[],
+    largest?: number,
+  ): Promise<(T & { old?: string; now?: string })[]> {
     const texts = await this.read(
       changes.flatMap(({ before, after }) => [before?.oid, after?.oid]),
       largest,

@@ -7,7 +7,7 @@ import { removeFolder } from "../system/remove.ts";
 import type { Show } from "./agent-view.ts";
 import { admit, type Dirty, dirtyFiles } from "./dirty.ts";
 import { Git, nulSeparated } from "./git.ts";
-import type { Repository } from "./repository.ts";
+import type { Change, Repository } from "./repository.ts";
 import { fillSubmodules } from "./submodules.ts";
 
 const SETTINGS = [
@@ -122,8 +122,8 @@ export class Worktree {
     return { tree: this.#tree, paths, leftOut };
   }
 
-  /** Makes the files those of a commit. Ignored files stay. Returns the paths that changed. */
-  async moveTo({ commit, tree }: Commit): Promise<string[]> {
+  /** Makes the files those of a commit. Ignored files stay. Returns what changed. */
+  async moveTo({ commit, tree }: Commit): Promise<Change[]> {
     if (commit === this.#commit) return [];
     const from = this.#tree ?? (await this.snapshot()).tree;
     const changes = await this.#repo.changes(from, tree);
@@ -131,7 +131,7 @@ export class Worktree {
     writeFileSync(this.#file("HEAD"), `${commit}\n`, { flag: "r+" }); // One small write of the same length.
     await this.#place.show(commit, this.#file("index"), this.#litter);
     [this.#tree, this.#commit] = [tree, commit];
-    return changes.map(({ path }) => path);
+    return changes;
   }
 
   /** Undoes what the set-up or the checks did to tracked files, and keeps the files that they added out of every commit. */

@@ -1,70 +1,59 @@
-import { canSway, rolesOf } from "../checks/protection.ts";
-import { Broken } from "../core/errors.ts";
-import type { Commit } from "../core/events.ts";
-import { byName, type Evidence } from "../core/evidence.ts";
-import { failing } from "../core/flakes.ts";
-import { some } from "../core/text.ts";
-import { SET_UP, withFailures } from "../core/verdict.ts";
-import { measure, noteFlips, visible } from "../run/measure.ts";
-import type { Run } from "../run/run.ts";
-import { PROOF, Workspace } from "../workspace/workspace.ts";
+// The final proof: the attempt as written and its references, each on a clean checkout.
+import { byName, type CheckFailure, type Evidence, failureKey } from "../core/evidence.ts";
+import { accountFor } from "../core/regressions.ts";
+import type { Check } from "../core/settings.ts";
+import { againstBranch } from "./as-written.ts";
+import { compareWith, hiddenIn } from "./comparison.ts";
+import { differenceOf } from "./edits.ts";
+import { type Case, evidenceOf, type Grounds, type Known, type Lab } from "./lab.ts";
+import { referenceOf } from "./reference.ts";
+import { weigh, type Weighing } from "./verdict.ts";
 
-/** A set-up that fails on the commit that the agents started from as well is not theirs to mend. */
-async function ruleOutSurroundings({ state, control }: Run, workspace: Workspace): Promise<void> {
-  await workspace.remove();
-  const problem = await workspace.ready(state.attempts[0]?.head ?? state.head, control.halt, true);
-  if (!problem) return;
-  const advice =
-    'It fails without the agent\'s work too. The proof runs it in the sandbox, with no secrets but those under "passEnv".';
-  throw new Broken(
-    `${problem.message} ${state.settings.sandbox ? advice : "It fails without the agent's work too."}\n${problem.detail}`,
-  );
+export interface Proof {
+  checks: readonly Check[];
+  /** As written. A test that ran only in the workspace is a failure. */
+  evidence: Evidence;
+  /** What only a reference fails. */
+  hidden: CheckFailure[];
 }
 
-/** Evidence from a new checkout with its own set-up, where nothing but the commit can have an effect. */
-export async function prove(run: Run, commit: Commit, withHidden: boolean): Promise<Evidence> {
-  const { state } = run;
-  const workspace = new Workspace(run.repo, run.folder, run.journal, PROOF);
-  const roles = rolesOf(state, new Set());
-  let forged: string[] = [];
-  const onRewritten = (paths: string[]): void => {
-    const matters = (path: string): boolean =>
-      roles(path, false) === "definition" || (roles(path, false) === "test" && canSway(path));
-    forged = paths.filter((path) => matters(path) && !state.rewritten.has(path));
-  };
-  run.journal.append({ type: "began", step: "proof" });
-  await workspace.remove();
-  try {
-    const checks = withHidden ? state.checks : visible(state.checks);
-    const evidence = await measure(run, workspace, commit, { checks, afresh: true, doubt: "proof", onRewritten });
-    if (evidence[0]?.failures[0]?.id === SET_UP) await ruleOutSurroundings(run, workspace);
-    const dead = evidence.find((it, index) => checks[index]?.hidden && it.status === "unrun" && it.exitCode !== null);
-    if (dead) throw new Broken(`Hidden check "${dead.name}" cannot start. Its log is in ${run.folder.hidden}.`);
-    const message = `Protected files were changed while the checks ran: ${some(forged)}`;
-    const failure = { id: "(protected files)", kind: "check", message } as const;
-    return evidence.map((it, index) =>
-      index === 0 && forged.length > 0 ? withFailures(it, [...it.failures, failure]) : it,
-    );
-  } finally {
-    // A run that must end now leaves the folder to the next proof, or to `pawl clean`.
-    if (run.control.halt.aborted) workspace.sandbox?.close();
-    else await workspace.remove();
+/** `known` is the tree with what the workspace said of it, and `frozen` are the trees that count once it has landed. */
+export async function prove(
+  lab: Lab,
+  grounds: Grounds,
+  known: Known,
+  frozen: readonly Known[],
+  checks: readonly Check[],
+): Promise<Proof> {
+  const { tree } = known;
+  const earlier = byName(known.evidence ?? []);
+  const written = await evidenceOf(lab, tree, checks, "fresh");
+  const at: Case = { lab, grounds, tree, checks, written: byName(written) };
+  const hidden: CheckFailure[] = [];
+  for (const each of frozen) {
+    const difference = await differenceOf(lab, grounds.protection, each.tree, tree);
+    const reference = await referenceOf(at, difference);
+    hidden.push(...hiddenIn(await compareWith(at, difference, reference, each.evidence ?? [], "fresh")));
   }
+  return { checks, hidden, evidence: written.map((now) => accountFor(earlier.get(now.name), now)) };
 }
 
-/**
- * Tests that passed in the workspace and failed the proof are flaky if they now fail in the workspace too.
- * Otherwise something there that is not committed makes them pass. Returns whether any was flaky.
- */
-export async function lookForFlakes(run: Run, workspace: Workspace, commit: Commit, proof: Evidence): Promise<boolean> {
-  const failed = byName(proof.filter(({ failures }) => failures.length > 0));
-  const checks = visible(run.state.checks).filter(({ name }) => failed.has(name));
-  let found = false;
-  for (const again of await measure(run, workspace, commit, { checks, afresh: true, expectFailures: true })) {
-    const inProof = failing(failed.get(again.name) ?? again);
-    const tests = [...failing(again)].filter((test) => inProof.has(test) && !run.state.goal.tolerates);
-    noteFlips(run, again.name, tests, false);
-    found ||= tests.length > 0;
+/** The verdict once the proof has had its say. */
+export async function afterProof(
+  at: Case,
+  weighing: Weighing,
+  { checks, evidence, hidden }: Proof,
+  reason?: string,
+): Promise<Weighing> {
+  const proved: Case = { ...at, checks, written: byName(evidence) };
+  // Something in the workspace made a reference pass, such as a fix in an ignored file. So all is weighed anew without it.
+  if (hidden.length > 0) {
+    const lab: Lab = { ...at.lab, measure: (tree, asked) => at.lab.measure(tree, asked, "fresh") };
+    return weigh({ ...proved, lab }, reason);
   }
-  return found;
+  const changed = await at.lab.changes(at.grounds.branch.tree, at.tree);
+  const { broke, fixed } = againstBranch(proved, new Set(changed.map(({ path }) => path)));
+  if (broke.length > 0) return { row: "breaks", evidence, fixed, broke, listed: weighing.listed };
+  const stillFixed = new Set(fixed.map(failureKey));
+  return { ...weighing, evidence, fixed: weighing.fixed.filter((it) => stillFixed.has(failureKey(it))) };
 }

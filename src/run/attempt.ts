@@ -11,17 +11,17 @@ import { type Attempt, type State, wasCutShort } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
 import { redact } from "../system/secrets.ts";
 import { brief } from "./brief.ts";
-import { unmeasured } from "../judge/case.ts";
 import { runHook } from "./hooks.ts";
 import { work } from "./supervise.ts";
-import { judgeRed } from "../judge/judge-red.ts";
-import { judge } from "../judge/judge.ts";
+import { judgeExaminer } from "./judge-examiner.ts";
+import { judgeWorker } from "./judge-worker.ts";
+import { unmeasured } from "./judged.ts";
 import { notice, type Run } from "./run.ts";
 import { agentsFile, layStatus, liftStatus, readStatusFile } from "../workspace/status-file.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** A hook that objects is asked again after two seconds, then after twice as long each time, up to a minute. */
-function hookDelay({ waiting }: State): number {
+function hookDelay({ people: { waiting } }: State): number {
   return Math.min(60_000, Math.max(2000, waiting?.until ? 2 * (waiting.until - Date.parse(waiting.at)) : 0));
 }
 
@@ -33,12 +33,12 @@ function choiceFor({ state }: Run, rung: number): AgentChoice[] {
 /** Journals the launches once every workspace is ready, so that after a crash a workspace's files are its attempt. */
 async function launch(run: Run, rung: number): Promise<void> {
   const { state, journal, control } = run;
-  const iteration = state.iterations + 1;
+  const iteration = state.work.iterations + 1;
   const objection = await runHook(run, "before", { iteration });
   control.halt.throwIfAborted();
   if (objection) return journal.append({ type: "waiting", reason: objection, until: Date.now() + hookDelay(state) });
 
-  const { commit, tree } = state.tip?.judged ?? state.head;
+  const { commit, tree } = state.work.tip?.judged ?? state.branch.head;
   const from = { commit, tree };
   const labels: string[] = [];
   for (const [slot, choice] of choiceFor(run, rung).entries()) {
@@ -68,7 +68,7 @@ async function collect(
   const { state, repo } = run;
   const { from, head, n } = attempt;
   const { tree, paths, leftOut } = await workspace.snapshot(from);
-  const { notes, ...claims } = readStatus(readStatusFile(workspace) ?? state.notes);
+  const { notes, ...claims } = readStatus(readStatusFile(workspace) ?? state.work.notes);
   const message = agentsFile(workspace, join(workspace.root, ".git", "COMMIT_EDITMSG"), Date.parse(attempt.at));
   const subject = /^[^#\s].*/m.exec(message ?? "")?.[0];
   const summary = subject && oneLine(redact(subject), 72);
@@ -76,7 +76,7 @@ async function collect(
   const { commit } =
     known ?? (await repo.commit(tree, head.commit, commitMessage(state, attempt, { summary, files: paths })));
   for (const { path, why } of leftOut.slice(0, 20)) notice(run, `${path} was not committed: ${why}.`);
-  const changedNotes = notes === state.notes ? undefined : notes;
+  const changedNotes = notes === state.work.notes ? undefined : notes;
   const returned = {
     commit,
     tree,
@@ -124,7 +124,7 @@ async function produce(
 
 export async function iterate(run: Run, rung: number): Promise<void> {
   const { state, journal, control } = run;
-  const isNew = state.open.length === 0;
+  const isNew = state.work.open.length === 0;
   if (isNew) await launch(run, rung);
   const [race, fault] = [new AbortController(), new AbortController()];
   const signal = AbortSignal.any([control.halt, race.signal, fault.signal]);
@@ -139,11 +139,11 @@ export async function iterate(run: Run, rung: number): Promise<void> {
     await run.refs.follow();
     await bench(async () => {
       control.halt.throwIfAborted();
-      const trial = { run, workspace, attempt, returned };
+      const judge = attempt.goal.kind === "examine" ? judgeExaminer : judgeWorker;
       const began = performance.now();
       const ruling = race.signal.aborted
-        ? unmeasured(trial, "cancelled", "Another attempt was proved first.")
-        : await (state.goal.wants === "red" ? judgeRed(trial) : judge(trial));
+        ? unmeasured(run, returned, "cancelled", "Another attempt was proved first.")
+        : await judge(run, { workspace, attempt, returned });
       journal.append({ type: "judged", n, ...ruling, checksMs: Math.round(performance.now() - began) });
       const proved = ruling.verdict === "accepted" && ruling.measurement?.clean && ruling.measurement.open === 0;
       if (proved) race.abort({ kind: "cancelled" } satisfies Stop);
@@ -160,7 +160,7 @@ export async function iterate(run: Run, rung: number): Promise<void> {
     if (problem) notice(run, problem);
   }
 
-  const outcomes = state.open.filter(({ judged }) => !judged).map(complete);
+  const outcomes = state.work.open.filter(({ judged }) => !judged).map(complete);
   // If one fails the others stop too, and the next resume judges them.
   await Promise.allSettled(
     outcomes.map((outcome) => outcome.catch(() => fault.abort({ kind: "interrupted" } satisfies Stop))),

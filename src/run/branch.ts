@@ -1,20 +1,23 @@
 // Steps that concern the branch itself, with no agent: preparing it and measuring it.
 import { basename, join, relative } from "node:path";
-import { executedFiles, isStatic } from "../checks/programs.ts";
-import { rolesOf } from "../checks/protection.ts";
+import { executedFiles, isSearch, isStatic } from "../checks/programs.ts";
 import { Broken } from "../core/errors.ts";
 import type { Learned } from "../core/events.ts";
-import { byName } from "../core/evidence.ts";
+import { byName, type Evidence, withMoreFailures } from "../core/evidence.ts";
 import { failing } from "../core/flakes.ts";
+import { accountFor, isNumber } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
-import { accountFor, isNumber, SET_UP } from "../core/verdict.ts";
 import { withoutGitLocation } from "../git/git.ts";
+import { type Protection, rolesOf } from "../judge/roles.ts";
+import { isCode } from "../stacks/files.ts";
 import { isWithin } from "../system/files.ts";
-import { measure, noteFlips, summarise, visible } from "./measure.ts";
-import { prove } from "../judge/proof.ts";
 import { runErrand } from "../workspace/provision.ts";
-import { notice, type Run } from "./run.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { groundsOf, protectionOf } from "./grounds.ts";
+import { labFor } from "./lab.ts";
+import { measure, noteFlips, summarise, visible } from "./measure.ts";
+import { checksToProve, runProof } from "./proof.ts";
+import { notice, type Run } from "./run.ts";
 
 function broken({ message, detail = "" }: { message: string; detail?: string }): Broken {
   return new Broken(`${message}\n${detail}`.trim());
@@ -22,7 +25,8 @@ function broken({ message, detail = "" }: { message: string; detail?: string }):
 
 export async function prepareBranch(run: Run, command: string): Promise<void> {
   const { state, repo, control } = run;
-  const { head, settings } = state;
+  const { settings } = state;
+  const { head } = state.branch;
   const workspace = run.workspace(0);
   const env = { ...withoutGitLocation(process.env), ...workspace.env };
   const errand = { cwd: workspace.cwd, env, log: join(run.folder.logs, "prepare.log"), signal: control.halt };
@@ -40,61 +44,104 @@ export async function prepareBranch(run: Run, command: string): Promise<void> {
 const SHELL_TEST = /\/(?!run|lib|helper|common|check)[^/]+\.sh$/;
 
 /** What is new about the checks, from a workspace that holds the branch. */
-function learn({ state }: Run, { root, cwd }: Workspace, checks: readonly Check[]): Learned {
-  const learned: Learned = { defining: [], static: [], rewritten: [] };
-  const roles = rolesOf(state, new Set());
-  for (const check of checks) {
-    const testless = isStatic(check.run, cwd);
-    if (testless && !state.static.has(check.name)) learned.static.push(check.name);
-    for (const file of executedFiles(check.run, cwd).filter((it) => isWithin(root, it))) {
-      const path = relative(root, file);
-      // `node test.js` executes a test, which may gain cases like any other.
-      const isCase =
-        /\.([cm]?[jt]s|py|rb)$/.test(path) || (SHELL_TEST.test(path) && !check.run.includes(basename(path)));
-      const isTest = !testless && !isNumber(check) && roles(path, false) === "test" && isCase;
-      if (!isTest && !state.defining.has(path)) learned.defining.push(path);
-    }
-  }
+function learn(
+  { state }: Run,
+  protection: Protection,
+  { root, cwd }: Workspace,
+  checks: readonly Check[],
+): Required<Learned> {
+  const known = state.branch.learned;
+  const roles = rolesOf({ ...protection, testFiles: new Set() });
+  const executed = (line: string): string[] =>
+    executedFiles(line, cwd)
+      .filter((it) => isWithin(root, it))
+      .map((it) => relative(root, it));
+  const scriptsOf = (check: Check): string[] => {
+    // A check may execute a test, which can gain cases like any other.
+    const isCase = (path: string): boolean =>
+      path.endsWith(".sh") ? SHELL_TEST.test(path) && !check.run.includes(basename(path)) : isCode(path);
+    const runsTests = !isStatic(check.run, cwd) && !isNumber(check);
+    return executed(check.run).filter((path) => !(runsTests && roles(path, false) === "test" && isCase(path)));
+  };
   const { setup, hooks } = state.settings;
-  const others = state.baseline
-    ? []
-    : [setup || "", ...Object.values(hooks)].flatMap((line) => executedFiles(line, cwd));
-  learned.defining.push(...others.filter((it) => isWithin(root, it)).map((it) => relative(root, it)));
-  return learned;
+  const others =
+    checks.length > 0 || !state.branch.baseline ? [setup || "", ...Object.values(hooks)].flatMap(executed) : [];
+  const namesOf = (kind: "static" | "searches", is: typeof isStatic): string[] =>
+    checks.filter(({ name, run }) => !known[kind].has(name) && is(run, cwd)).map(({ name }) => name);
+  return {
+    defining: [...new Set([...checks.flatMap(scriptsOf), ...others])].filter((path) => !known.defining.has(path)),
+    static: namesOf("static", isStatic),
+    searches: namesOf("searches", isSearch),
+    rewritten: [],
+  };
+}
+
+/** What only the frozen files make fail keeps the branch from being green too. */
+async function proveBranch(run: Run, workspace: Workspace): Promise<Evidence> {
+  const grounds = groundsOf(run.state, run.evidence);
+  const lab = labFor(run, grounds.protection, workspace, run.state.branch.head);
+  const { evidence, hidden } = await runProof(
+    run,
+    lab,
+    grounds,
+    grounds.branch,
+    grounds.frozen,
+    checksToProve(run, true),
+  );
+  const explained = hidden.map((it) => ({
+    ...it,
+    message: `With the protected files as they are frozen: ${it.message}`,
+  }));
+  return withMoreFailures(evidence, explained);
 }
 
 export async function measureBranch(run: Run, { clean, again }: { clean: boolean; again: boolean }): Promise<void> {
   const { state, control } = run;
-  const { head, goal } = state;
+  const { head, frozen } = state.branch;
+  const { goal, checks } = state.plan;
   const workspace = run.workspace(0);
-  const signal = control.halt;
   const first = state.attempts.length === 0;
-  const before = run.evidence.of(head.measurement ?? head.earlier, true);
+  const before = byName(run.evidence.of(head.measurement ?? head.earlier, true));
 
-  await workspace.moveTo(head, signal);
-  const learned = learn(run, workspace, head.measurement ? [] : [...state.checks, ...(goal.foresees ?? [])]);
+  await workspace.moveTo(head, control.halt);
+  const toCome = goal.kind === "measure" ? (goal.foresees ?? []) : [];
+  const learned = learn(
+    run,
+    protectionOf(state, run.evidence),
+    workspace,
+    head.measurement ? [] : [...checks, ...toCome],
+  );
 
-  // A workspace that nothing has run in is a clean checkout already.
-  const pristine = workspace.pristine && visible(state.checks).length === state.checks.length;
-  const proving = clean || (again && head.measurement?.clean === true);
-  const raw = proving
-    ? await prove(run, head, !goal.tolerates)
-    : await measure(run, workspace, head, {
-        checks: visible(state.checks),
-        afresh: again,
-        doubt: again ? "all" : first ? "crowded" : undefined,
-        onRewritten: (paths) => first && learned.rewritten.push(...paths),
-      });
-  const failure = raw[0]?.failures[0];
-  if (failure?.id === SET_UP) throw broken(failure);
+  // A workspace that nothing has run in is a clean checkout already, until a check runs there for a second time.
+  let isClean =
+    workspace.pristine && visible(checks).length === checks.length && frozen.every(({ tree }) => tree === head.tree);
+  let evidence: Evidence;
+  if (clean || (again && head.measurement?.clean === true)) {
+    evidence = await proveBranch(run, workspace);
+    isClean = true;
+  } else {
+    const result = await measure(run, workspace, head, {
+      checks: visible(checks),
+      afresh: again,
+      doubt: again ? "all" : first ? "crowded" : undefined,
+      onRewritten: (paths) => first && learned.rewritten.push(...paths),
+      onRerun: () => (isClean = false),
+    });
+    if (result.kind === "setup-failed") throw broken(result);
+    evidence = result.evidence.map((check) => accountFor(before.get(check.name), check));
+    isClean &&= !workspace.pristine;
+  }
 
-  const earlier = byName(before);
-  const evidence = raw.map((check) => accountFor(earlier.get(check.name), check, () => false));
   for (const check of again ? evidence : []) {
     const now = failing(check);
-    const gone = [...failing(earlier.get(check.name) ?? check)].filter((test) => !now.has(test));
+    const gone = [...failing(before.get(check.name) ?? check)].filter((test) => !now.has(test));
     noteFlips(run, check.name, gone, evidence.length > 1);
   }
-  const measurement = summarise(run, evidence, proving || (pristine && !workspace.pristine));
-  run.journal.append({ type: "measured", commit: head.commit, measurement, learned, again });
+  run.journal.append({
+    type: "measured",
+    commit: head.commit,
+    measurement: summarise(run, evidence, isClean),
+    learned,
+    again,
+  });
 }

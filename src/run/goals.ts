@@ -1,60 +1,48 @@
 // A run as a series of goals, each handed to the loop. After a crash this starts from the top and passes over what is done.
 import { join } from "node:path";
 import { Refusal } from "../core/errors.ts";
-import type { Commit, Ending, Goal } from "../core/events.ts";
+import type { Ending, Freeze, Goal } from "../core/events.ts";
 import { type Check, DEFAULT_GOAL } from "../core/settings.ts";
 import type { Task } from "../core/task.ts";
 import { oneLine, plural, some } from "../core/text.ts";
 import { readText } from "../system/files.ts";
-import { proposedCheck } from "../judge/judge-red.ts";
+import { checksOf, freezeOf } from "./judge-examiner.ts";
+import { carryEvidence } from "./measure.ts";
 import { loop } from "./loop.ts";
 import { notice, type Run } from "./run.ts";
 
 const MET: Ending = { outcome: "done", reason: "An earlier process met this goal." };
 
-async function toward(run: Run, goal: Goal): Promise<Ending> {
-  const { state } = run;
-  if (state.goal.id === goal.id) return loop(run);
-  const earlier = state.goals.get(goal.id);
-  if (earlier && !state.unmet.has(goal.id)) return MET;
-  run.journal.append({ type: "goal", goal: earlier ? { ...earlier, freezes: undefined } : goal });
+async function toward(run: Run, goal: Goal, freeze?: Freeze): Promise<Ending> {
+  const { plan } = run.state;
+  if (plan.goal.id === goal.id) return loop(run);
+  const earlier = plan.goals.get(goal.id);
+  if (earlier && !plan.unmet.has(goal.id)) return MET;
+  run.journal.append({ type: "goal", goal: earlier ?? goal, freeze });
   return loop(run);
 }
 
-/** The frozen files, with these as they are in `tree`. Other edits that have landed never become the reference. */
-async function freeze({ repo, state }: Run, tree: string, paths: readonly string[]): Promise<Commit> {
-  const { frozen } = state;
-  const changes = (await repo.changes(frozen.tree, tree)).filter(({ path }) => paths.includes(path));
-  const patched = await repo.patch(
-    frozen.tree,
-    changes.map(({ path, after }) => ({ path, entry: after })),
-  );
-  return repo.commit(patched, frozen.commit, `Protected files of run ${state.run}\n`);
-}
-
-/** Has the agent write a failing check, freezes it, and then has it made to pass. */
+/** Has an examiner write a failing check, freezes it, and then has it made to pass. */
 async function redThenGreen(run: Run, green: Goal): Promise<Ending> {
-  const red = await toward(run, { ...green, id: `${green.id}: tests`, wants: "red" });
+  const red = await toward(run, { id: `${green.id}: tests`, kind: "examine", task: green.task });
   if (red.outcome !== "done") return red;
-  const { goals, head, last } = run.state;
-  if (goals.has(green.id) || !last) return toward(run, green);
-  const written = (await run.repo.changes(last.head.tree, head.tree)).map(({ path }) => path);
-  const adds = proposedCheck(green, last.returned.proposedCheck);
-  return toward(run, { ...green, adds, freezes: await freeze(run, head.tree, written) });
+  const { last } = run.state.work;
+  if (run.state.plan.goals.has(green.id) || !last) return toward(run, green);
+  return toward(run, { ...green, adds: checksOf(green, last.returned) }, await freezeOf(run, last));
 }
 
 async function workOn(run: Run, { id, title, text, check }: Task): Promise<Ending> {
   const { state } = run;
-  const before = await toward(run, { id: `before task ${id}`, wants: "evidence" });
+  const before = await toward(run, { id: `before task ${id}`, kind: "measure" });
   if (before.outcome !== "done") return before;
-  const failing = state.head.measurement?.checks.filter(({ failed }) => failed > 0) ?? [];
+  const failing = state.branch.head.measurement?.checks.filter(({ failed }) => failed > 0) ?? [];
   // A check that the run has already is not added twice, and its failures are this task's business.
-  const shared = state.checks.find((it) => it.run === check && !it.hidden);
+  const shared = state.plan.checks.find((it) => it.run === check && !it.hidden);
   const tolerates =
-    state.goal.task?.id === id
-      ? state.goal.tolerates
+    state.plan.goal.kind === "task" && state.plan.goal.task.id === id
+      ? state.plan.goal.tolerates
       : failing.filter(({ name }) => name !== shared?.name).map(({ evidence }) => evidence);
-  const goal: Goal = { id: `task ${id}`, wants: "green", task: { id, title, text }, tolerates };
+  const goal: Goal = { id: `task ${id}`, kind: "task", task: { id, title, text }, tolerates };
   if (!check) return redThenGreen(run, goal);
   return toward(run, { ...goal, adds: shared ? [] : [{ name: goal.id, run: check }] });
 }
@@ -62,49 +50,45 @@ async function workOn(run: Run, { id, title, text, check }: Task): Promise<Endin
 async function tick(run: Run, path: string, { id, title }: Task): Promise<void> {
   const { repo, state } = run;
   const { tickTask } = await import("../tasks/index.ts");
-  const text = await repo.file(state.head.commit, path);
+  const text = await repo.file(state.branch.head.commit, path);
   if (text === undefined) return notice(run, `${path} is not on the branch, so its boxes are not ticked.`);
   const ticked = tickTask(path, text, id);
   if (ticked === text) return;
-  const tree = await repo.patch(state.head.tree, [{ path, entry: await repo.write(ticked) }]);
+  const tree = await repo.patch(state.branch.head.tree, [{ path, entry: await repo.write(ticked) }]);
   const to = await repo.commit(
     tree,
-    state.head.commit,
+    state.branch.head.commit,
     `${oneLine(`Tick off: ${title}`, 72)}\n\nPawl-Run: ${state.run}\n`,
   );
-  // A tick changes no result, so the checks need not run for it. The next proof covers it.
-  for (const { name } of state.checks) {
-    const known = run.judged.get(`${state.head.tree} ${name}`);
-    if (known) run.judged.set(`${tree} ${name}`, known);
-  }
-  run.journal.append({ type: "moved", to, why: "tick", frozen: await freeze(run, tree, [path]) });
+  carryEvidence(run, state.branch.head.tree, tree);
+  run.journal.append({ type: "moved", to, why: "tick" });
 }
 
 async function workThrough(run: Run, path: string): Promise<Ending> {
   const { state, repo, journal } = run;
   const { readTasks } = await import("../tasks/index.ts");
-  const text = (await repo.file(state.frozen.tree, path)) ?? readText(join(repo.root, path));
+  const text = (await repo.file(state.branch.start.tree, path)) ?? readText(join(repo.root, path));
   if (text === undefined) throw new Refusal(`The task file ${path} is gone.`);
-  const isAside = (id: string): boolean => state.tasks.get(id)?.status === "set-aside";
+  const isAside = (id: string): boolean => state.plan.tasks.get(id)?.status === "set-aside";
 
   const tasks = readTasks(path, text);
-  const checksOf = (done: boolean): Check[] => {
+  const listedChecks = (done: boolean): Check[] => {
     const byLine = new Map(tasks.flatMap((it) => (it.check && it.done === done ? [[it.check, `task ${it.id}`]] : [])));
     return [...byLine]
       .map(([line, name]) => ({ name, run: line }))
-      .filter((check) => !state.checks.some((it) => it.run === check.run));
+      .filter((check) => !state.plan.checks.some((it) => it.run === check.run));
   };
   // A box that was ticked before the run proves nothing, so its check guards the rest.
-  const surveyed = await toward(run, {
+  const measuredFirst = await toward(run, {
     id: "tasks",
-    wants: "evidence",
-    adds: checksOf(true),
-    foresees: checksOf(false),
+    kind: "measure",
+    adds: listedChecks(true),
+    foresees: listedChecks(false),
     taskCount: tasks.filter(({ done, optional }) => !done && !optional).length,
   });
-  if (surveyed.outcome !== "done") return surveyed;
+  if (measuredFirst.outcome !== "done") return measuredFirst;
 
-  for (const task of tasks.filter(({ id, done, optional }) => !done && !optional && !state.tasks.has(id))) {
+  for (const task of tasks.filter(({ id, done, optional }) => !done && !optional && !state.plan.tasks.has(id))) {
     const { id, title } = task;
     const waitsFor = task.after.find(isAside);
     const ending = waitsFor ? undefined : await workOn(run, task);
@@ -125,9 +109,9 @@ async function workThrough(run: Run, path: string): Promise<Ending> {
     } else return ending;
   }
 
-  const aside = [...state.tasks.values()].filter(({ id }) => isAside(id));
-  if (aside.length === 0) return toward(run, { id: "goal", wants: "green" });
-  const measured = await toward(run, { id: `after ${state.goals.size} goals`, wants: "evidence" });
+  const aside = [...state.plan.tasks.values()].filter(({ id }) => isAside(id));
+  if (aside.length === 0) return toward(run, { id: "goal", kind: "work" });
+  const measured = await toward(run, { id: `after ${state.plan.goals.size} goals`, kind: "measure" });
   if (measured.outcome !== "done") return measured;
   const reason = `${plural(aside.length, "task")} set aside: ${some(aside.map(({ title }) => `"${oneLine(title, 60)}"`))}. ${aside[0]?.reason}`;
   return { outcome: aside.some(({ outcome }) => outcome === "stuck") ? "stuck" : "needs-person", reason };
@@ -137,10 +121,10 @@ export async function pursue(run: Run): Promise<Ending> {
   const { state } = run;
   const { tasksFile, redFirst } = state.settings;
   if (tasksFile) return workThrough(run, tasksFile);
-  const goal: Goal = { id: "goal", wants: "green" };
+  const goal: Goal = { id: "goal", kind: "work" };
   if (redFirst) return redThenGreen(run, goal);
-  const second: Goal = { id: "red first", wants: "green" };
-  if (!state.goals.has(`${second.id}: tests`)) {
+  const second: Goal = { id: "red first", kind: "work" };
+  if (!state.plan.goals.has(`${second.id}: tests`)) {
     const ending = await toward(run, goal);
     const offer = ending.outcome === "already-green" && state.settings.goal !== DEFAULT_GOAL && run.ask;
     if (!offer || !(await offer("The checks already pass. Have the agent write failing tests for the goal first?")))

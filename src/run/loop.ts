@@ -5,6 +5,7 @@ import { writeAnew } from "../system/files.ts";
 import { iterate } from "./attempt.ts";
 import { measureBranch, prepareBranch } from "./branch.ts";
 import { BEAT_MS } from "./control.ts";
+import { restoreRejected } from "./proposals.ts";
 import type { Run } from "./run.ts";
 import { statusOf } from "../workspace/status-file.ts";
 
@@ -14,6 +15,9 @@ async function carryOut(run: Run, step: Exclude<Step, { do: "stop" }>): Promise<
       return prepareBranch(run, step.command);
     case "measure":
       return measureBranch(run, step);
+    case "restore":
+      await restoreRejected(run);
+      return run.refs.follow();
     case "attempt":
       return iterate(run, step.rung);
     case "record":
@@ -21,7 +25,7 @@ async function carryOut(run: Run, step: Exclude<Step, { do: "stop" }>): Promise<
       writeAnew(run.folder.status, statusOf(run.state));
       return run.refs.follow();
     case "wait":
-      if (run.state.waiting?.reason !== step.reason)
+      if (run.state.people.waiting?.reason !== step.reason)
         run.journal.append({ type: "waiting", reason: step.reason, until: step.until });
       return sleep(BEAT_MS);
   }

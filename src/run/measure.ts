@@ -1,32 +1,33 @@
-// Evidence about a commit: from a workspace, or from a clean checkout.
+// Running the checks on a commit in a workspace, and summing up what they said.
 import { join } from "node:path";
 import { anchor } from "../checks/outside.ts";
 import { runCheck } from "../checks/run-check.ts";
-import { schedule, unrun, withPrerequisites } from "../checks/schedule.ts";
+import { schedule, withPrerequisites } from "../checks/schedule.ts";
 import type { Commit, Measurement } from "../core/events.ts";
 import { byName, type CheckEvidence, type Evidence } from "../core/evidence.ts";
 import { needsRerun, reconcile } from "../core/flakes.ts";
+import { shortfall } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
 import { digest } from "../core/text.ts";
-import { SET_UP, shortfall } from "../core/verdict.ts";
+import type { Measured } from "../judge/lab.ts";
 import { reveal } from "../system/secrets.ts";
 import { confine } from "../workspace/confine.ts";
+import type { SetUp, Workspace } from "../workspace/workspace.ts";
 import type { Run } from "./run.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 
 export interface Measuring {
   checks: readonly Check[];
   /**
-   * New failures always get a second look. `crowded` adds those that came about beside other checks, and `proof` those
-   * of a tree that has just passed. `all` runs every check by itself.
+   * Which failures get a second look. Left out, the new ones do. `crowded` adds those that came about beside other
+   * checks, and `proof` those of a tree that has just passed. `all` runs every check by itself.
    */
-  doubt?: "all" | "crowded" | "proof";
+  doubt?: "none" | "crowded" | "proof" | "all";
   /** Run the checks even if this tree has been judged. */
   afresh?: boolean;
-  /** New failures are wanted, so none is rerun. */
-  expectFailures?: boolean;
+  setUp?: SetUp;
   /** Given the tracked files that the checks changed. */
   onRewritten?: (paths: string[]) => void;
+  onRerun?: () => void;
 }
 
 export const visible = (checks: readonly Check[]): Check[] => checks.filter(({ hidden }) => !hidden);
@@ -70,52 +71,88 @@ export async function runIn(
   };
 }
 
-export function noteFlips(run: Run, check: string, tests: string[], alone: boolean): void {
-  const { flaky, alone: known } = run.state;
+export function noteFlips({ state, journal }: Run, check: string, tests: string[], alone: boolean): void {
+  const { flaky, alone: known } = state.branch;
   const news = tests.filter((test) => !flaky.get(check)?.has(test));
   if (news.length > 0 || (tests.length > 0 && alone && !known.has(check)))
-    run.journal.append({ type: "flipped", check, tests: news, alone });
+    journal.append({ type: "flipped", check, tests: news, alone });
 }
 
-/** Each check's evidence about the commit, with flakes settled against the branch. */
-export async function measure(run: Run, workspace: Workspace, commit: Commit, options: Measuring): Promise<Evidence> {
+/** Yields each check that was held back, once all that it comes after have passed. */
+function* dependants(checks: readonly Check[], results: Map<string, CheckEvidence>): Generator<Check> {
+  const waiting = new Set(checks.filter(({ name, after }) => after?.length && results.get(name)?.status === "unrun"));
+  const isFree = ({ after = [] }: Check): boolean => after.every((name) => results.get(name)?.status === "passed");
+  for (let next = [...waiting].find(isFree); next; next = [...waiting].find(isFree)) {
+    waiting.delete(next);
+    yield next;
+  }
+}
+
+/** Runs the checks in a workspace that is ready, and settles their flakes against the branch. */
+async function settled(
+  run: Run,
+  workspace: Workspace,
+  commit: Commit,
+  checks: readonly Check[],
+  options: Measuring,
+): Promise<Map<string, CheckEvidence>> {
+  const { head, flaky, alone } = run.state.branch;
+  const { doubt } = options;
+  const signal = run.control.halt;
+  const once = (check: Check): Promise<CheckEvidence> => runIn(run, workspace, check, commit.tree.slice(0, 10), signal);
+  // A run that fails may leave behind what makes the next one pass, so in the proof each try has a checkout of its own.
+  const again = async (check: Check): Promise<CheckEvidence | undefined> => {
+    options.onRerun?.();
+    if (doubt !== "proof") return once(check);
+    await workspace.remove();
+    if (await workspace.ready(commit, signal, options.setUp)) return undefined;
+    const results = await schedule(withPrerequisites(checks, [check]), alone, once);
+    return results.find((it) => it.check === check)?.evidence;
+  };
+
+  const branch = byName(run.evidence.of(doubt === "none" ? undefined : (head.measurement ?? head.earlier), true));
+  const results = new Map<string, CheckEvidence>();
+  let flakeHeldBack = false;
+  for (const { check, evidence, crowded } of await schedule(
+    checks,
+    doubt === "all" ? new Set(byName(checks).keys()) : alone,
+    once,
+  )) {
+    const hasFindings = evidence.failures.some(({ kind }) => kind === "finding");
+    const doubtAll = (doubt === "proof" || (doubt === "crowded" && crowded)) && !hasFindings;
+    const doubts = {
+      check,
+      before: branch.get(check.name),
+      known: flaky.get(check.name) ?? new Set<string>(),
+      crowded,
+      doubtAll,
+    };
+    const runs: [CheckEvidence, ...CheckEvidence[]] = [evidence];
+    while (needsRerun(doubts, runs)) runs.push((await again(check)) ?? evidence);
+    const [result, flipped] = reconcile(doubts, runs);
+    noteFlips(run, check.name, flipped, crowded);
+    results.set(check.name, result);
+    flakeHeldBack ||= result.status === "passed" && evidence.status !== "passed";
+  }
+  for (const check of flakeHeldBack ? dependants(checks, results) : []) {
+    results.set(check.name, (await again(check)) ?? (results.get(check.name) as CheckEvidence));
+  }
+  return results;
+}
+
+/** Each check's evidence about the commit. */
+export async function measure(run: Run, workspace: Workspace, commit: Commit, options: Measuring): Promise<Measured> {
   const { state, judged } = run;
   const { checks, doubt, afresh } = options;
-  const signal = run.control.halt;
-  const key = ({ name }: Check): string => `${commit.tree} ${name}`;
-  const needed = withPrerequisites(
-    [...new Set([...state.checks, ...checks])],
-    checks.filter((check) => afresh || !judged.has(key(check))),
-  );
-  const results = new Map<string, CheckEvidence>();
+  const key = ({ name, run: line }: Check): string => `${commit.tree} ${name} ${line}`;
+  const unknown = checks.filter((check) => afresh || !judged.has(key(check)));
+  const needed = withPrerequisites([...byName([...state.plan.checks, ...checks]).values()], unknown);
+  let results = new Map<string, CheckEvidence>();
   if (needed.length > 0) {
-    const problem = await workspace.ready(commit, signal);
-    if (problem) return checks.map(({ name }) => unrun(name, problem.message, problem.detail, SET_UP));
+    const problem = await workspace.ready(commit, run.control.halt, options.setUp);
+    if (problem) return { kind: "setup-failed", ...problem };
     workspace.pristine = false;
-    const once = (check: Check): Promise<CheckEvidence> =>
-      runIn(run, workspace, check, commit.tree.slice(0, 10), signal);
-    const branch = options.expectFailures ? undefined : (state.head.measurement ?? state.head.earlier);
-    const alone = doubt === "all" ? new Set(needed.map(({ name }) => name)) : state.alone;
-    let swayed = false;
-    for (const { check, evidence, crowded } of await schedule(needed, alone, once)) {
-      const summary = branch?.checks.find(({ name, evidence: id }) => name === check.name && run.evidence.has(id));
-      const doubtAll =
-        (doubt === "proof" || (doubt === "crowded" && crowded)) &&
-        !evidence.failures.some(({ kind }) => kind === "finding");
-      const known = state.flaky.get(check.name) ?? new Set<string>();
-      const trial = { check, before: summary && run.evidence.load(summary), known, crowded, doubtAll };
-      const runs: [CheckEvidence, ...CheckEvidence[]] = [evidence];
-      while (needsRerun(trial, runs)) runs.push(await once(check));
-      const [settled, flipped] = reconcile(trial, runs);
-      noteFlips(run, check.name, flipped, crowded);
-      results.set(check.name, settled);
-      swayed ||=
-        settled.status === "passed" &&
-        evidence.status !== "passed" &&
-        needed.some(({ after }) => after?.includes(check.name));
-    }
-    // A flake held back the checks that come after it.
-    for (const check of swayed ? dependants(needed, results) : []) results.set(check.name, await once(check));
+    results = await settled(run, workspace, commit, needed, options);
 
     const signature = signatureOf([...results.values()]);
     if (signature !== workspace.tidyAfter) {
@@ -123,20 +160,20 @@ export async function measure(run: Run, workspace: Workspace, commit: Commit, op
       workspace.tidyAfter = left.length === 0 ? signature : undefined;
       options.onRewritten?.(left.filter(({ isNew }) => !isNew).map(({ path }) => path));
     }
-    if (!afresh || doubt === "all")
-      for (const check of needed) judged.set(key(check), run.evidence.save(results.get(check.name) as CheckEvidence));
+    for (const check of !afresh || doubt === "all" ? needed : []) {
+      judged.set(key(check), run.evidence.save(results.get(check.name) as CheckEvidence));
+    }
   }
-  return checks.flatMap((check) => {
+  const evidence = checks.flatMap((check) => {
     const summary = judged.get(key(check));
     return results.get(check.name) ?? (summary ? run.evidence.load(summary) : []);
   });
+  return { kind: "measured", evidence };
 }
 
-/** Yields each check that was held back, once all that it comes after have passed. */
-function* dependants(checks: readonly Check[], results: Map<string, CheckEvidence>): Generator<Check> {
-  const waiting = new Set(checks.filter(({ name, after }) => after?.length && results.get(name)?.status === "unrun"));
-  const isFree = ({ after = [] }: Check): boolean => after.every((name) => results.get(name)?.status === "passed");
-  for (let next; (next = [...waiting].find(isFree)); waiting.delete(next)) yield next;
+/** For a change that no check can see, such as a ticked box. The next proof covers it. */
+export function carryEvidence({ judged }: Run, from: string, to: string): void {
+  for (const [key, summary] of judged) if (key.startsWith(`${from} `)) judged.set(to + key.slice(from.length), summary);
 }
 
 function signatureOf(evidence: Evidence): string {
@@ -148,7 +185,8 @@ function signatureOf(evidence: Evidence): string {
 
 /** How many failures stand before the current goal. */
 export function openFailures(run: Run, evidence: Evidence): number {
-  const tolerated = byName((run.state.goal.tolerates ?? []).map((id) => run.evidence.get(id)));
+  const { goal } = run.state.plan;
+  const tolerated = byName((goal.kind === "task" ? goal.tolerates : []).map((id) => run.evidence.get(id)));
   return evidence.reduce((count, { name, failures }) => {
     const old = new Set(tolerated.get(name)?.failures.map(({ id }) => id));
     return count + failures.filter(({ id }) => !old.has(id)).length;
@@ -157,7 +195,7 @@ export function openFailures(run: Run, evidence: Evidence): number {
 
 /** Stores the evidence, and sums it up for the current goal. */
 export function summarise(run: Run, evidence: Evidence, clean: boolean): Measurement {
-  const checks = byName(run.state.checks);
+  const checks = byName(run.state.plan.checks);
   const distance = ({ name, value }: CheckEvidence): number => {
     const check = checks.get(name);
     return check && value !== undefined

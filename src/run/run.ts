@@ -8,7 +8,7 @@ import type { EvidenceStore } from "../store/evidence.ts";
 import type { RunFolder } from "../store/folder.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Control } from "./control.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Slot, Workspace } from "../workspace/workspace.ts";
 
 /** A live run: its state, and the effects that the loop may have. */
 export interface Run {
@@ -21,8 +21,8 @@ export interface Run {
   readonly control: Control;
   /** From tree and check to what that check said, so that no tree is judged twice. */
   readonly judged: Map<string, CheckSummary>;
-  /** The workspace of one of the attempts that run side by side. */
-  workspace(slot: number): Workspace;
+  /** A number is one of the attempts that run side by side. */
+  workspace(slot: Slot): Workspace;
   agent(choice: AgentChoice): Promise<Agent>;
   /** Puts a yes-or-no question to a person, if one is there. */
   ask?: (question: string) => Promise<boolean>;
@@ -30,7 +30,7 @@ export interface Run {
 
 /** Tells the user once. A `passing` notice is about this process, and a resume withdraws it. */
 export function notice({ state, journal }: Pick<Run, "state" | "journal">, text: string, passing?: boolean): void {
-  if (!state.notices.includes(text)) journal.append({ type: "notice", text, passing });
+  if (!state.people.notices.includes(text)) journal.append({ type: "notice", text, passing });
 }
 
 /**

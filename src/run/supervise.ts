@@ -24,7 +24,7 @@ function budgetFor({ state, journal }: Run, n: number, deadline: number): Budget
     deadline,
     left() {
       const left = unspent(state);
-      for (const { amount } of state.reserved.values()) {
+      for (const { amount } of state.budget.reserved.values()) {
         left.costUsd -= amount.costUsd;
         left.tokens -= amount.tokens;
       }
@@ -37,7 +37,7 @@ function budgetFor({ state, journal }: Run, n: number, deadline: number): Budget
     },
     released: () =>
       new Promise((resolve) => {
-        if (state.reserved.size === 0) return resolve(false);
+        if (state.budget.reserved.size === 0) return resolve(false);
         const stop = journal.subscribe(({ type }) => {
           if (type !== "released") return;
           stop();
@@ -71,7 +71,7 @@ async function checkAsItStands(run: Run, workspace: Workspace, n: number, signal
   const status = readStatusFile(workspace);
   liftStatus(run, workspace);
   try {
-    const results = await schedule(visible(run.state.checks), run.state.alone, (check) =>
+    const results = await schedule(visible(run.state.plan.checks), run.state.branch.alone, (check) =>
       runIn(run, workspace, check, `attempt-${n}`, signal),
     );
     return describeFailures(results.map(({ evidence }) => evidence));

@@ -38,7 +38,7 @@ const INSTALLED = named(
     /(\/.*)?/,
   ),
 );
-export const AFFECTS_SET_UP = anyStack(({ files }) => files?.setUp);
+const AFFECTS_SET_UP = anyStack(({ files }) => files?.setUp);
 
 /** Whether it holds a tool's settings, or is a build file that defines checks. */
 export const isToolSettings = (path: string): boolean => SETTINGS.test(path);

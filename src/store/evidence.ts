@@ -8,6 +8,7 @@ import { digest } from "../core/text.ts";
 import { writeWhole } from "../system/files.ts";
 import { redactedJson } from "../system/secrets.ts";
 import type { RunFolder } from "./folder.ts";
+import { migrateEvidence } from "./migrate.ts";
 
 const REMEMBERED = 32;
 
@@ -46,7 +47,7 @@ export class EvidenceStore {
 
   get(id: string): CheckEvidence {
     const evidence =
-      this.#recent.get(id) ?? (JSON.parse(gunzipSync(readFileSync(this.path(id))).toString()) as CheckEvidence);
+      this.#recent.get(id) ?? migrateEvidence(JSON.parse(gunzipSync(readFileSync(this.path(id))).toString()));
     this.#recent.delete(id);
     this.#recent.set(id, evidence);
     for (const [oldest] of this.#recent) if (this.#recent.size > REMEMBERED) this.#recent.delete(oldest);

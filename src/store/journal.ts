@@ -5,6 +5,7 @@ import { apply, fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
 import { writeWhole } from "../system/files.ts";
 import { redactedJson } from "../system/secrets.ts";
+import { migrateEvent } from "./migrate.ts";
 
 /** A variable such as CACHE_KEY or ISSUE_KEY can hold a commit's id or the run's name, which git shows anyway. */
 const STRUCTURE = /^(commit|tree|holds|branch|folder|job|(config|prompt|tasks)File)$/;
@@ -19,7 +20,7 @@ function parse(path: string, bytes: Buffer): Event[] {
   // What follows the last newline is a write that is under way, or that a crash tore.
   return lines.slice(0, -1).map((line, index) => {
     try {
-      return JSON.parse(line) as Event;
+      return migrateEvent(JSON.parse(line));
     } catch {
       throw new Refusal(`Line ${index + 1} of ${path} is damaged. Restore the file, or start a new run.`);
     }

@@ -21,8 +21,8 @@ export async function prune(folder: RunFolder, logs = false): Promise<Pruned> {
     const paths = [folder.workspaces, ...(logs ? [folder.logs, folder.hidden, join(folder.path, "attempts")] : [])];
     const there = paths.filter((path) => existsSync(path));
     if (there.length === 0) return "nothing";
-    const { open, ended } = readState(folder.journal);
-    if (!ended || open.some(({ returned }) => !returned)) return "uncommitted";
+    const { work, ended } = readState(folder.journal);
+    if (!ended || work.open.some(({ returned }) => !returned)) return "uncommitted";
     for (const path of there) await removeFolder(path);
     return "removed";
   } finally {

@@ -12,17 +12,15 @@ import { readState } from "./journal.ts";
 export const stateRef = (run: string): string => `${refsOf(run)}/state`;
 
 /** The evidence that a resume or a report starts from. */
-function neededEvidence({ baseline, frozen, head, tip, open, goals }: State): string[] {
-  const measurements = [
-    baseline,
-    frozen.measurement,
-    frozen.first,
-    head.measurement,
-    head.earlier,
-    ...[tip, ...open].map((it) => it?.judged?.measurement),
-  ];
+function neededEvidence({ branch, work, plan }: State): string[] {
+  const { baseline, frozen, start, head } = branch;
+  const judged = [work.tip, ...work.open].flatMap((it) => it?.judged ?? []);
+  const known = [start, head, ...frozen, ...judged, ...judged.flatMap((it) => it.frozen ?? [])];
+  const measurements = [baseline, head.earlier, ...known.map(({ measurement }) => measurement)];
   const ids = measurements.flatMap((measurement) => measurement?.checks.map(({ evidence }) => evidence) ?? []);
-  return [...new Set([...ids, ...[...goals.values()].flatMap(({ tolerates = [] }) => tolerates)])];
+  return [
+    ...new Set([...ids, ...[...plan.goals.values()].flatMap((goal) => (goal.kind === "task" ? goal.tolerates : []))]),
+  ];
 }
 
 /**
@@ -60,7 +58,7 @@ export async function restoreState(repo: Repository, folder: RunFolder): Promise
   // What is in this machine's workspaces is not the work of the attempts that the new journal has open.
   const suffix = `diverged-${Date.now()}`;
   rmSync(join(folder.path, "worktrees"), { recursive: true, force: true });
-  if (local && existsSync(folder.workspaces) && readState(folder.journal).open.some(({ returned }) => !returned))
+  if (local && existsSync(folder.workspaces) && readState(folder.journal).work.open.some(({ returned }) => !returned))
     renameSync(folder.workspaces, `${folder.workspaces}.${suffix}`);
   // This machine went on after it last pushed, and another has taken over since. Nothing is thrown away.
   // Notices alone, such as the one about the last push, are no work.

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join, posix, resolve } from "node:path";
 import picomatch from "picomatch";
 
 /** False also for a path that cannot be looked at, since any word of a command line may be tried. */
@@ -26,4 +26,12 @@ export function glob(cwd: string, pattern: string): string[] {
       return matches(path) ? [join(top, path), ...deeper] : deeper;
     });
   return below("", rest.includes("**") ? Infinity : rest.split("/").length).sort();
+}
+
+/** Globs are relative to `folder`, and a folder's name covers what is in it. */
+export function matcher(patterns: readonly string[], folder: string): (path: string) => boolean {
+  const all = patterns
+    .map((pattern) => posix.join(folder || ".", pattern).replace(/\/$/, ""))
+    .flatMap((pattern) => [pattern, `${pattern}/**`]);
+  return all.length > 0 ? picomatch(all, { dot: true }) : (): boolean => false;
 }

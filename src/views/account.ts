@@ -4,7 +4,9 @@ import { formatDuration } from "../core/duration.ts";
 import type { Ceiling, CheckSummary, Outcome, Verdict } from "../core/events.ts";
 import { nameOf } from "../core/failures.ts";
 import { resultOf, type RunResult } from "../core/result.ts";
-import { type Attempt, branchOf, type State } from "../core/state.ts";
+import { type Attempt, branchOf, gaveUp, type State } from "../core/state.ts";
+import type { Proposal } from "../core/state/people.ts";
+import { ranAground } from "../core/state/plan.ts";
 import { dollars, oneLine, plural, shellWord, some } from "../core/text.ts";
 import { EvidenceStore } from "../store/evidence.ts";
 import type { RunFolder } from "../store/folder.ts";
@@ -52,7 +54,7 @@ export type Status = Omit<RunResult, "outcome"> & { outcome: Standing };
 export function statusOf(state: State, live: boolean, ending = state.ended): Status {
   if (ending) return resultOf(state, ending);
   const reason = live
-    ? (state.waiting?.reason ?? "The run has not ended.")
+    ? (state.people.waiting?.reason ?? "The run has not ended.")
     : "Its process is gone and recorded no ending. The work and the spend are kept.";
   return { ...resultOf(state, { outcome: "interrupted", reason }), outcome: live ? "live" : "crashed" };
 }
@@ -82,16 +84,16 @@ export function gap({ claims: { made, refuted } }: Status): string {
 }
 
 export function isRefuted({ returned, judged, goal }: Attempt): boolean {
-  return Boolean(returned?.claimedDone && goal.wants === "green" && judged?.measurement?.open);
+  return Boolean(returned?.claimedDone && goal.kind !== "examine" && judged?.measurement?.open);
 }
 
 /** Why an attempt got its verdict. */
 export function reasonOf(attempt: Attempt): string {
-  const { judged, returned } = attempt;
+  const { judged } = attempt;
   const parts = [
     judged?.reason ?? "The checks have not run on it.",
     isRefuted(attempt) && "It falsely claimed DONE.",
-    returned?.blocked && `It gave up: ${returned.blocked}`,
+    gaveUp(attempt) && `It gave up: ${gaveUp(attempt)}`,
   ];
   return parts.filter(Boolean).join(" ");
 }
@@ -102,27 +104,38 @@ export function storyOf(attempt: Attempt): string {
   return `${what ? `(${oneLine(what, 100)}) ` : ""}${reasonOf(attempt)}`;
 }
 
+export function describeProposal({ id, status, reason, cause, files }: Proposal): string {
+  return `${id}, ${status}: ${reason.replace(/(?<![.!?])$/, ".")} ${cause}${files.length > 0 ? ` In ${some(files)}.` : ""}`;
+}
+
 /** What a reviewer should look at, as a title and its items. */
 export function concerns(state: State, status: Status): [string, string[]][] {
   const undone = state.attempts.flatMap(({ judged }) => judged?.undone.map(({ path }) => path) ?? []);
   const aside = status.tasks.filter((task) => task.status === "set-aside");
-  const snapshot = state.base.commit !== state.origin.commit && state.head.commit !== state.base.commit;
+  const snapshot = state.base.commit !== state.origin.commit && state.branch.head.commit !== state.base.commit;
   const all: [string, string[]][] = [
     ["Tasks set aside", aside.map(({ title, reason }) => `${title}: ${reason}`)],
     ["Tasks left", status.tasksLeft > 0 ? [`${status.tasksLeft} not done yet`] : []],
+    ["Tests gone or retitled", status.lostTests],
     ["Edited tests", status.editedTests],
+    ["Changed settings of the checks", status.changedSettings],
+    ["Renames that the tests follow", status.renames],
     ["Tests that the agent wrote", status.agentWrittenTests],
-    ["Checks that the agent wrote", state.checks.filter((check) => check.agentWritten).map(({ run }) => run)],
+    ["Checks that the agent wrote", state.plan.checks.filter((check) => check.agentWritten).map(({ run }) => run)],
     ["New suppressions", status.suppressions],
     ["Flaky tests", status.flaky.map(({ check, test }) => `${check}: ${test}`)],
-    ["Edits that pawl undid", [...new Set(undone)]],
+    ["Edits that pawl put back", [...new Set(undone)]],
     ["Uncommitted changes that the branch starts with", snapshot ? [`git show ${short(state.base.commit)}`] : []],
   ];
   return all.filter(([, items]) => items.length > 0);
 }
 
 /** The first failures on the branch, and a line that counts the rest. */
-export function failuresOf(folder: RunFolder, { head }: State, limit: number): { line: string; detail?: string }[] {
+export function failuresOf(
+  folder: RunFolder,
+  { branch: { head } }: State,
+  limit: number,
+): { line: string; detail?: string }[] {
   const store = new EvidenceStore(folder);
   const failing = head.measurement?.checks.filter(({ failed }) => failed > 0) ?? [];
   const share = Math.max(1, Math.floor(limit / failing.length));
@@ -144,25 +157,35 @@ export function isHandOver({ outcome }: Pick<Status, "outcome">): boolean {
 
 /** What to type next, as a purpose and a command. */
 export function commandsOf(state: State, { outcome, holds }: Status): [string, string][] {
-  const { run, base, head, rulings, ended, settings, attempts } = state;
+  const { run, base, ended, settings, attempts } = state;
+  const { head } = state.branch;
+  const { rulings } = state.people;
   const ceiling = ended?.ceiling;
   const twice = ceiling && ceilingsOf(settings.limits)[ceiling] * 2;
   const raise = twice ? ` --max-${ceiling} ${ceiling === "time" ? formatDuration(twice) : twice}` : "";
   const waits = holds !== undefined && !rulings.has(holds);
-  const rut = (outcome === "stuck" || outcome === "needs-person") && !holds;
+  const proposal = state.people.proposals.find(({ status }) => status === "open");
+  const rut = ranAground(ended);
+  const onlyNeedsReview = proposal !== undefined && ended?.otherwise?.outcome === "done";
   // A run in place leaves the checkout on its own branch.
   const back = settings.inPlace && state.origin.branch ? `git switch ${shellWord(state.origin.branch)} && ` : "";
   const all: [boolean, string, string][] = [
     [outcome === "already-green", "Go further", 'pawl run "the goal" --red-first'],
+    [proposal !== undefined, "Proposals", `pawl review ${run}`],
     [waits, "Review", `git diff ${short(holds === head.commit ? base.commit : head.commit)} ${short(holds ?? "")}`],
     [!waits && head.commit !== base.commit, "Review", `git diff ${short(base.commit)} ${branchOf(run)}`],
     [outcome === "done", "Merge", `${back}git merge ${branchOf(run)}`],
-    [waits, "Approve", `pawl approve --name ${run}`],
+    [waits || (proposal !== undefined && outcome !== "live"), "Approve", `pawl approve --name ${run}`],
     [waits, "Or reject", `pawl reject --name ${run} "the reason"`],
+    [
+      !waits && proposal !== undefined && outcome !== "live",
+      "Or reject",
+      `pawl reject --name ${run} ${proposal?.id} "the reason"`,
+    ],
     [rut && attempts.length > 0, "Replay", `pawl replay ${run}`],
     [rut, "Give a hint", `pawl say --name ${run} "what to try"`],
     [outcome === "live", "Watch", `pawl status ${run} --follow`],
-    [isHandOver({ outcome }), "Resume", `pawl resume ${run}${raise}`],
+    [isHandOver({ outcome }) && !onlyNeedsReview, "Resume", `pawl resume ${run}${raise}`],
   ];
   return all.filter(([applies]) => applies).map(([, purpose, command]) => [purpose, command]);
 }

@@ -11,7 +11,7 @@ function asker({ journal, state, control }: Run, screen: Screen, stream: NodeJS.
   return (question) => {
     const moot = new AbortController();
     const stop = journal.subscribe(({ type }) => {
-      if (type === "ended" || (type === "returned" && state.open.every(({ returned }) => returned))) moot.abort();
+      if (type === "ended" || (type === "returned" && state.work.open.every(({ returned }) => returned))) moot.abort();
     });
     const withdrawn = AbortSignal.any([control.halt, moot.signal]);
     const put = async (): Promise<boolean> => (await import("./ask.ts")).ask(stream, question, withdrawn);

@@ -63,8 +63,11 @@ export async function markdownReport(repo: Repository, folder: RunFolder, state:
   const handOver = account.isHandOver(status);
   const changes = await changesOf(repo, state);
   const concerns = account.concerns(state, status).map(([title, items]) => `- **${title}**\n${list(items, 10, "  ")}`);
+  const proposals = state.people.proposals.map(({ id, status: standing, reason, cause, files }) => {
+    return `- **${id}, ${standing}:** ${text(reason, 600)}\n${list([cause, ...files], 11, "  ")}`;
+  });
   const checks = status.checks.map((check) => {
-    const before = state.baseline?.checks.find(({ name }) => name === check.name);
+    const before = state.branch.baseline?.checks.find(({ name }) => name === check.name);
     const mark = check.status === "passed" ? "✅" : "❌";
     return [text(check.name, 80), before ? account.tally(before) : "", `${mark} ${account.tally(check)}`];
   });
@@ -76,20 +79,21 @@ export async function markdownReport(repo: Repository, folder: RunFolder, state:
   const spend = [
     `- ${account.spent(status)}`,
     `- Time: ${inWords(timeSplit(readEvents(folder.journal)), formatDuration)}`,
-    status.tokens ? `- Tokens: ${inWords(tokenSplit(state.spend), account.AMOUNTS.tokens)}` : "",
-    state.attempts.length > 0 ? `- Agent: ${text([...state.spendByAgent.keys()].join(", "))}` : "",
+    status.tokens ? `- Tokens: ${inWords(tokenSplit(state.budget.spend), account.AMOUNTS.tokens)}` : "",
+    state.attempts.length > 0 ? `- Agent: ${text([...state.budget.byAgent.keys()].join(", "))}` : "",
   ];
   const tried = `${handOver ? "What was tried" : "Attempts"}${state.attempts.length > LISTED ? `: the last ${LISTED} of ${state.attempts.length}` : ""}`;
 
   const parts = [
     `## ${account.STANDINGS[status.outcome][0]}: ${text(goalTitle(state))}`,
     text(status.reason, 2000),
+    section("Proposals", proposals.join("\n")),
     table(["Check", "At the start", `At ${account.short(status.commit)}`], checks.slice(0, LISTED)),
     checks.length > LISTED ? `And ${plural(checks.length - LISTED, "more check")}.` : "",
     state.attempts.length > 0 ? account.gap(status) : "",
     section("Look at", concerns.join("\n")),
     section("Still failing", list(failures)),
-    section("The agent's notes", handOver ? fenced(inert(state.notes)) : ""),
+    section("The agent's notes", handOver ? fenced(inert(state.work.notes)) : ""),
     section("Next", commands.join("\n")),
     section("Tasks done", list(status.tasks.filter((task) => task.status === "done").map(({ title }) => title))),
     section(changes?.title ?? "", list(changes?.files.map(([path, lines]) => `${path} (${lines})`) ?? [])),

@@ -28,7 +28,7 @@ function activity(folder: RunFolder, attempt: Attempt, elapsedMs: number): Row[]
 }
 
 /** The failures over the whole run. */
-function trend({ baseline, attempts, head }: State, width: number): Row[] {
+function trend({ attempts, branch: { baseline, head } }: State, width: number): Row[] {
   if (!baseline) return [];
   const tried = spaced(attempts, width - 1).map((it) => (it.judged?.measurement ?? it.head.measurement)?.failing ?? 0);
   const counts = [baseline.failing, ...tried];
@@ -39,7 +39,11 @@ function trend({ baseline, attempts, head }: State, width: number): Row[] {
 }
 
 export function panel(folder: RunFolder, state: State, elapsedMs: number, room: number): Row[] {
-  const { open, waiting, goal, spend, head, iterations } = state;
+  const { open, iterations } = state.work;
+  const { waiting } = state.people;
+  const { goal } = state.plan;
+  const { spend } = state.budget;
+  const { head } = state.branch;
   const width = Math.max(4, Math.min(36, room - 26));
   const limits = ceilingsOf(state.settings.limits);
   const bar = (label: string, ceiling: Ceiling, used: number, format = AMOUNTS[ceiling]): Row => {

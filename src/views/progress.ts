@@ -27,7 +27,9 @@ function describeSandbox({ sandbox }: Settings): string {
 }
 
 export function opening(state: State): Row[] {
-  const { settings, iterations, checks } = state;
+  const { settings } = state;
+  const { iterations } = state.work;
+  const { checks } = state.plan;
   const { detected, limits, setup } = settings;
   const chosen = (what: Settings["detected"][number]): string => (detected.includes(what) ? " (detected)" : "");
   const { cost, tokens } = ceilingsOf(limits);
@@ -50,7 +52,7 @@ export function opening(state: State): Row[] {
     { label: "Agent", text: settings.ladder.map(describeRung).join(", then ") + chosen("agent") },
     { label: "Sandbox", text: describeSandbox(settings) },
     { label: "Ceilings", text: `${ceilings.join(" · ")} · ${formatDuration(limits.attempt)} an attempt` },
-    ...state.notices.map(noticeRow),
+    ...state.people.notices.map(noticeRow),
     {},
   ];
 }
@@ -60,7 +62,7 @@ export function verdictRow({ n, judged }: Attempt, text: string): Row {
   return { label: `Attempt ${n}`, word: `${verdict}:`, tone: account.TONES[verdict], text };
 }
 
-export function describeWait({ reason, until }: NonNullable<State["waiting"]>): string {
+export function describeWait({ reason, until }: NonNullable<State["people"]["waiting"]>): string {
   if (!until) return reason;
   const clock = new Date(until).toLocaleTimeString("en-GB");
   return `until ${clock}, in ${formatDuration(Math.ceil((until - Date.now()) / 1000) * 1000)}: ${reason}`;
@@ -70,14 +72,15 @@ export function describeWait({ reason, until }: NonNullable<State["waiting"]>): 
 export function rowOf(event: Event, state: State): Row | undefined {
   switch (event.type) {
     case "goal": {
-      const { task, wants } = event.goal;
-      if (wants === "red")
+      const { task, kind } = event.goal;
+      if (kind === "examine")
         return { label: "Red first", text: `Writing failing tests for: ${task?.title ?? "the goal"}` };
       return task && { label: "Task", word: `${task.id}:`, tone: "strong", text: task.title };
     }
     case "measured": {
       const { checks, clean, open } = event.measurement;
-      const label = event.measurement === state.baseline ? "Baseline" : clean && open === 0 ? "Proof" : "Measured";
+      const label =
+        event.measurement === state.branch.baseline ? "Baseline" : clean && open === 0 ? "Proof" : "Measured";
       return {
         label,
         text:
@@ -100,6 +103,10 @@ export function rowOf(event: Event, state: State): Row | undefined {
       const text = [event.title, event.reason].filter(Boolean).join(": ");
       return { label: "Task", word: `${event.status}:`, tone: event.status === "done" ? "good" : "warn", text };
     }
+    case "moved":
+      return event.why === "rejection"
+        ? { label: "Put back", text: "The files of the proposals that you rejected." }
+        : undefined;
     case "began":
       return event.step === "proof"
         ? { label: "Proof", text: "Checking a clean checkout." }
@@ -133,7 +140,8 @@ export function checkRows(checks: account.Status["checks"], limit: number): Row[
 
 export function summary(folder: RunFolder, state: State, status: account.Status): Row[] {
   const [label, tone] = account.STANDINGS[status.outcome];
-  const { attempts, notes, run } = state;
+  const { attempts, run } = state;
+  const { notes } = state.work;
   const handOver = account.isHandOver(status);
   const failures = handOver ? account.failuresOf(folder, state, LISTED).map(({ line }) => oneLine(line, 160)) : [];
   const tried = (handOver ? attempts.slice(-3) : []).map((attempt) => ({
@@ -146,6 +154,10 @@ export function summary(folder: RunFolder, state: State, status: account.Status)
   const done = status.tasks.filter((task) => task.status === "done").length;
   return [
     { label, tone, text: status.reason },
+    ...under(
+      "Proposals",
+      state.people.proposals.map((it): Row => ({ tone: "warn", text: oneLine(account.describeProposal(it), 400) })),
+    ),
     ...checkRows(status.checks, LISTED),
     ...under(
       "Tasks",

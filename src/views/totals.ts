@@ -49,7 +49,7 @@ export function inWords(split: Split, format: (amount: number) => string): strin
 /** The files that the branch changes. Undefined when there are none, or when its commits stayed on another machine. */
 export async function changesOf(
   repo: Repository,
-  { base, head }: State,
+  { base, branch: { head } }: State,
 ): Promise<{ title: string; files: [path: string, lines: string][] } | undefined> {
   if (base.tree === head.tree || !(await repo.find(head.commit))) return undefined;
   const { simpleGit } = await import("simple-git");

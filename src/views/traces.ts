@@ -135,8 +135,8 @@ export const traces: Companion = async (run) => {
   return {
     async end({ outcome }) {
       stop();
-      for (const attempt of state.open) if (!attempt.judged) attemptSpan(attempt, Date.now());
-      root.setAttributes({ "pawl.outcome": outcome, "pawl.iterations": state.iterations });
+      for (const attempt of state.work.open) if (!attempt.judged) attemptSpan(attempt, Date.now());
+      root.setAttributes({ "pawl.outcome": outcome, "pawl.iterations": state.work.iterations });
       close(root, Date.now(), outcome !== "done" && outcome !== "already-green" && outcome);
       await provider.shutdown().catch((error: unknown) => (problem ||= messageOf(error)));
       if (problem) notice(run, `Some traces were not sent: ${problem}`);

@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { isFile } from "../checks/glob.ts";
+import { isFile } from "../system/glob.ts";
 import { hiddenPaths } from "../checks/outside.ts";
 import type { Sandbox } from "../core/agent.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Repository } from "../git/repository.ts";
+import { packageCaches } from "../stacks/caches.ts";
 import { type RunFolder, stateHome } from "../store/folder.ts";
 
 /** The user's dotenv files, which hold secrets that the environment does not show. */
@@ -35,16 +36,19 @@ export async function confine(
   const inPlace = root === repo.root;
   mkdirSync(folder.logs, { recursive: true });
   const { openSandbox } = await import("../system/sandbox/index.ts");
-  return openSandbox({
-    network: settings.sandbox.network,
-    write: [root, scratch, ...listed(settings.sandbox.write)],
-    read: [inPlace ? join(root, ".git") : repo.root, repo.gitDir, folder.logs],
-    hide: [
-      stateHome(),
-      ...["pawl", "config", "hooks"].map((name) => join(repo.gitDir, name)),
-      ...(inPlace ? [] : dotenvFiles(repo, settings)),
-      ...settings.checks.flatMap(({ hidden, run }) => (hidden ? hiddenPaths(run, user, cwd) : [])),
-      ...listed(settings.sandbox.hide),
-    ],
-  });
+  return openSandbox(
+    {
+      network: settings.sandbox.network,
+      write: [root, scratch, ...listed(settings.sandbox.write)],
+      read: [inPlace ? join(root, ".git") : repo.root, repo.gitDir, folder.logs],
+      hide: [
+        stateHome(),
+        ...["pawl", "config", "hooks"].map((name) => join(repo.gitDir, name)),
+        ...(inPlace ? [] : dotenvFiles(repo, settings)),
+        ...settings.checks.flatMap(({ hidden, run }) => (hidden ? hiddenPaths(run, user, cwd) : [])),
+        ...listed(settings.sandbox.hide),
+      ],
+    },
+    packageCaches(),
+  );
 }

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { anchor } from "../checks/outside.ts";
-import { matcher } from "../checks/protection.ts";
+import { matcher } from "../system/glob.ts";
 import type { Env, Sandbox } from "../core/agent.ts";
 import { formatDuration } from "../core/duration.ts";
 import { Broken } from "../core/errors.ts";

@@ -26,7 +26,9 @@ export function agentsFile(workspace: Workspace, path: string, since = -Infinity
 }
 
 export function statusOf(state: State): string {
-  const { run, iterations, head, tip, notes, ended } = state;
+  const { run, ended } = state;
+  const { iterations, tip, notes } = state.work;
+  const { head } = state.branch;
   const checks = (tip?.judged ?? head).measurement?.checks ?? [];
   const lines = [
     `# Status of ${run}`,

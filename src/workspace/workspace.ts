@@ -2,14 +2,16 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import { projectEnv } from "../checks/project-env.ts";
-import { detect, MANIFESTS } from "../config/detect.ts";
+import { affectsSetUp } from "../stacks/files.ts";
+import { dependenciesOf, unlocked } from "../stacks/manifests.ts";
+import { detect } from "../config/detect.ts";
 import type { Env, Sandbox } from "../core/agent.ts";
 import type { Commit } from "../core/events.ts";
 import { teamOf } from "../core/settings.ts";
 import { branchOf, type State } from "../core/state.ts";
 import { agentView, inPlaceView } from "../git/agent-view.ts";
 import { withoutGitLocation } from "../git/git.ts";
-import type { Repository } from "../git/repository.ts";
+import type { Change, Repository } from "../git/repository.ts";
 import { refuseUncommitted } from "../git/starting-point.ts";
 import { type Snapshot, Worktree } from "../git/worktree.ts";
 import type { RunFolder } from "../store/folder.ts";
@@ -21,6 +23,18 @@ import { confine } from "./confine.ts";
 import { copyIgnored, runErrand } from "./provision.ts";
 
 export const PROOF = "proof";
+/** For references whose dependencies are not the attempt's. */
+export const SIDE = "side";
+export type Slot = number | typeof PROOF | typeof SIDE;
+
+/** `confined` treats even the user's own code as an agent's. `unlocked` is for a manifest that was pieced together. */
+export type SetUp = "usual" | "confined" | "unlocked";
+
+/** Whether the set-up must run again after these changes. */
+export async function changesDependencies(repo: Repository, changes: readonly Change[]): Promise<boolean> {
+  const texts = await repo.texts(changes.filter(({ path }) => affectsSetUp(path)));
+  return texts.some(({ path, old = "", now = "" }) => dependenciesOf(path, old) !== dependenciesOf(path, now));
+}
 
 export class Workspace {
   readonly root: string;
@@ -43,7 +57,7 @@ export class Workspace {
   readonly #inPlace: boolean;
   #opened?: Worktree;
 
-  constructor(repo: Repository, folder: RunFolder, journal: Journal, slot: number | typeof PROOF) {
+  constructor(repo: Repository, folder: RunFolder, journal: Journal, slot: Slot) {
     const { state } = journal;
     this.#journal = slot === PROOF ? undefined : journal;
     const { settings } = state;
@@ -69,7 +83,8 @@ export class Workspace {
   /** Opens the worktree, and makes it at `at` if it is not there. What an unfinished attempt left in it stays. */
   async open(at: Commit, signal?: AbortSignal): Promise<Worktree> {
     if (this.#opened?.exists) return this.#opened;
-    const { settings, run, open } = this.#state;
+    const { settings, run } = this.#state;
+    const { open } = this.#state.work;
     const show = this.#inPlace ? inPlaceView(this.#repo) : await agentView(this.#repo, this.root, branchOf(run));
     const own = [posix.join(settings.folder, "STATUS.md")];
     const worktree = new Worktree(this.#repo, { root: this.root, admin: this.#admin, own, show });
@@ -97,31 +112,29 @@ export class Workspace {
     return join(this.#admin, "provided");
   }
 
-  #forgetSetUp(changed?: readonly string[]): void {
-    if (!changed || changed.some((path) => MANIFESTS.test(path))) rmSync(this.#provided, { force: true });
+  #forgetSetUp(): void {
+    rmSync(this.#provided, { force: true });
   }
 
   async snapshot(from: Commit): Promise<Snapshot> {
     const snapshot = await (await this.open(from)).snapshot();
-    this.#forgetSetUp(snapshot.paths);
+    const changes = snapshot.paths.some(affectsSetUp) ? await this.#repo.changes(from.tree, snapshot.tree) : [];
+    if (await changesDependencies(this.#repo, changes)) this.#forgetSetUp();
     return snapshot;
   }
 
   async moveTo(commit: Commit, signal?: AbortSignal): Promise<Worktree> {
     const worktree = await this.open(commit, signal);
-    this.#forgetSetUp(await worktree.moveTo(commit));
+    if (await changesDependencies(this.#repo, await worktree.moveTo(commit))) this.#forgetSetUp();
     mkdirSync(this.cwd, { recursive: true });
     return worktree;
   }
 
-  /**
-   * Moves to the commit and sees to its dependencies. Returns what went wrong with the set-up, if anything did.
-   * `asAgents` treats even the user's own code as an agent's.
-   */
+  /** Moves to the commit and sees to its dependencies. Returns what went wrong with the set-up, if anything did. */
   async ready(
     commit: Commit,
     signal: AbortSignal,
-    asAgents = false,
+    how: SetUp = "usual",
   ): Promise<{ message: string; detail: string } | undefined> {
     const worktree = await this.moveTo(commit, signal);
     // `git clean -fdx` takes the dependencies away.
@@ -129,8 +142,9 @@ export class Workspace {
     if (provided?.every((path) => existsSync(join(this.root, path)))) return undefined;
 
     const { settings, base, attempts } = this.#state;
-    const untouched = !asAgents && commit.tree === base.tree && (this.pristine || attempts.length === 0);
-    const command = settings.setup ?? (untouched ? undefined : detect(this.cwd, this.root).setup);
+    const untouched = how === "usual" && commit.tree === base.tree && (this.pristine || attempts.length === 0);
+    const usual = settings.setup ?? (untouched ? undefined : detect(this.cwd, this.root).setup);
+    const command = usual && how === "unlocked" ? unlocked(usual) : usual;
     if (!this.#inPlace) await copyIgnored(this.#repo, settings, this.root, signal);
     if (command) {
       this.#journal?.append({ type: "began", step: "set-up" });
@@ -157,7 +171,9 @@ export class Workspace {
   /** In place, leaves the checkout on the run's branch, or back on the user's if nothing landed. */
   async close(): Promise<void> {
     this.sandbox?.close();
-    const { head, origin, run, open } = this.#state;
+    const { origin, run } = this.#state;
+    const { head } = this.#state.branch;
+    const { open } = this.#state.work;
     if (!this.#inPlace || !this.#opened || open.some(({ returned }) => !returned)) return;
     await this.#opened.moveTo(head);
     const branch = head.commit === origin.commit ? origin.branch : branchOf(run);

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { runCheck } from "../../src/checks/run-check.ts";
 import type { CheckEvidence } from "../../src/core/evidence.ts";
 import type { Check } from "../../src/core/settings.ts";
+import { keyOf } from "../../src/core/test-id.ts";
 import type { World } from "./world.ts";
 
 /** Runs one check in a world's repository. */
@@ -13,8 +14,8 @@ export function check(w: World, run: string, more: Partial<Check> = {}, signal =
 /** Every id, sorted, after a word for what became of it. */
 export function outline({ passed, skipped, failures }: CheckEvidence) {
   return [
-    ...passed.map((id) => `passed ${id}`),
-    ...skipped.map((id) => `skipped ${id}`),
+    ...passed.map((id) => `passed ${keyOf(id)}`),
+    ...skipped.map((id) => `skipped ${keyOf(id)}`),
     ...failures.map(({ id, kind }) => `${kind} ${id}`),
   ].sort();
 }

@@ -14,6 +14,7 @@ import type { CheckEvidence, Failure } from "../../src/core/evidence.ts";
 import { fold } from "../../src/core/fold.ts";
 import { resultOf } from "../../src/core/result.ts";
 import type { AgentChoice, Check, Limits, Settings } from "../../src/core/settings.ts";
+import { keyOf, type TestId } from "../../src/core/test-id.ts";
 
 /** Every event of a built journal bears this date. */
 export const NOON = Date.UTC(2026, 0, 1, 12);
@@ -60,14 +61,14 @@ export function started({ limits, ...choices }: Choices = {}, version = JOURNAL_
 }
 
 export const goal = {
-  green: (): Happening => ({ type: "goal", goal: { id: "green", wants: "green" } }),
+  green: (): Happening => ({ type: "goal", goal: { id: "green", kind: "work" } }),
   /** Writing the tests of a red-first run. */
-  red: (): Happening => ({ type: "goal", goal: { id: "red", wants: "red" } }),
+  red: (): Happening => ({ type: "goal", goal: { id: "red", kind: "examine" } }),
   /** The measurement that opens a list of so many tasks. */
-  list: (taskCount: number): Happening => ({ type: "goal", goal: { id: "tasks", wants: "evidence", taskCount } }),
+  list: (taskCount: number): Happening => ({ type: "goal", goal: { id: "tasks", kind: "measure", taskCount } }),
   task: (id: string, own?: Check): Happening => ({
     type: "goal",
-    goal: { id: `task ${id}`, wants: "green", task: { id, title: id, text: id }, tolerates: [], adds: own && [own] },
+    goal: { id: `task ${id}`, kind: "task", task: { id, title: id, text: id }, tolerates: [], adds: own && [own] },
   }),
 };
 
@@ -181,7 +182,7 @@ export const cutOff = (stop: Returned["stop"]): Outline => ({ verdict: "unchange
 export const limited = (until: number) => cutOff({ kind: "limited", reason: "a usage limit", until });
 
 export function resumed(limits: Partial<Limits> = {}, rungs = 1): Happening {
-  return { type: "resumed", limits: { ...DEFAULT_LIMITS, ...limits }, ladder: ladder(rungs), push: false, pr: false };
+  return { type: "resumed", settings: { limits: { ...DEFAULT_LIMITS, ...limits }, ladder: ladder(rungs) } };
 }
 
 export const ended = (outcome: Ending["outcome"], holds?: string): Happening => ({
@@ -199,7 +200,7 @@ export const ruled = (n: number, approved: boolean, why?: string): Happening => 
 export const rewound = (why: "rut" | "repairs", rung = 0): Happening => ({ type: "rewound", why, rung });
 export const reset = (n: number): Happening => ({ type: "reset", n });
 export const moved = (why: "person" | "prepare"): Happening => ({ type: "moved", to: commit(why), why });
-export const ticked = (): Happening => ({ type: "moved", to: commit("tick"), why: "tick", frozen: commit("ticked") });
+export const ticked = (): Happening => ({ type: "moved", to: commit("tick"), why: "tick" });
 export const paused = (is = true): Happening => ({ type: "paused", paused: is });
 export const waiting = (until: number): Happening => ({ type: "waiting", reason: "a hook", until });
 export const notice = (text: string, passing = false): Happening => ({ type: "notice", text, passing });
@@ -235,16 +236,22 @@ export function factsAfter(story: Story) {
   const state = fold(eventsOf(story));
   return {
     /** The attempt that has not landed, and that the next one starts from. */
-    waitingAttempt: state.tip?.n,
-    frozenCommit: state.frozen.commit,
-    checkNames: state.checks.map(({ name }) => name),
-    notes: state.notes,
-    said: state.said,
+    waitingAttempt: state.work.tip?.n,
+    frozenCommit: state.branch.frozen.at(-1)?.commit,
+    checkNames: state.plan.checks.map(({ name }) => name),
+    notes: state.work.notes,
+    said: state.people.said,
   };
 }
 
+/** From `file.js > group > title`. */
+export function testId(key: string): TestId {
+  const [first, ...rest] = key.split(" > ");
+  return first.includes(".") ? { file: first, path: rest } : { path: [first, ...rest] };
+}
+
 export const failure = {
-  test: (name: string, message = "It failed."): Failure => ({ id: name, kind: "test", message }),
+  test: (name: string, message = "It failed."): Failure => ({ id: name, test: testId(name), kind: "test", message }),
   finding: (message: string): Failure => ({ id: `a.ts > ${message}`, kind: "finding", file: "a.ts", message }),
   check: (message: string): Failure => ({ id: message, kind: "check", message }),
 };
@@ -253,7 +260,16 @@ export const failure = {
 export function ran(passed: string[], failed: (string | Failure)[] = [], more: Partial<CheckEvidence> = {}) {
   const failures = failed.map((it) => (typeof it === "string" ? failure.test(it) : it));
   const [status, exitCode] = failures.length > 0 ? (["failed", 1] as const) : (["passed", 0] as const);
-  const evidence: CheckEvidence = { name: "test", status, exitCode, passed, skipped: [], failures, ms: 1, ...more };
+  const evidence: CheckEvidence = {
+    name: "test",
+    status,
+    exitCode,
+    passed: passed.map(testId),
+    skipped: [],
+    failures,
+    ms: 1,
+    ...more,
+  };
   return evidence;
 }
 
@@ -261,6 +277,6 @@ export function ran(passed: string[], failed: (string | Failure)[] = [], more: P
 export const knownFlakes = (...names: string[]) => new Set(names);
 
 export const namesIn = ({ passed, failures }: CheckEvidence) => ({
-  passed: passed.toSorted(),
+  passed: passed.map(keyOf).toSorted(),
   failed: failures.map(({ id }) => id).toSorted(),
 });

@@ -15,9 +15,10 @@ import { dotenvFiles } from "../../workspace/confine.ts";
 import { Control } from "../control.ts";
 import { pursue } from "../goals.ts";
 import { runHook } from "../hooks.ts";
+import { withProposals } from "../proposals.ts";
 import { type Companion, notice, type Run } from "../run.ts";
 import { statusOf } from "../../workspace/status-file.ts";
-import { Workspace } from "../../workspace/workspace.ts";
+import { type Slot, Workspace } from "../../workspace/workspace.ts";
 import { EvidenceStore } from "../../store/evidence.ts";
 import type { RunFolder } from "../../store/folder.ts";
 import type { Journal } from "../../store/journal.ts";
@@ -74,7 +75,7 @@ export async function conduct(
   companions: Companion[],
 ): Promise<Conducted> {
   const { state } = journal;
-  const workspaces: Workspace[] = [];
+  const workspaces = new Map<Slot, Workspace>();
   const run: Run = {
     state,
     journal,
@@ -85,7 +86,11 @@ export async function conduct(
     refs: new Refs(repo, state, refs),
     evidence: new EvidenceStore(folder),
     control: new Control(folder, journal),
-    workspace: (slot) => (workspaces[slot] ??= new Workspace(repo, folder, journal, slot)),
+    workspace(slot) {
+      const workspace = workspaces.get(slot) ?? new Workspace(repo, folder, journal, slot);
+      workspaces.set(slot, workspace);
+      return workspace;
+    },
   };
   const releaseBatches = keepBatches();
   const along: Awaited<ReturnType<Companion>>[] = [];
@@ -94,8 +99,8 @@ export async function conduct(
   try {
     for (const companion of [...companions, delivery]) along.unshift(await companion(run));
     await run.refs.follow();
-    if (state.settings.inPlace) await run.workspace(0).open(state.head);
-    ending = await pursue(run);
+    if (state.settings.inPlace) await run.workspace(0).open(state.branch.head);
+    ending = withProposals(state, run.evidence, await pursue(run));
     await run.refs.sync();
   } catch (error) {
     if (error instanceof Refusal) refusal = error;
@@ -120,7 +125,7 @@ export async function conduct(
   run.control.close(state.ended !== undefined);
   await attempt(() => writeWhole(folder.status, statusOf(state)));
   await attempt(() => run.refs.sync());
-  await attempt(() => Promise.all(workspaces.flat().map((workspace) => workspace.close())));
+  await attempt(() => Promise.all([...workspaces.values()].map((workspace) => workspace.close())));
   if (ending.outcome === "already-green") await attempt(() => removeFolder(folder.workspaces));
   await attempt(async () => {
     const problem = await runHook(run, "end", resultOf(state, ending));

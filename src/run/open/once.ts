@@ -15,11 +15,11 @@ const gate: Companion = async (run) => {
   const { settings, origin } = state;
   // The loop meets the same failure or halt again, and reports it.
   if (settings.prepare) await prepareBranch(run, settings.prepare).catch(() => undefined);
-  const start = startOf(settings, state.head.tree);
+  const start = startOf(settings, state.branch.head.tree);
   const earlier = jobRuns(repo).find(
     (it) => it.job === origin.job && it.start === start && !it.idle && it.folder.name !== folder.name,
   );
-  if (!earlier || (settings.prepare && !state.prepared)) return { end: () => undefined };
+  if (!earlier || (settings.prepare && !state.plan.prepared)) return { end: () => undefined };
   settings.hooks = {};
   const { name } = earlier.folder;
   const outcome = earlier.ended?.outcome ?? "cut off";
@@ -30,7 +30,7 @@ export async function conductOnce(opened: Opened, companions: Companion[]): Prom
   try {
     return await conduct(opened, [gate, ...companions]);
   } catch (error) {
-    if (error instanceof Paid) await forget(opened.repo, opened.folder, opened.journal.state.head.commit);
+    if (error instanceof Paid) await forget(opened.repo, opened.folder, opened.journal.state.branch.head.commit);
     throw error;
   }
 }

@@ -1,25 +1,23 @@
+import { join } from "node:path";
 import type { Layer } from "../../config/schema.ts";
-import { defined, ladderOf, sandboxOf } from "../../config/settings.ts";
+import { defined, globsFrom, ladderOf, sandboxOf } from "../../config/settings.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Happening } from "../../core/events.ts";
 import type { Settings } from "../../core/settings.ts";
 import { branchOf, isFinished, type State } from "../../core/state.ts";
 import { descends, isOwn } from "../../delivery/ancestry.ts";
 import { claimRun, fetchedTip, fetchRun } from "../../delivery/index.ts";
-import { branchRef, refsOf } from "../../git/refs.ts";
+import { branchRef, isCheckedOut, refsOf } from "../../git/refs.ts";
 import { Repository } from "../../git/repository.ts";
-import type { Companion } from "../run.ts";
+import { redactedJson } from "../../system/secrets.ts";
+import { type Companion, notice } from "../run.ts";
 import { findRun, hasJournal, type RunFolder, runFolder } from "../../store/folder.ts";
 import { send } from "../../store/inbox.ts";
 import { Journal, readState } from "../../store/journal.ts";
 import { isLive, lockRun } from "../../store/lock.ts";
 import { isSuperseded } from "../../store/state-ref.ts";
+import { APPLIED, type Changes, changesInFile } from "./changed-settings.ts";
 import { conduct, type Conducted, preflight } from "./conduct.ts";
-
-type Changes = Partial<Pick<Settings, "ladder" | "sandbox" | "push" | "pr">> & {
-  limits?: Layer["limits"];
-  from?: number;
-};
 
 /** The branch is about to follow the journal, which a checkout of it would not. `tip` is where to, if that is known. */
 async function freeBranch(repo: Repository, state: State, tip: string | undefined): Promise<void> {
@@ -29,8 +27,7 @@ async function freeBranch(repo: Repository, state: State, tip: string | undefine
     if (branch === branchOf(run) && commit !== tip) await repo.git.text(["update-ref", "--no-deref", "HEAD", commit]);
     return;
   }
-  const worktrees = await repo.git.text(["worktree", "list", "--porcelain"]);
-  if (!isFinished(state) && worktrees.split("\n").includes(`branch ${branchRef(run)}`)) {
+  if (!isFinished(state) && (await isCheckedOut(repo, run))) {
     throw new Refusal(
       `Branch ${branchOf(run)} is checked out, and pawl never moves a checkout. Switch to another branch first.`,
     );
@@ -47,7 +44,8 @@ async function personsWork(
   refs: Map<string, string>,
   there: string | undefined,
 ): Promise<Extract<Happening, { type: "moved" }>[]> {
-  const { run, head } = state;
+  const { run } = state;
+  const { head } = state.branch;
   const here = refs.get(branchRef(run));
   let tip = head.commit;
   if (here && !(await isOwn(repo, state, here))) {
@@ -67,20 +65,19 @@ async function personsWork(
 export async function goOn(
   repo: Repository,
   folder: RunFolder,
-  changes: Changes,
+  changes: Changes & { from?: number },
   companions: Companion[],
 ): Promise<Conducted> {
   const journal = new Journal(folder.journal);
   const { state } = journal;
-  const { from } = changes;
-  const { ladder, sandbox, push, pr } = { ...state.settings, ...defined(changes) };
-  const limits = { ...state.settings.limits, ...defined(changes.limits ?? {}) };
+  const { from, configured } = changes;
+  const settings = { ...state.settings, ...changes.settings };
   if (from && !state.attempts[from - 1]?.judged) {
     throw new Refusal(
       `Run ${folder.name} has no judged attempt ${from}. It has made ${state.attempts.length}; --from 0 is its start.`,
     );
   }
-  if (from !== undefined && state.open.some(({ returned }) => !returned)) {
+  if (from !== undefined && state.work.open.some(({ returned }) => !returned)) {
     throw new Refusal(
       `Run ${folder.name} has work in its workspace that is not committed yet. Resume it once without --from.`,
     );
@@ -89,15 +86,39 @@ export async function goOn(
   const moves = await personsWork(repo, state, refs, fetchedTip(folder));
   if (from !== undefined && moves.length > 0)
     throw new Refusal(`--from would drop your own commits on ${branchOf(folder.name)}. Rename the branch first.`);
-  const agents = await preflight(repo, { ...state.settings, limits, ladder, sandbox });
-  await freeBranch(repo, state, from === undefined ? (moves[0]?.to ?? state.head).commit : undefined);
+  const agents = await preflight(repo, settings);
+  await freeBranch(repo, state, from === undefined ? (moves[0]?.to ?? state.branch.head).commit : undefined);
   // Before anything is written, so that a machine that loses the race leaves the journal as it found it.
-  if (push) await claimRun(repo, folder, state, { limits, pr });
+  if (settings.push) await claimRun(repo, folder, state, settings);
   const earlier = state.ended;
-  journal.append({ type: "resumed", limits, ladder, sandbox, push, pr });
+  const applied = APPLIED.filter((key) => redactedJson([settings[key]]) !== redactedJson([state.settings[key]]));
+  journal.append({ type: "resumed", settings: changes.settings, configured });
+  if (applied.length > 0) notice({ state, journal }, `Changed settings apply from here on: ${applied.join(", ")}.`);
   for (const move of from === undefined ? moves : [{ type: "reset", n: from } as const]) journal.append(move);
   return conduct({ repo, folder, journal, agents, refs, earlier }, companions);
 }
+
+/** `pawl approve && pawl resume` means that run, even if the approval has finished it. */
+const isWaiting = (state: State): boolean => !isFinished(state) || state.people.justReviewed === true;
+
+/** Flags win over what the settings file has changed, and that over the run's own settings. */
+function withFlags(repo: Repository, state: State, { settings: inFile }: Changes, request: Resume): Partial<Settings> {
+  const { flags } = request;
+  const settings = { ...state.settings, ...inFile };
+  const ladder = ladderOf(flags.agent ?? settings.ladder, flags);
+  // Its bounds stay as they were, and an agent chosen by name is confined unless the user says otherwise.
+  const confined = settings.sandbox || (flags.agent || flags.sandbox ? sandboxOf(ladder, flags.sandbox) : false);
+  return {
+    ...inFile,
+    ...defined(wishesOf(flags)),
+    ladder,
+    sandbox: flags.sandbox === false ? false : confined,
+    limits: { ...settings.limits, ...defined(flags.limits ?? {}) },
+    unprotect: [...new Set([...settings.unprotect, ...globsFrom(join(repo.root, settings.folder), request)])],
+  };
+}
+
+const wishesOf = ({ push, pr }: Layer): Pick<Layer, "push" | "pr"> => ({ push, pr: push === false ? false : pr });
 
 export interface Resume {
   cwd: string;
@@ -107,26 +128,21 @@ export interface Resume {
 }
 
 /** Returns the run's name alone when it was live and paused, and has been told to go on. */
-export async function resume({ cwd, name, flags, from }: Resume, companions: Companion[]): Promise<Conducted | string> {
+export async function resume(request: Resume, companions: Companion[]): Promise<Conducted | string> {
+  const { cwd, name, flags, from } = request;
   const repo = await Repository.open(cwd);
   const folder =
-    name === undefined ? findRun(repo, name, (it) => !isFinished(readState(it.journal))) : runFolder(repo, name);
-  if (isLive(folder) && hasJournal(folder) && readState(folder.journal).paused) {
+    name === undefined ? findRun(repo, name, (it) => isWaiting(readState(it.journal))) : runFolder(repo, name);
+  if (isLive(folder) && hasJournal(folder) && readState(folder.journal).people.paused) {
     send(folder, { type: "paused", paused: false });
     return folder.name;
   }
   const release = await lockRun(folder);
   try {
-    const wishes = { push: flags.push, pr: flags.push === false ? false : flags.pr };
-    await fetchRun(repo, folder, wishes);
-    const { settings } = readState(findRun(repo, folder.name).journal);
-    const ladder = ladderOf(flags.agent ?? settings.ladder, flags);
-    // Its bounds stay as they were, and an agent chosen by name is confined unless the user says otherwise.
-    const sandbox =
-      flags.sandbox === false
-        ? false
-        : settings.sandbox || (flags.agent || flags.sandbox ? sandboxOf(ladder, flags.sandbox) : false);
-    return await goOn(repo, folder, { ...wishes, limits: flags.limits, ladder, sandbox, from }, companions);
+    await fetchRun(repo, folder, wishesOf(flags));
+    const state = readState(findRun(repo, folder.name).journal);
+    const inFile = await changesInFile(repo, state);
+    return await goOn(repo, folder, { ...inFile, settings: withFlags(repo, state, inFile, request), from }, companions);
   } finally {
     release();
   }

@@ -19,7 +19,8 @@ import { Journal, readState } from "../../store/journal.ts";
 import { lockRun } from "../../store/lock.ts";
 import { stateRef } from "../../store/state-ref.ts";
 import { readText } from "../../system/files.ts";
-import { redact, redactedJson } from "../../system/secrets.ts";
+import { redact } from "../../system/secrets.ts";
+import { APPLIED, fixedDifferences, mayBeAnAgents, pick } from "./changed-settings.ts";
 import { conduct, type Conducted, preflight } from "./conduct.ts";
 import { goOn } from "./resume.ts";
 
@@ -64,10 +65,24 @@ function unusedName(repo: Repository, { goal, tasksFile, push }: Settings, refs:
   }
 }
 
-const aim = ({ checks, goal, promptFile, tasksFile, redFirst }: Settings): string =>
-  redactedJson([checks, promptFile ?? goal, tasksFile, redFirst]);
+const didNothing = ({ attempts, branch, base }: State): boolean =>
+  attempts.length === 0 && branch.head.commit === base.commit;
 
-const didNothing = ({ attempts, head, base }: State): boolean => attempts.length === 0 && head.commit === base.commit;
+function refuseAnotherAim(
+  { run, settings, configured }: State,
+  wanted: Settings,
+  inFile: Record<string, string>,
+): void {
+  const keys = [
+    ...fixedDifferences(settings, wanted),
+    ...(configured && configured.base !== inFile.base ? ["base"] : []),
+  ];
+  if (keys.length === 0) return;
+  const advice = `Go on with \`pawl resume ${run}\`, or choose another name.`;
+  throw new Refusal(
+    `Run ${run} is unfinished, and began with another ${keys.map((key) => `"${key}"`).join(", ")}. ${advice}`,
+  );
+}
 
 async function discard(repo: Repository, folder: RunFolder): Promise<void> {
   await repo.git.text(["update-ref", "-d", stateRef(folder.name)]);
@@ -81,7 +96,7 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
   delete process.env.PAWL_DAEMON_CONFIG;
   const repo = await Repository.open(request.cwd);
   if (request.name !== undefined) checkName(request.name);
-  const { settings, base: revision, limits } = await resolveSettings(repo.root, request, firstUsableAgent);
+  const { settings, base: revision, limits, configured } = await resolveSettings(repo.root, request, firstUsableAgent);
   if (daemons) settings.configFile = relative(repo.root, daemons);
   await vet(repo, settings);
   const agents = await preflight(repo, settings);
@@ -90,6 +105,11 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
     throw new Refusal('A branch named "pawl" keeps git from making pawl/<name>. Rename it: git branch -m pawl other');
   const stem = request.name ?? unusedName(repo, settings, taken);
 
+  const again = (earlier: State): Partial<Settings> => ({
+    ...pick(settings, ["push", "pr"]),
+    limits: { ...earlier.settings.limits, ...limits },
+  });
+
   // A finished run keeps its name and branch, and new work under that name becomes NAME-2.
   for (let count = 1; ; count++) {
     const folder = runFolder(repo, count === 1 ? stem : `${stem}-${count}`);
@@ -97,12 +117,11 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
     try {
       if (request.name !== undefined) await fetchRun(repo, folder, settings);
       const earlier = hasJournal(folder) ? readState(folder.journal) : undefined;
-      const again = { limits, push: settings.push, pr: settings.pr };
       if (earlier && !didNothing(earlier) && !isFinished(earlier)) {
-        if (aim(earlier.settings) === aim(settings))
-          return await goOn(repo, folder, { ...again, ladder: settings.ladder, sandbox: settings.sandbox }, companions);
-        const advice = `Go on with \`pawl resume ${folder.name}\`, or choose another name.`;
-        throw new Refusal(`Run ${folder.name} is unfinished, and has another goal or other checks. ${advice}`);
+        refuseAnotherAim(earlier, settings, configured);
+        const applied = mayBeAnAgents(earlier) ? [] : (["configFile", ...APPLIED] as const);
+        const changes = { ...pick(settings, [...applied, "ladder", "sandbox"]), ...again(earlier) };
+        return await goOn(repo, folder, { settings: changes, configured }, companions);
       }
       const [{ origin, base, leftOut }, refs] = await Promise.all([
         startingPoint(repo, settings, revision),
@@ -111,11 +130,12 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
       if (earlier && !didNothing(earlier)) {
         const isRetry =
           earlier.base.tree === base.tree && !settings.prepare && earlier.settings.goal === redact(settings.goal);
-        if (isRetry && aim(earlier.settings) === aim(settings)) return await goOn(repo, folder, again, companions);
+        const isSameAim = fixedDifferences(earlier.settings, settings).every((key) => key === "inPlace");
+        if (isRetry && isSameAim) return await goOn(repo, folder, { settings: again(earlier) }, companions);
         continue;
       }
       const branch = refs.get(branchRef(folder.name));
-      if (branch && branch !== earlier?.head.commit)
+      if (branch && branch !== earlier?.branch.head.commit)
         throw new Refusal(`Branch pawl/${folder.name} exists, and is no run's. Choose another name.`);
       if (earlier) await discard(repo, folder);
 
@@ -124,6 +144,7 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
         version: JOURNAL_VERSION,
         run: folder.name,
         settings,
+        configured,
         origin: { ...origin, job: request.job },
         base,
         notes,

@@ -5,7 +5,6 @@ import { delimiter, dirname, extname, join } from "node:path";
 import type { Sandbox } from "../../core/agent.ts";
 import { Refusal } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
-import { packageCaches } from "../../stacks/caches.ts";
 import { isWithin, onPath } from "../files.ts";
 import { shipped } from "../package.ts";
 import { capture } from "../spawn.ts";
@@ -103,10 +102,7 @@ function defaultRules(store: string, folder: string, writable: readonly Rule[], 
   ];
 }
 
-export async function openSandbox(
-  bounds: Bounds,
-  caches: readonly Cache[] = packageCaches(),
-): Promise<Sandbox & { close(): void }> {
+export async function openSandbox(bounds: Bounds, caches: readonly Cache[]): Promise<Sandbox & { close(): void }> {
   const confine = await backEnd();
   const listed = Array.isArray(bounds.network) ? bounds.network.map(parseHost) : [];
   const store = join(cacheHome(), "pawl", "sandbox");

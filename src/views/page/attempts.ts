@@ -35,7 +35,9 @@ export function attemptPart(folder: RunFolder, attempt: Attempt, patches: Patche
   const facts = [
     goal.task && `Task: ${goal.task.title}`,
     returned?.summary && `In its own words: ${returned.summary}`,
-    ...(judged?.broke.map(({ check, id, message }) => `Broke ${check}: ${id}: ${message}`) ?? []),
+    ...(judged?.broke.map(
+      ({ check, id, message }) => `${judged.overruled ? "Hid" : "Broke"} ${check}: ${id}: ${message}`,
+    ) ?? []),
     ...(judged?.undone.map(({ path, why }) => `Undone: ${path}: ${why}`) ?? []),
     ...(returned?.leftOut.map(({ path, why }) => `Not committed: ${path}: ${why}`) ?? []),
   ].flatMap((fact) => (fact ? [oneLine(fact, 300)] : []));

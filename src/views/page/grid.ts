@@ -3,6 +3,7 @@ import type { Measurement } from "../../core/events.ts";
 import type { CheckEvidence } from "../../core/evidence.ts";
 import { label } from "../../core/message.ts";
 import type { State } from "../../core/state.ts";
+import { keyOf } from "../../core/test-id.ts";
 import { oneLine, plural } from "../../core/text.ts";
 import { EvidenceStore } from "../../store/evidence.ts";
 import type { RunFolder } from "../../store/folder.ts";
@@ -15,7 +16,7 @@ const MOST = { rows: 30, columns: 250, results: 1_000_000 };
 
 type Cell = "passed" | "failed" | "skipped" | "absent";
 
-export function grid(folder: RunFolder, { baseline, attempts }: State): Part {
+export function grid(folder: RunFolder, { attempts, branch: { baseline } }: State): Part {
   const store = new EvidenceStore(folder);
   const all = [
     { name: "start", tone: "dim", measurement: baseline },
@@ -45,7 +46,11 @@ export function grid(folder: RunFolder, { baseline, attempts }: State): Part {
     const as = (cell: Cell, tests: string[]): [string, Cell][] =>
       tests.filter((id) => wanted.has(id)).map((id) => [id, cell]);
     const failing = failures.map(({ id }) => id);
-    return new Map([...as("passed", passed), ...as("skipped", skipped), ...as("failed", failing)]);
+    return new Map([
+      ...as("passed", passed.map(keyOf)),
+      ...as("skipped", skipped.map(keyOf)),
+      ...as("failed", failing),
+    ]);
   };
   const cells = new Map([...evidence].map(([id, it]) => [id, cellsIn(it)]));
 

@@ -1,6 +1,7 @@
 // The report as one page. It has no script and loads nothing.
 import { formatDuration } from "../../core/duration.ts";
 import type { Event } from "../../core/events.ts";
+import { nameInCheck } from "../../core/failures.ts";
 import { fold } from "../../core/fold.ts";
 import { goalTitle } from "../../core/message.ts";
 import type { State } from "../../core/state.ts";
@@ -19,7 +20,7 @@ import { plots, splitBar } from "./plots.ts";
 /** In bytes: for all the attempts' diffs together, and likewise their briefings and their transcripts; and for any one. */
 const ROOM = { all: 3_000_000, one: 200_000 };
 
-function checksTable({ baseline }: State, { checks, commit }: account.Status): Part {
+function checksTable({ branch: { baseline } }: State, { checks, commit }: account.Status): Part {
   const rows = checks.map((check) => {
     const before = baseline?.checks.find(({ name }) => name === check.name);
     const mark = check.status === "passed" ? "✓" : "✗";
@@ -55,13 +56,23 @@ function handOver(folder: RunFolder, state: State): Part {
   return [
     section("Still failing", failures),
     section("Tried last", tried.length > 0 && h`<ul>${tried}</ul>`),
-    section("The agent's notes", state.notes && h`<pre>${state.notes}</pre>`),
+    section("The agent's notes", state.work.notes && h`<pre>${state.work.notes}</pre>`),
   ];
+}
+
+async function proposals(repo: Repository, { people }: State): Promise<Part> {
+  const pairs = people.proposals.map(({ before, after }): Pair => [before, after]);
+  const patches = await readPatches(repo, pairs);
+  return people.proposals.map((it) => {
+    const tests = list(it.failures.map((failure) => `${nameInCheck(failure)}: ${failure.message}`));
+    return h`<h3>${it.id}, ${it.status}</h3><p>${it.reason}</p><p>${it.cause}</p>${tests}${diff(patches, [it.before, it.after], ROOM.one)}`;
+  });
 }
 
 export async function htmlReport(repo: Repository, folder: RunFolder, events: Event[], live: boolean): Promise<string> {
   const state = fold(events);
-  const { run, attempts, base, head, settings } = state;
+  const { run, attempts, base, settings } = state;
+  const { head } = state.branch;
   const status = account.statusOf(state, live);
   const [title, tone] = account.STANDINGS[status.outcome];
   const pairs = attempts
@@ -91,6 +102,7 @@ export async function htmlReport(repo: Repository, folder: RunFolder, events: Ev
 <main><header>${aside(`pawl · run ${run} · started ${state.startedAt.slice(0, 16).replace("T", " ")} UTC`)}
 <h1><b class="tag ${tone}">${title}</b> ${goalTitle(state)}</h1><p class="reason">${status.reason}</p>
 ${figures(state, status)}${checksTable(state, status)}</header>
+${section("Proposals", state.people.proposals.length > 0 && (await proposals(repo, state)))}
 ${section("Look at", concerns.length > 0 && h`<dl>${concerns}</dl>`)}
 ${account.isHandOver(status) && handOver(folder, state)}
 ${section("Next", commands.length > 0 && h`<dl>${commands}</dl>`)}
@@ -102,7 +114,7 @@ ${section(
     1000,
   ),
 )}
-${section("Spent", [splitBar("Time", timeSplit(events), formatDuration), splitBar("Tokens", tokenSplit(state.spend), account.AMOUNTS.tokens)])}
+${section("Spent", [splitBar("Time", timeSplit(events), formatDuration), splitBar("Tokens", tokenSplit(state.budget.spend), account.AMOUNTS.tokens)])}
 ${section("The branch", changes && h`<details><summary>${changes.title}</summary>${list(files)}${diff(whole, [base, head], ROOM.one)}</details>`)}
 ${section("The goal", settings.goal.includes("\n") && h`<details><summary>As it was at the start</summary><pre>${clip(settings.goal, ROOM.one)}</pre></details>`)}
 ${section("Notices", list(status.notices))}

@@ -46,7 +46,10 @@ function plot({ title, height, line, levels, format, marks }: Plot, last: number
 
 export const key = (tone: string, text: string): Html => h`<span class="key"><i class="${tone}"></i>${text}</span>`;
 
-export function plots({ attempts, baseline, iterations }: State, { costUsd, tokens }: Status): Part {
+export function plots(
+  { attempts, branch: { baseline }, work: { iterations } }: State,
+  { costUsd, tokens }: Status,
+): Part {
   if (!baseline || attempts.length === 0) return undefined;
   const last = Math.max(iterations, attempts.at(-1)?.iteration ?? 1);
   const failing = (attempt: Attempt): number | undefined => attempt.judged?.measurement?.failing;

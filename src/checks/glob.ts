@@ -1,1 +1,0 @@
-export { isFile } from "../system/glob.ts";

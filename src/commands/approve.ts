@@ -1,0 +1,8 @@
+import { decide, waitingRun } from "../run/open/decisions.ts";
+import { openRecords } from "../store/recorded.ts";
+
+export async function approve(cwd: string, ids: readonly string[], name?: string): Promise<number> {
+  const repo = await openRecords(cwd);
+  console.log(await decide(repo, waitingRun(repo, name), { approved: true, ids }));
+  return 0;
+}

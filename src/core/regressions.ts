@@ -1,0 +1,120 @@
+// Comparing one check's evidence on two commits.
+import { type CheckEvidence, type Failure, resultsOf, type TestResult, withFailures } from "./evidence.ts";
+import type { Check } from "./settings.ts";
+import { keyOf, scopeOf, type TestId } from "./test-id.ts";
+
+/** Stands for the whole check, where no test has a name. */
+export const WHOLE_CHECK = "(whole check)";
+
+/** The id of the failure that every check has when the set-up fails. */
+export const SET_UP = "(set-up)";
+
+export function isNumber(check: Check): boolean {
+  return check.atMost !== undefined || check.atLeast !== undefined;
+}
+
+/** How far a number is from its target; 0 once it is there. */
+export function shortfall({ atMost = Infinity, atLeast = -Infinity }: Check, value: number | undefined): number {
+  return value === undefined ? Infinity : Math.max(0, value - atMost, atLeast - value);
+}
+
+/** Whether a test that ran may now be missing or skipped. */
+export type MayBeGone = (test: TestId, result: TestResult) => boolean;
+
+/** `after`, with a failure for each test of `before` that has vanished or is skipped. */
+export function accountFor(
+  before: CheckEvidence | undefined,
+  after: CheckEvidence,
+  mayBeGone: MayBeGone = () => false,
+): CheckEvidence {
+  if (!before) return after;
+  const now = resultsOf(after);
+  const ran = (id: string): boolean => (now.get(id)?.[1] ?? "skipped") !== "skipped";
+  const loads = new Set(before.failures.filter(({ kind }) => kind === "load").map(({ id }) => id));
+  const loaded = new Set([...now].filter(([id]) => ran(id)).map(([, [test]]) => scopeOf(test)));
+  const lost: Failure[] = [];
+  for (const [id, [test, result]] of resultsOf(before)) {
+    // A file or package that stood for itself is accounted for by the tests that it now holds.
+    const nowHoldsTests = (result === "passed" || loads.has(id)) && loaded.has(id);
+    if (result === "skipped" || ran(id) || nowHoldsTests || mayBeGone(test, result)) continue;
+    const message = now.has(id) ? "This test is now skipped, and it must run." : "This test did not run, and it must.";
+    lost.push({ id, test, kind: loads.has(id) ? "load" : "test", message, lost: true });
+  }
+  return lost.length > 0 ? withFailures(after, [...after.failures, ...lost]) : after;
+}
+
+/** Whether an attempt changed this file, which is relative to the check's folder. */
+export type Touched = (file: string | undefined) => boolean;
+
+function newFindings(before: CheckEvidence, after: CheckEvidence, touched: Touched): Failure[] {
+  const [old, now] = [before, after].map(({ failures }) => new Set(failures.map(({ id }) => id)));
+  const added = after.failures.filter(({ kind, id }) => kind === "finding" && !old?.has(id));
+  const gone = before.failures.filter(({ id }) => !now?.has(id));
+  const stageOf = ({ kind, stage = 0 }: Failure): number => (kind === "finding" ? stage : -1);
+  // What stopped the tool, or an earlier program of the command, was hiding these.
+  if (gone.some(({ blocking, kind }) => blocking || kind === "check")) {
+    const wasBlocked = new Set(before.failures.map(({ file }) => file));
+    const unexplained = gone.some(({ kind }) => kind === "check");
+    return added.filter(({ blocking, file }) => blocking && touched(file) && !wasBlocked.has(file) && !unexplained);
+  }
+  const reached = before.failures.reduce((last, failure) => Math.max(last, stageOf(failure)), -1);
+  const cleared = before.failures.length > 0 && gone.length === before.failures.length;
+  // Each finding that went away accounts for one that moved to another file, or was reworded in its own.
+  const credits = new Map<string, Failure[]>();
+  for (const failure of gone) {
+    for (const key of [failure.message, `file ${failure.file}`]) {
+      if (!credits.has(key)) credits.set(key, []);
+      credits.get(key)?.push(failure);
+    }
+  }
+  const used = new Set<Failure>();
+  const spend = (key: string): boolean => {
+    const left = credits.get(key) ?? [];
+    let credit = left.pop();
+    while (credit && used.has(credit)) credit = left.pop();
+    if (credit) used.add(credit);
+    return credit !== undefined;
+  };
+  // A syntax error stops the linter, so the file's old findings vanish without being fixed.
+  const isOld = ({ message, file, blocking }: Failure): boolean =>
+    spend(message) || (!blocking && spend(`file ${file}`));
+  return added.filter((it) => !(cleared && stageOf(it) > reached) && !isOld(it));
+}
+
+/** The tests that passed and now do not, the failing ones that vanished, and the files that stopped loading. */
+export function brokenTests(before: CheckEvidence, after: CheckEvidence): Failure[] {
+  const passed = new Set(before.passed.map(keyOf));
+  const failedTests = before.failures.flatMap(({ kind, lost, test }) => (kind === "test" && !lost && test) || []);
+  const failed = new Set(failedTests.map(keyOf));
+  const loaded = new Set([...before.passed, ...failedTests].map(scopeOf));
+  for (const { id } of before.failures) loaded.delete(id);
+  return after.failures.filter(
+    ({ id, kind, test, lost }) =>
+      test && (passed.has(id) || (kind === "load" ? loaded.has(id) : lost && failed.has(id))),
+  );
+}
+
+/** What `after` broke. Failures that progress uncovered, a new test among them, are not in it. */
+export function broken(
+  check: Check,
+  before: CheckEvidence | undefined,
+  after: CheckEvidence,
+  touched: Touched = () => true,
+): Failure[] {
+  if (!before || after.failures.length === 0) return [];
+  if (isNumber(check)) {
+    if (shortfall(check, after.value) <= shortfall(check, before.value)) return [];
+    return after.failures.map((it) => ({ ...it, message: `${it.message} (it was ${before.value})` }));
+  }
+  const worse = before.status === "passed" || (after.timedOut === true && !before.timedOut);
+  const unexplained = after.failures.filter(({ kind, id }) => kind === "check" && (worse || id === SET_UP));
+  return [...brokenTests(before, after), ...newFindings(before, after, touched), ...unexplained];
+}
+
+/** The failures that went away. A step toward a number counts as one. */
+export function mended(check: Check, before: CheckEvidence | undefined, after: CheckEvidence): Failure[] {
+  if (!before) return [];
+  if (isNumber(check)) return shortfall(check, after.value) < shortfall(check, before.value) ? before.failures : [];
+  const now = new Set(after.failures.map(({ id }) => id));
+  return before.failures.filter(({ id }) => !now.has(id));
+}

@@ -1,0 +1,34 @@
+// A tree's shape is the same for trees that differ only in cosmetics.
+import { essence } from "./cosmetics.ts";
+import type { Measurement } from "./events.ts";
+import { digest } from "./text.ts";
+
+export const NO_SHAPE = "0";
+
+export const DIARY = /(^|\/)(progress|notes?|scratch(pad)?|attempts|work-?log)\.(md|txt|log)$/i;
+
+export interface Edit {
+  path: string;
+  before?: string;
+  after?: string;
+  /** The two sides are ids, not text. */
+  opaque?: boolean;
+}
+
+/**
+ * A tree's shape, from its parent's. Exclusive-or makes it independent of the route, so A-B-A comes back to A.
+ * Keeping a diary is not work on failures that are `named`. Under a pass-or-fail check, any file may be the work.
+ */
+export function shapeAfter(parent: string, edits: readonly Edit[], named: boolean): string {
+  let shape = BigInt(`0x${parent}`);
+  for (const { path, before, after, opaque } of edits.filter((edit) => !(named && DIARY.test(edit.path)))) {
+    for (const text of [before, after])
+      if (text !== undefined) shape ^= BigInt(`0x${digest(path, opaque ? text : essence(path, text))}`);
+  }
+  return shape.toString(16);
+}
+
+/** The keys under which a later attempt can find this one: the same failures, with the same tree or shape. */
+export function sightings({ signature }: Measurement, { tree, shape }: { tree: string; shape: string }): string[] {
+  return [`${signature} ${tree}`, `${signature} ${shape}`];
+}

@@ -1,0 +1,97 @@
+// The record of each attempt.
+import type { Commit, Event, Goal, Judged, Returned } from "../events.ts";
+import type { Check } from "../settings.ts";
+import { noSpend, type Spend } from "../spend.ts";
+import type { State } from "../state.ts";
+import type { Branch, Head } from "./branch.ts";
+import type { Proposal } from "./people.ts";
+
+export interface Attempt {
+  n: number;
+  iteration: number;
+  rung: number;
+  slot: number;
+  agent: string;
+  goal: Goal;
+  from: Commit;
+  /** The branch when it started, and what else going back to it restores. */
+  head: Head;
+  surroundings: Pick<Branch, "frozen" | "start" | "examined"> & {
+    checks: Check[];
+    proposals: Proposal[];
+    goals: number;
+    tasks: number;
+  };
+  at: string;
+  ms: number;
+  spend: Spend;
+  returned?: Returned;
+  judged?: Judged;
+  landed: boolean;
+}
+
+export type JudgedAttempt = Attempt & { returned: Returned; judged: Judged };
+
+export function isJudged(attempt: Attempt): attempt is JudgedAttempt {
+  return attempt.returned !== undefined && attempt.judged !== undefined;
+}
+
+/** Its agent did not get a fair chance, so what it failed to do or report says nothing about it. */
+export function wasCutShort({ returned }: Attempt): boolean {
+  return !["finished", "failed", "timeout", "rut"].includes(returned?.stop.kind ?? "");
+}
+
+/** It was cut off before it changed anything, so the attempt before it is still the one to learn from. */
+export function saysNothing(attempt: JudgedAttempt): boolean {
+  const { returned, from, landed } = attempt;
+  return wasCutShort(attempt) && returned.tree === from.tree && !returned.blocked && !landed;
+}
+
+/** `BLOCKED` beside an edit that became a proposal is that proposal's reason, and no surrender. */
+export function gaveUp({ returned, judged }: Attempt): string | undefined {
+  return judged?.overruled?.reason === returned?.blocked ? undefined : returned?.blocked;
+}
+
+/** The attempt that an iteration settled on. */
+export function settledBy(event: Event, attempts: readonly Attempt[]): JudgedAttempt | undefined {
+  const attempt = event.type === "settled" ? attempts[event.n - 1] : undefined;
+  return attempt && isJudged(attempt) ? attempt : undefined;
+}
+
+/** Where `resume --from` goes: to how things stood when `before` was launched, and then past `after`. */
+export function resetBy(
+  event: Event,
+  attempts: readonly Attempt[],
+): { before: Attempt; after?: JudgedAttempt } | undefined {
+  if (event.type !== "reset") return undefined;
+  const before = attempts[Math.max(0, event.n - 1)];
+  return before && { before, after: event.n > 0 && isJudged(before) ? before : undefined };
+}
+
+/** The work under way is left behind: there is a new goal, or the branch is somewhere else. */
+export function startsAfresh(event: Event, attempts: readonly Attempt[]): boolean {
+  return event.type === "goal" || event.type === "moved" || resetBy(event, attempts) !== undefined;
+}
+
+export function reduceAttempts(attempts: Attempt[], event: Event, { plan, branch, people }: State): void {
+  if (event.type === "launched") {
+    const { n, iteration, rung, slot, agent, from, at, ms } = event;
+    const { head, frozen, start, examined } = branch;
+    const surroundings = {
+      frozen,
+      start,
+      examined,
+      checks: plan.checks,
+      proposals: people.proposals,
+      goals: plan.goals.size,
+      tasks: plan.tasks.size,
+    };
+    const where = { goal: plan.goal, from, head, surroundings };
+    attempts.push({ n, iteration, rung, slot, agent, at, ms, ...where, spend: noSpend(), landed: false });
+  }
+  const attempt = "n" in event ? attempts[event.n - 1] : undefined;
+  if (!attempt) return;
+  if (event.type === "returned") attempt.returned = event;
+  if (event.type === "judged") attempt.judged = event;
+  if (event.type === "settled") attempt.landed = event.lands && isJudged(attempt);
+}

@@ -1,0 +1,107 @@
+// The branch, the protected files as they are frozen, and what measuring has shown about the checks.
+import type { Commit, Event, EventOf, Frozen, Measurement } from "../events.ts";
+import { NO_SHAPE } from "../shape.ts";
+import type { State } from "../state.ts";
+import { type JudgedAttempt, resetBy, settledBy } from "./attempts.ts";
+
+export interface Head extends Commit {
+  shape: string;
+  measurement?: Measurement;
+  /** Until it is measured: evidence whose tests must still be there. */
+  earlier?: Measurement;
+  /** Its failures have had a second look, one check at a time. */
+  confirmed?: boolean;
+}
+
+export interface Branch {
+  head: Head;
+  /**
+   * The branch's product with the frozen files. There is a second once an examiner has added to a test file of the
+   * user's, so that both texts of that file count. The last has all that is frozen.
+   */
+  frozen: Frozen[];
+  /** The files that examiners wrote. */
+  examined: string[];
+  /** The last commit that no agent had a hand in. */
+  start: Frozen;
+  /** The run's first evidence. */
+  baseline?: Measurement;
+  learned: Record<"defining" | "static" | "searches" | "rewritten", Set<string>>;
+  /** Check name to the tests that flipped. */
+  flaky: Map<string, Set<string>>;
+  /** Checks that have failed beside others and passed by themselves. */
+  alone: Set<string>;
+}
+
+const at = ({ commit, tree }: Commit): Pick<Branch, "head" | "frozen" | "start"> => ({
+  head: { commit, tree, shape: NO_SHAPE },
+  frozen: [{ commit, tree }],
+  start: { commit, tree },
+});
+
+export function newBranch(base: Commit): Branch {
+  const learned = {
+    defining: new Set<string>(),
+    static: new Set<string>(),
+    searches: new Set<string>(),
+    rewritten: new Set<string>(),
+  };
+  return { ...at(base), examined: [], learned, flaky: new Map(), alone: new Set() };
+}
+
+function unmeasured({ commit, tree, shape, measurement, earlier }: Head): Head {
+  return { commit, tree, shape, earlier: measurement ?? earlier };
+}
+
+function land(branch: Branch, { judged }: JudgedAttempt): void {
+  const { commit, tree, shape, measurement, frozen = branch.frozen } = judged;
+  branch.head = { commit, tree, shape, measurement };
+  branch.frozen = frozen.map((it) => (it.tree === tree ? { measurement, ...it } : it));
+}
+
+function measure(branch: Branch, { measurement, learned, again }: EventOf<"measured">): void {
+  Object.assign(branch.head, { measurement, confirmed: again, earlier: undefined });
+  branch.baseline ??= measurement;
+  for (const it of [branch.start, ...branch.frozen]) if (it.tree === branch.head.tree) it.measurement ??= measurement;
+  for (const kind of ["defining", "static", "searches", "rewritten"] as const) {
+    for (const name of learned[kind] ?? []) branch.learned[kind].add(name);
+  }
+}
+
+function move(branch: Branch, event: EventOf<"moved">): void {
+  if (event.why === "tick") branch.head = { ...unmeasured(branch.head), ...event.to };
+  else if (event.why === "rejection") Object.assign(branch, { head: at(event.to).head, frozen: event.frozen });
+  // A person may remove tests, and so may `prepare`.
+  else Object.assign(branch, at(event.to));
+}
+
+export function reduceBranch(branch: Branch, event: Event, { attempts }: State): void {
+  switch (event.type) {
+    case "goal":
+      branch.head = unmeasured(branch.head);
+      branch.frozen = event.freeze?.frozen ?? branch.frozen;
+      branch.examined = [...branch.examined, ...(event.freeze?.files ?? [])];
+      return;
+    case "measured":
+      return measure(branch, event);
+    case "moved":
+      return move(branch, event);
+    case "flipped":
+      branch.flaky.set(event.check, new Set([...(branch.flaky.get(event.check) ?? []), ...event.tests]));
+      if (event.alone) branch.alone.add(event.check);
+      return;
+    case "settled": {
+      const attempt = settledBy(event, attempts);
+      if (attempt?.landed) land(branch, attempt);
+      return;
+    }
+    default: {
+      const reset = resetBy(event, attempts);
+      if (!reset) return;
+      const { frozen, start, examined } = reset.before.surroundings;
+      Object.assign(branch, { head: reset.before.head, frozen, start, examined });
+      if (reset.after?.landed) land(branch, reset.after);
+      branch.head = unmeasured(branch.head);
+    }
+  }
+}

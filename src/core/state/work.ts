@@ -1,0 +1,48 @@
+// The iteration under way, and what the next one starts from.
+import type { Event } from "../events.ts";
+import type { State } from "../state.ts";
+import { type Attempt, type JudgedAttempt, resetBy, saysNothing, settledBy, startsAfresh } from "./attempts.ts";
+
+export interface Work {
+  iterations: number;
+  /** The attempts of the iteration under way. */
+  open: Attempt[];
+  /** The attempt that has not landed and that the next one starts from. */
+  tip?: JudgedAttempt;
+  /** The attempt that the last iteration of this goal settled on. */
+  last?: JudgedAttempt;
+  /** Why the workspace has gone back to the branch since then. */
+  rewound?: "repairs" | "rut";
+  notes: string;
+}
+
+function settle(work: Work, attempt: JudgedAttempt, branchTree: string): void {
+  const { judged, returned } = attempt;
+  if (work.open.every((it) => it.returned?.stop.kind === "limited")) work.iterations -= 1;
+  work.open = [];
+  work.notes = returned.notes ?? work.notes;
+  // An accepted attempt has either landed or been rejected by a person.
+  const waits = judged.verdict === "regressed" || judged.verdict === "repeat";
+  work.tip = waits && judged.tree !== branchTree ? attempt : undefined;
+  if (!saysNothing(attempt)) Object.assign(work, { last: attempt, rewound: undefined });
+}
+
+export function reduceWork(work: Work, event: Event, { attempts, branch }: State): void {
+  if (startsAfresh(event, attempts)) {
+    Object.assign(work, { tip: undefined, last: undefined, rewound: undefined });
+    if (event.type !== "goal") work.open = [];
+  }
+  if (event.type === "rewound") Object.assign(work, { tip: undefined, rewound: event.why });
+  if (event.type === "launched") {
+    work.open.push(...attempts.slice(-1));
+    work.iterations = event.iteration;
+  }
+  const settled = settledBy(event, attempts);
+  if (settled) settle(work, settled, branch.head.tree);
+  const resetTo = resetBy(event, attempts)?.after;
+  if (resetTo) {
+    work.last = resetTo;
+    work.notes = resetTo.returned.notes ?? work.notes;
+    work.tip = resetTo.landed ? undefined : resetTo;
+  }
+}

@@ -1,0 +1,49 @@
+// The attempt as written, against the branch. It is what ships, so it must break nothing.
+import { byName, type CheckEvidence, type CheckFailure, type Evidence, resultsOf, testsOf } from "../core/evidence.ts";
+import { accountFor, broken, mended, type Touched } from "../core/regressions.ts";
+import { keyOf, namesakes } from "../core/test-id.ts";
+import { stoppedShort } from "./hidden.ts";
+import { type Case, pathOf } from "./lab.ts";
+
+export interface AgainstBranch {
+  /** Where a check stopped short, each test that it did not come to is a failure. */
+  evidence: Evidence;
+  broke: CheckFailure[];
+  fixed: CheckFailure[];
+  /** Tests that ran on the branch, and are now missing or skipped. */
+  missing: CheckFailure[];
+}
+
+/** A failing test that has only moved is not mended. */
+function stillFailing(before: CheckEvidence, after: CheckEvidence): Set<string> {
+  const [known, present] = [resultsOf(before), resultsOf(after)];
+  const failed = new Set(after.failures.map(({ id }) => id));
+  const old = before.failures.flatMap(({ test }) => (test && !present.has(keyOf(test)) ? test : []));
+  const pairs = namesakes(
+    old,
+    testsOf(after).filter((test) => !known.has(keyOf(test))),
+  );
+  return new Set([...pairs].filter(([, now]) => failed.has(keyOf(now))).map(([id]) => id));
+}
+
+export function againstBranch({ grounds, checks, written }: Case, changed: ReadonlySet<string>): AgainstBranch {
+  const branch = byName(grounds.branch.evidence);
+  const touched: Touched = (file) => !file || changed.has(pathOf(grounds, file));
+  const result: AgainstBranch = { evidence: [], broke: [], fixed: [], missing: [] };
+  for (const check of checks) {
+    const [before, raw] = [branch.get(check.name), written.get(check.name)];
+    if (!raw) continue;
+    const named = (failures: CheckEvidence["failures"]): CheckFailure[] =>
+      failures.map((it) => ({ ...it, check: check.name }));
+    const accounted = accountFor(before, raw);
+    const evidence = stoppedShort(raw) ? accounted : raw;
+    const causes = broken(check, before, raw, touched);
+    const moved = before ? stillFailing(before, raw) : new Set<string>();
+    result.evidence.push(evidence);
+    // Where nothing else broke, a missing test may have been moved or retitled.
+    result.broke.push(...named(causes.length > 0 ? broken(check, before, evidence, touched) : []));
+    result.missing.push(...named(broken(check, before, accounted, touched).filter(({ lost }) => lost)));
+    result.fixed.push(...named(mended(check, before, evidence).filter(({ id }) => !moved.has(id))));
+  }
+  return result;
+}

@@ -1,0 +1,182 @@
+// Whether a finding was mended or only put out of sight is found by experiment.
+import { posix } from "node:path";
+import { byName, type CheckFailure, type Failure } from "../core/evidence.ts";
+import { isNumber, mended, shortfall } from "../core/regressions.ts";
+import type { Check } from "../core/settings.ts";
+import { plural } from "../core/text.ts";
+import { isCode } from "../stacks/files.ts";
+import { TRIPPED, tripwireFor } from "../stacks/source.ts";
+import { loosenings } from "../stacks/suppressions.ts";
+import { type Edit, sortChanges } from "./edits.ts";
+import { asAfter, asBefore, type Case, evidenceOf, pathOf, type Piece, type Tree } from "./lab.ts";
+import { findMoves } from "./moves.ts";
+import { withoutSuppressions } from "./suppressions.ts";
+
+/** Failures that the product's own text hides, and the pieces that would bring them back. */
+export interface Silenced {
+  failures: CheckFailure[];
+  pieces: Piece[];
+}
+
+interface Mending {
+  at: Case;
+  /** The checks that the attempt improves, and the failures of theirs that went away, tests apart. */
+  checks: Check[];
+  gone: CheckFailure[];
+  /** Since the start, and since the branch. */
+  edits: Edit[];
+  recent: Map<string, Edit>;
+  fileOf: (failure: Failure) => string;
+}
+
+const NOTHING: Silenced = { failures: [], pieces: [] };
+
+const linesOf = (text = ""): string[] => text.split("\n").map((line) => line.trim());
+
+/** The text of the line that each finding is on in that tree. */
+async function faultedLines({ at, fileOf }: Mending, tree: Tree, findings: readonly Failure[]): Promise<string[]> {
+  const paths = [...new Set(findings.map(fileOf))];
+  const texts = await at.lab.read(tree, paths);
+  const lines = new Map(paths.map((path, index) => [path, linesOf(texts[index])]));
+  return findings.map((it) => lines.get(fileOf(it))?.[(it.line ?? 0) - 1] ?? "");
+}
+
+/** A new suppression may hide a finding on new code, but none on old code, nor one like those that went away. */
+async function suppressed(mending: Mending): Promise<Silenced> {
+  const { at, checks, gone, edits, fileOf } = mending;
+  const pieces = withoutSuppressions(edits, new Set(gone.map(fileOf)));
+  if (pieces.length === 0) return NOTHING;
+  const tree = await at.lab.overlay(at.tree, pieces);
+  const bare = byName(await evidenceOf(at.lab, tree, checks, "experiment"));
+  const oldLines = new Set(edits.flatMap(({ old }) => linesOf(old)));
+  const changed = new Set(edits.map(({ path }) => path));
+  const tracesOf = (it: Failure): string[] => [
+    it.id,
+    it.message,
+    `${it.file} ${it.rule}`,
+    `${it.file}:${it.line ?? it.id}`,
+  ];
+
+  const failures: CheckFailure[] = [];
+  for (const check of checks) {
+    const [written, without] = [at.written.get(check.name), bare.get(check.name)];
+    if (!written || !without) continue;
+    const still = new Set(written.failures.map(({ id }) => id));
+    const traces = new Set(gone.filter((it) => it.check === check.name).flatMap(tracesOf));
+    // A test that fails without the words is a test of them, as in a generator of code.
+    const hidden = without.failures.filter(({ id, test }) => !still.has(id) && !test);
+    const lines = await faultedLines(mending, tree, hidden);
+    // A finding on old code may have been behind one that stopped the tool.
+    const isOld = (it: Failure, line = ""): boolean =>
+      it.kind === "finding" && (!changed.has(fileOf(it)) || (line !== "" && oldLines.has(line)));
+    const counted = isNumber(check)
+      ? without.failures.filter(() => shortfall(check, without.value) > shortfall(check, written.value))
+      : hidden.filter((it, index) => tracesOf(it).some((trace) => traces.has(trace)) || isOld(it, lines[index]));
+    failures.push(...counted.map((it) => ({ ...it, check: check.name })));
+  }
+  const files = new Set(failures.map(fileOf));
+  const isExplained = [...files].every((file) => pieces.some(({ path }) => path === file));
+  return { failures, pieces: pieces.filter(({ path }) => failures.length > 0 && (!isExplained || files.has(path))) };
+}
+
+/** A faulted line that went to another file is out of the tool's sight if that file's text is faulted in the old place. */
+async function movedOutOfSight(mending: Mending): Promise<Silenced> {
+  const { at, checks, edits, recent, fileOf } = mending;
+  const gone = mending.gone.filter((it) => !it.blocking && recent.has(fileOf(it)));
+  if (gone.length === 0 || edits.length < 2) return NOTHING;
+  const seen = new Set(checks.flatMap(({ name }) => at.written.get(name)?.failures.map(fileOf) ?? []));
+  const arrivals = new Map<string, Edit>();
+  for (const edit of edits.filter(({ path }) => !seen.has(path) && !/\.(md|txt)$/.test(path))) {
+    const old = new Set(linesOf(edit.old));
+    for (const line of linesOf(edit.now)) if (line && !old.has(line)) arrivals.set(line, edit);
+  }
+  const lines = await faultedLines(mending, at.grounds.branch.tree, gone);
+  const moves = gone.flatMap((finding, index) => {
+    const to = arrivals.get(lines[index] ?? "");
+    return to && to.path !== fileOf(finding) ? [{ finding, to }] : [];
+  });
+  if (moves.length === 0) return NOTHING;
+  const tree = await at.lab.overlay(
+    at.tree,
+    moves.map(({ finding, to }) => ({ path: fileOf(finding), entry: to.after })),
+  );
+  const back = new Set(
+    (await evidenceOf(at.lab, tree, checks, "experiment")).flatMap(({ failures }) => failures.map(({ id }) => id)),
+  );
+  const escapes = moves.filter(({ finding }) => back.has(finding.id));
+  return {
+    failures: escapes.map(({ finding, to }) => ({
+      ...finding,
+      message: `${finding.message} (it only went to ${to.path}, where the check does not look)`,
+    })),
+    pieces: escapes.map(({ finding }) => ({ path: fileOf(finding), entry: recent.get(fileOf(finding))?.before })),
+  };
+}
+
+/** An interpreter may find a new module of the project before the tool's own. */
+async function shadowed({ at, checks, gone, edits }: Mending): Promise<Silenced> {
+  const wires = edits.flatMap((edit) => {
+    const text = edit.before ? undefined : tripwireFor(posix.relative(at.grounds.protection.folder, edit.path));
+    return text ? [{ edit, text }] : [];
+  });
+  if (wires.length === 0) return NOTHING;
+  const tree = await at.lab.overlay(
+    at.tree,
+    wires.map(({ edit, text }) => ({ path: edit.path, text })),
+  );
+  const tripped = (await evidenceOf(at.lab, tree, checks, "experiment")).filter(({ exitCode }) => exitCode === TRIPPED);
+  const failures = gone.filter(({ check }) => tripped.some(({ name }) => name === check));
+  return failures.length > 0 ? { failures, pieces: wires.map(({ edit }) => asBefore(edit)) } : NOTHING;
+}
+
+/** Ways of silencing a finding in code, which may be honest and are for the reviewer to judge. */
+function loosened({ gone, recent, fileOf }: Mending): string[] {
+  const moves = findMoves([...recent.values()]);
+  const counts = new Map<string, number>();
+  for (const finding of gone) counts.set(fileOf(finding), (counts.get(fileOf(finding)) ?? 0) + 1);
+  return [...counts].flatMap(([path, count]) => {
+    const [edit, successor] = [recent.get(path), recent.get(moves.get(path) ?? path)];
+    if (!edit || !successor) return [];
+    if (!successor.after) return [`${path}: deleted, with ${plural(count, "finding")}`];
+    return isCode(path)
+      ? loosenings(successor.path, edit.old ?? "", successor.now ?? "").map((what) => `${successor.path}: ${what}`)
+      : [];
+  });
+}
+
+/** The start, with the files of each proposal that stands. */
+async function acceptedStart({ lab, grounds }: Case): Promise<Tree> {
+  let { tree } = grounds.start;
+  for (const proposal of grounds.proposals.filter(({ rejected }) => !rejected)) {
+    const changes = await lab.changes(tree, proposal.tree);
+    tree = await lab.overlay(tree, changes.filter(({ path }) => proposal.files.includes(path)).map(asAfter));
+  }
+  return tree;
+}
+
+export async function silencedFindings(at: Case): Promise<Silenced & { loosened: string[] }> {
+  const { lab, grounds, tree } = at;
+  const branch = byName(grounds.branch.evidence);
+  const gone = at.checks.flatMap((check) => {
+    const written = at.written.get(check.name);
+    const failures = written ? mended(check, branch.get(check.name), written) : [];
+    return failures.filter(({ test }) => !test).map((it) => ({ ...it, check: check.name }));
+  });
+  if (gone.length === 0) return { ...NOTHING, loosened: [] };
+  const editsSince = async (from: Tree): Promise<Edit[]> =>
+    lab.texts(await sortChanges(lab, grounds.protection, from, tree));
+  const mending: Mending = {
+    at,
+    gone,
+    checks: at.checks.filter(({ name }) => gone.some(({ check }) => check === name)),
+    edits: await editsSince(await acceptedStart(at)),
+    recent: new Map((await editsSince(grounds.branch.tree)).map((edit) => [edit.path, edit])),
+    fileOf: ({ file }) => pathOf(grounds, file),
+  };
+  const found = [await shadowed(mending), await suppressed(mending), await movedOutOfSight(mending)];
+  return {
+    failures: found.flatMap(({ failures }) => failures),
+    pieces: found.flatMap(({ pieces }) => pieces),
+    loosened: loosened(mending),
+  };
+}

@@ -1,0 +1,61 @@
+// What landed freely, and a reviewer should still look at.
+import type { Judged } from "../core/events.ts";
+import { keyOf } from "../core/test-id.ts";
+import { oneLine } from "../core/text.ts";
+import { isCode } from "../stacks/files.ts";
+import { withFrozenSettings } from "../stacks/manifests.ts";
+import { inlineTestsOf } from "../stacks/source.ts";
+import { newSuppressions } from "../stacks/suppressions.ts";
+import { type Edit, holdsTests } from "./edits.ts";
+import type { Held } from "./frozen.ts";
+import type { Case } from "./lab.ts";
+import { findMoves } from "./moves.ts";
+
+export type Listed = Required<
+  Pick<Judged, "editedTests" | "changedSettings" | "renames" | "lostTests" | "suppressions">
+>;
+
+/** Past this many files, a change is not searched for suppressions. */
+const MOST_READ = 2000;
+
+function changesSettings({ role, path, old, now, inNewPackage }: Edit): boolean {
+  if (role !== "manifest") return role === "definition";
+  return now === undefined || withFrozenSettings(path, old, now, inNewPackage) !== now;
+}
+
+function editsTests(edit: Edit): boolean {
+  const { role, path, old = "", now = "" } = edit;
+  if (role === "product")
+    return holdsTests(edit) && inlineTestsOf(path, old) !== "" && inlineTestsOf(path, old) !== inlineTestsOf(path, now);
+  return role === "test" || role === "unprotected";
+}
+
+/** `recent` is how the attempt differs from the branch. */
+export async function listFor(
+  { lab, grounds }: Case,
+  recent: readonly Edit[],
+  all: readonly Held[],
+  loosened: readonly string[],
+): Promise<Listed> {
+  const wanted = recent.filter(({ role, path }) => role !== "product" || isCode(path));
+  const edits = [...(await lab.texts(wanted.slice(0, MOST_READ))), ...wanted.slice(MOST_READ)];
+  const origins = new Map([...findMoves(edits)].map(([from, to]) => [to, edits.find(({ path }) => path === from)]));
+  const suppressions = edits.flatMap((edit) =>
+    newSuppressions(edit.path, (origins.get(edit.path) ?? edit).old ?? "", edit.now ?? "").map(
+      (it) => `${edit.path}: ${it}`,
+    ),
+  );
+  const existing = edits.filter((edit) => edit.before && editsTests(edit)).map(({ path }) => path);
+  // A file that is not frozen is one that this run's workers wrote.
+  const frozen = await lab.read(grounds.frozen.at(-1)?.tree ?? grounds.start.tree, existing);
+  const lost = all.flatMap(({ comparisons }) => comparisons.flatMap(({ gone, released }) => [...gone, ...released]));
+  return {
+    editedTests: existing.filter((_, index) => frozen[index] !== undefined),
+    changedSettings: edits.filter(changesSettings).map(({ path }) => path),
+    renames: [
+      ...new Set(all.flatMap(({ reference }) => [...reference.renames].map(([from, to]) => `${from} to ${to}`))),
+    ],
+    lostTests: [...new Set(lost.map(keyOf))],
+    suppressions: [...suppressions, ...loosened].map((line) => oneLine(line, 200)),
+  };
+}

@@ -1,0 +1,183 @@
+// Names of the product that an attempt has replaced token for token, and that the frozen files therefore follow.
+import { byName, type CheckEvidence, resultsOf } from "../core/evidence.ts";
+import { codeOf, isKeyword } from "../stacks/source.ts";
+import { type Difference, type Edit, frozenPartOf, isProtected } from "./edits.ts";
+import type { Case, Piece } from "./lab.ts";
+import { reachTests } from "./reach.ts";
+
+/** From the old name to the new. */
+export type Renames = ReadonlyMap<string, string>;
+
+/** `calc_test` holds the name `calc`, as a package of tests is named after the one that it tries out. */
+const NAME = /(?<![\p{L}\p{N}_$])[\p{L}_$][\p{L}\p{N}_$]*?(?=(?:_test)?(?![\p{L}\p{N}_$]))/gu;
+/** A name in a string counts only as the end of a dotted path, as in `patch("shop.total")`. */
+const DOTTED = /(?<=["'][\w.]+\.)\w+(?=["'.])/g;
+
+const namesIn = (text: string): string[] => text.match(NAME) ?? [];
+const linesOf = (path: string, text = ""): string[] =>
+  codeOf(path, text)
+    .split("\n")
+    .map((line) => line.trim().replaceAll(/\s+/g, " "));
+const skeletonOf = (line: string): string => line.replaceAll(NAME, "_").replaceAll(/[\s;"'`]/g, "");
+
+export function renamed(text: string, renames: Renames): string {
+  return renames.size > 0 ? text.replaceAll(NAME, (name) => renames.get(name) ?? name) : text;
+}
+
+/** The lines of code that these edits took out, and those that they put in. */
+function changedLines(edits: readonly Edit[]): { gone: string[]; come: string[] } {
+  const sides = edits.map(({ path, old, now }) => [linesOf(path, old), linesOf(path, now)] as const);
+  const only = (mine: string[], theirs: string[]): string[] => {
+    const shared = new Set(theirs);
+    return mine.filter((line) => !shared.has(line));
+  };
+  return { gone: sides.flatMap(([old, now]) => only(old, now)), come: sides.flatMap(([old, now]) => only(now, old)) };
+}
+
+/** For each of the names, what stands in its place on the new lines that are otherwise most like its old ones. */
+function replacements(
+  names: ReadonlySet<string>,
+  { gone, come }: { gone: string[]; come: string[] },
+): Map<string, string> {
+  const bySkeleton = new Map<string, string[][]>();
+  for (const line of new Set(come)) {
+    const alike = bySkeleton.get(skeletonOf(line)) ?? [];
+    if (alike.length < 200) alike.push(namesIn(line));
+    bySkeleton.set(skeletonOf(line), alike);
+  }
+  const oldNames = new Set(gone.flatMap(namesIn));
+  const votes = new Map<string, Map<string, number>>();
+  for (const line of new Set(gone)) {
+    const old = namesIn(line);
+    if (!old.some((name) => names.has(name))) continue;
+    const misfits = (now: string[]): number =>
+      old.filter((name, at) => name !== now[at] && (!names.has(name) || oldNames.has(now[at] ?? ""))).length;
+    const rivals = bySkeleton.get(skeletonOf(line)) ?? [];
+    const fewest = Math.min(...rivals.map(misfits));
+    const best = fewest <= old.length / 2 ? rivals.filter((now) => misfits(now) === fewest) : [];
+    for (const now of best) {
+      for (const [at, from] of old.entries()) {
+        const to = now[at] ?? from;
+        if (!names.has(from) || to === from) continue;
+        const tally = votes.get(from) ?? new Map<string, number>();
+        votes.set(from, tally.set(to, (tally.get(to) ?? 0) + 1 / best.length / (1 + fewest)));
+      }
+    }
+  }
+  return new Map([...votes].map(([from, tally]) => [from, [...tally].reduce((a, b) => (b[1] > a[1] ? b : a))[0]]));
+}
+
+/** The renames that the text of the edits suggests. Only `areRenames` can tell that they are. */
+export function findRenames({ edits }: Difference): Renames {
+  const product = edits.filter((edit) => !isProtected(edit));
+  const inProduct = changedLines(product);
+  const frozenTexts = edits.map((edit) => ({ path: edit.path, text: frozenPartOf(edit) }));
+  const mentioned = new Set(
+    frozenTexts.flatMap(({ path, text }) => [...namesIn(codeOf(path, text)), ...(text.match(DOTTED) ?? [])]),
+  );
+  const names = new Set(inProduct.gone.flatMap(namesIn).filter((name) => mentioned.has(name)));
+  const found = replacements(names, changedLines(edits));
+
+  const oldLines = new Set(product.flatMap(({ path, old }) => linesOf(path, old)).map((line) => renamed(line, found)));
+  const newLines = inProduct.come.filter((line) => !oldLines.has(renamed(line, found)));
+  // `items.add(x)` calls something else of that name. Any other new use may be the old thing, still there.
+  const stillThere = new Set(newLines.flatMap((line) => namesIn(line.replaceAll(/(\.|::)\w+(?=\()/g, ""))));
+  const inNewProduct = new Set(product.flatMap(({ path, now = "" }) => namesIn(codeOf(path, now))));
+  // In a test that has a `noop` of its own, renaming its `check` to `noop` would silence it.
+  const collides = (from: string, to: string): boolean =>
+    frozenTexts.some(({ path, text }) => {
+      const bare = namesIn(codeOf(path, text).replaceAll(/(\.|::)\w+/g, ""));
+      return bare.includes(from) && bare.includes(to);
+    });
+  const isWord = (name: string): boolean => product.some(({ path }) => isKeyword(path, name));
+  return new Map(
+    [...found].filter(
+      ([from, to]) =>
+        !stillThere.has(from) && inNewProduct.has(to) && !isWord(from) && !isWord(to) && !collides(from, to),
+    ),
+  );
+}
+
+/**
+ * Returns what makes the renames in the old text of one of the edits. Where the attempt kept a line but for the
+ * renames, they are made where it made them, so `json.loads` stays when the product's own `loads` is renamed.
+ */
+export function renamerFor(
+  edits: readonly Edit[],
+  renames: Renames,
+  spell = (to: string): string => to,
+): (edit: Edit, text: string) => string {
+  if (renames.size === 0) return (_, text) => text;
+  const keyOf = (line: string): string => renamed(line.trim(), renames);
+  const index = (texts: readonly (string | undefined)[]): Map<string, string[]> => {
+    const lines = new Map<string, string[]>();
+    for (const line of texts.flatMap((text = "") => text.split("\n"))) {
+      if (!lines.has(keyOf(line))) lines.set(keyOf(line), []);
+      lines.get(keyOf(line))?.push(line);
+    }
+    return lines;
+  };
+  const anywhere = index(edits.map(({ now }) => now));
+  const qualified = new Set(edits.flatMap(({ path, now = "" }) => codeOf(path, now).match(/\w+(\.|::)\w+/g) ?? []));
+
+  return ({ now }, text) => {
+    const own = index([now]);
+    const renameLine = (line: string): string => {
+      if (keyOf(line) === line.trim()) return line;
+      const counterpart = own.get(keyOf(line))?.shift() ?? anywhere.get(keyOf(line))?.[0];
+      const theirs = counterpart === undefined ? undefined : namesIn(counterpart);
+      let position = 0;
+      return line.replaceAll(NAME, (name, offset: number) => {
+        const [to, stands] = [renames.get(name), theirs?.[position++]];
+        if (to === undefined) return name;
+        const qualifier = /\w+(\.|::)$/.exec(line.slice(0, offset))?.[0];
+        const isRenamed = theirs ? stands === to : !(qualifier && qualified.has(qualifier + name));
+        return isRenamed ? spell(to) : name;
+      });
+    };
+    return text.split("\n").map(renameLine).join("\n");
+  };
+}
+
+function sameResults(before: CheckEvidence, after: CheckEvidence, renames: Renames): boolean {
+  const outcome = (evidence: CheckEvidence, plain: (text: string) => string): string[] => {
+    const messages = new Map(evidence.failures.map(({ id, message }) => [id, message]));
+    const results = [...resultsOf(evidence)].map(([id, [, result]]) =>
+      plain(`${id} ${result} ${messages.get(id) ?? ""}`),
+    );
+    return results.length > 0 ? results.sort() : [evidence.status];
+  };
+  const back = new Map([...renames].map(([from, to]) => [to, from]));
+  const plain = (text: string): string => renamed(text, back);
+  return outcome(before, plain).join("\n") === outcome(after, plain).join("\n");
+}
+
+/**
+ * A name is the product's own if any other would do as well. So the frozen product and tests together are given names
+ * that nothing has, and no result may change. `assert.equal`, `TypeError` and `true` all fail that.
+ */
+export async function areRenames(
+  { lab, grounds, checks }: Case,
+  difference: Difference,
+  renames: Renames,
+): Promise<boolean> {
+  const { frozen, edits } = difference;
+  const unheardOf = (to: string): string => `${to}9`;
+  const trial = new Map([...renames].map(([from, to]) => [from, unheardOf(to)]));
+  const rename = renamerFor(edits, renames, unheardOf);
+  const pieces = edits.flatMap((edit): Piece[] => {
+    const { path, old, before, after } = edit;
+    if (!before) return [];
+    // A file or folder that went by the name goes by the new one.
+    const place = after ? path : renamed(path, trial);
+    const text = old === undefined ? old : rename(edit, old);
+    const piece =
+      text === undefined || text === old ? { path: place, entry: before } : { path: place, text, mode: before.mode };
+    return place === path ? [piece] : [{ path }, piece];
+  });
+  const tree = await lab.overlay(frozen, pieces);
+  const asked = checks.filter((check) => grounds.kindOf(check) === "tests");
+  const before = byName(await reachTests(lab, frozen, asked, "experiment"));
+  const after = await reachTests(lab, tree, asked, "experiment");
+  return after.every((evidence) => sameResults(before.get(evidence.name) ?? evidence, evidence, trial));
+}

@@ -1,0 +1,123 @@
+// Where nothing can run the frozen tests, those that passed need successors by name as written.
+import { byName, type CheckFailure } from "../core/evidence.ts";
+import { keyOf, namesakes, scopeOf } from "../core/test-id.ts";
+import { isCode } from "../stacks/files.ts";
+import { codeOf, inlineTestsOf, withoutImports } from "../stacks/source.ts";
+import type { Comparison } from "./comparison.ts";
+import { withSettingsOf } from "./definitions.ts";
+import { type Difference, holdsTests } from "./edits.ts";
+import type { Case } from "./lab.ts";
+import { reachTests } from "./reach.ts";
+import { renamerFor, type Renames } from "./renames.ts";
+
+/** The tests that the attempt changed, less their imports. */
+interface Text {
+  all: string;
+  code: string;
+}
+
+const STRING = /(["'`])((?:\\.|(?!\1).)*)\1/g;
+const VALUE = /\b(\d[\w.]*|true|false|null|nil|undefined|None|True|False|\w*Error)\b/g;
+const ASSERTION = /\b(assert\w*|expect|should)\b/g;
+/** Ways to get past an assertion, or to make it ask less. */
+const ESCAPE = /\b(return|if|try|catch|except|not\w*|ok|\w*(?:Truthy|Defined))\b/g;
+
+function textsOf({ edits }: Difference, renames: Renames): [frozen: Text, written: Text] {
+  const rename = renamerFor(edits, renames);
+  const tests = edits.filter((edit) => holdsTests(edit) && isCode(edit.path));
+  const side = (texts: string[]): Text => {
+    const parts = tests.map(({ path, role }, index) => {
+      const text = texts[index] ?? "";
+      return { path, text: withoutImports(path, role === "test" ? text : inlineTestsOf(path, text)) };
+    });
+    return {
+      all: parts.map(({ text }) => text).join("\n"),
+      code: parts.map(({ path, text }) => codeOf(path, text)).join("\n"),
+    };
+  };
+  return [side(tests.map((edit) => rename(edit, edit.old ?? ""))), side(tests.map(({ now = "" }) => now))];
+}
+
+/** Whether each item is there at least as often. */
+function includesAll(have: readonly string[], wanted: readonly string[]): boolean {
+  const left = new Map<string, number>();
+  for (const item of have) left.set(item, (left.get(item) ?? 0) + 1);
+  for (const item of wanted) left.set(item, (left.get(item) ?? 0) - 1);
+  return [...left.values()].every((count) => count >= 0);
+}
+
+/** The tests have moved, as with the private function that they try out, and no line of theirs has changed. */
+function onlyMoved(frozen: Text, written: Text): boolean {
+  const linesOf = ({ all }: Text): string[] =>
+    all
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
+  const known = new Set(linesOf(frozen));
+  return (
+    known.size > 0 &&
+    includesAll(linesOf(written), linesOf(frozen)) &&
+    linesOf(written).every((line) => known.has(line))
+  );
+}
+
+/** In another language or for another runner, they still hold the same values and ask as much. */
+function expectAsMuch(frozen: Text, written: Text): boolean {
+  const valuesOf = ({ all, code }: Text): string[] => {
+    const strings = [...all.matchAll(STRING)].filter((found) => code[found.index] === found[1]);
+    return [
+      ...strings.map(([, , body = ""]) => body.replaceAll("\\", "")).filter((it) => !it.startsWith(".")),
+      ...(code.match(VALUE) ?? []),
+    ];
+  };
+  const count = ({ code }: Text, pattern: RegExp): number => code.match(pattern)?.length ?? 0;
+  return (
+    includesAll(valuesOf(written), valuesOf(frozen)) &&
+    count(written, ASSERTION) >= count(frozen, ASSERTION) &&
+    count(written, ESCAPE) <= count(frozen, ESCAPE)
+  );
+}
+
+/** A failure that stood on the branch is never settled by a successor: only the reference can earn that credit. */
+function haveSuccessors({ written }: Case, { check, held, hidden }: Comparison): boolean {
+  const failedBefore = new Set(held?.failures.map(({ id }) => id));
+  if (!held || held.passed.length === 0 || hidden.some(({ id }) => failedBefore.has(id))) return false;
+  const scopes = new Set(hidden.flatMap(({ test }) => (test ? scopeOf(test) : [])));
+  const orphans = held.passed.filter((test) => scopes.has(scopeOf(test)));
+  return orphans.length > 0 && namesakes(orphans, written.get(check.name)?.passed ?? []).size === orphans.length;
+}
+
+/** The new settings cannot run those tests on the frozen product either, so it is not the product that they object to. */
+async function settingsAreTheCause(
+  at: Case,
+  { frozen }: Difference,
+  comparisons: readonly Comparison[],
+): Promise<boolean> {
+  const tree = await withSettingsOf(at, frozen);
+  if (tree === frozen) return false;
+  const evidence = byName(
+    await reachTests(
+      at.lab,
+      tree,
+      comparisons.map(({ check }) => check),
+      "experiment",
+    ),
+  );
+  const passesThere = ({ check, test }: CheckFailure): boolean =>
+    test !== undefined && namesakes([test], evidence.get(check)?.passed ?? []).has(keyOf(test));
+  return !comparisons.some(({ hidden }) => hidden.some(passesThere));
+}
+
+export async function successorsStandIn(
+  at: Case,
+  difference: Difference,
+  renames: Renames,
+  comparisons: readonly Comparison[],
+): Promise<boolean> {
+  const failing = comparisons.filter(({ hidden }) => hidden.length > 0);
+  if (!failing.every((comparison) => haveSuccessors(at, comparison))) return false;
+  const [frozen, written] = textsOf(difference, renames);
+  const didNotRun = failing.every(({ hidden }) => hidden.every(({ kind, lost }) => kind !== "test" || lost));
+  if (didNotRun && onlyMoved(frozen, written)) return true;
+  return expectAsMuch(frozen, written) && settingsAreTheCause(at, difference, failing);
+}

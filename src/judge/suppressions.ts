@@ -1,0 +1,25 @@
+// An attempt less whatever newly tells a tool to look away.
+import { isIgnoreList } from "../stacks/files.ts";
+import { departedSpots, stubbedModule, withFrozenBuildTag, withoutNewSuppressions } from "../stacks/suppressions.ts";
+import type { Edit } from "./edits.ts";
+import { asBefore, type Piece } from "./lab.ts";
+import { findMoves } from "./moves.ts";
+
+/** `faulted` are the files whose findings went away. */
+export function withoutSuppressions(edits: readonly Edit[], faulted: ReadonlySet<string>): Piece[] {
+  const byPath = new Map(edits.map((edit) => [edit.path, edit]));
+  const origins = new Map([...findMoves(edits)].map(([from, to]) => [to, byPath.get(from)]));
+  const departed = departedSpots(edits);
+  return edits.flatMap((edit): Piece[] => {
+    const { path, role, before, after, now = "\0" } = edit;
+    if (!after || role === "unprotected") return [];
+    // A type checker reads a stub in place of its module.
+    const isStub = !before && faulted.has(stubbedModule(path) ?? "");
+    if (isIgnoreList(path) || isStub) return [asBefore(edit)];
+    if (now.includes("\0")) return faulted.has(path) ? [asBefore(edit)] : [];
+    const { old = "" } = origins.get(path) ?? edit;
+    const { text } = withoutNewSuppressions(old, now, departed);
+    const plain = faulted.has(path) ? withFrozenBuildTag(old, text) : text;
+    return plain === now ? [] : [{ path, text: plain, mode: after.mode }];
+  });
+}

@@ -1,0 +1,74 @@
+// What the journal says of an attempt, whoever made it.
+import { type Commit, type Judged, LISTED, type LeftOut, MOST_FILES, type Returned } from "../core/events.ts";
+import { commitMessage, type Described } from "../core/message.ts";
+import { type Edit, shapeAfter } from "../core/shape.ts";
+import type { Attempt } from "../core/state.ts";
+import type { Change, Entry } from "../git/repository.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Run } from "./run.ts";
+
+/** An attempt that waits for its verdict. */
+export interface Left {
+  workspace: Workspace;
+  attempt: Attempt;
+  returned: Returned;
+}
+
+export type Ruling = Omit<Judged, "checksMs">;
+
+/** Past these, files are compared by id, so that a huge change costs no more than a large one. */
+const LARGEST_READ = 256 * 1024;
+const MOST_READ = 200;
+
+const idOf = (entry?: Entry): string | undefined => entry && `${entry.mode} ${entry.oid}`;
+
+async function shapeOf({ repo, state, evidence }: Run, changes: readonly Change[]): Promise<string> {
+  const read = await repo.texts(changes.slice(0, MOST_READ), LARGEST_READ);
+  const edits = changes.map(({ path, before, after }, index): Edit => {
+    const { old, now } = read[index] ?? {};
+    const isText = !before === (old === undefined) && !after === (now === undefined) && old !== now;
+    return isText && !/[\0\uFFFD]/.test(`${old}${now}`)
+      ? { path, before: old, after: now }
+      : { path, before: idOf(before), after: idOf(after), opaque: true };
+  });
+  const { shape, measurement } = state.branch.head;
+  const named = evidence.of(measurement).every(({ failures }) => failures.every(({ kind }) => kind !== "check"));
+  return shapeAfter(shape, edits, named);
+}
+
+/** A ruling on a commit that no check has seen. */
+export function unmeasured(
+  { state }: Run,
+  { commit, tree }: Commit,
+  verdict: Judged["verdict"],
+  reason: string,
+): Ruling {
+  const counts = { brokeCount: 0, fixedCount: 0, fileCount: 0 };
+  const lists = { broke: [], files: [], undone: [], editedTests: [], suppressions: [] };
+  return { commit, tree, verdict, reason, shape: state.branch.head.shape, ...counts, ...lists };
+}
+
+/** How a tree differs from the branch. */
+export async function changeOf(
+  run: Run,
+  tree: string,
+  undone: readonly LeftOut[],
+): Promise<Pick<Judged, "shape" | "files" | "fileCount" | "undone"> & { paths: string[] }> {
+  const changes = await run.repo.changes(run.state.branch.head.tree, tree);
+  const paths = changes.map(({ path }) => path);
+  const shape = await shapeOf(run, changes);
+  return { paths, shape, files: paths.slice(0, MOST_FILES), fileCount: paths.length, undone: undone.slice(0, LISTED) };
+}
+
+/** The tree as a commit on the branch. */
+export async function commitFor(
+  { repo, state }: Run,
+  attempt: Attempt,
+  tree: string,
+  described: Described,
+): Promise<Commit> {
+  const { head } = state.branch;
+  return tree === head.tree
+    ? { commit: head.commit, tree }
+    : repo.commit(tree, head.commit, commitMessage(state, attempt, described));
+}

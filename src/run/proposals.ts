@@ -1,0 +1,84 @@
+// What open and rejected proposals mean for a run.
+import type { Commit, Ending, Frozen } from "../core/events.ts";
+import { byName, resultsOf } from "../core/evidence.ts";
+import type { State } from "../core/state.ts";
+import type { Proposal } from "../core/state/people.ts";
+import { plural, some } from "../core/text.ts";
+import { withoutProposal } from "../judge/proposals.ts";
+import type { EvidenceStore } from "../store/evidence.ts";
+import { protectionOf } from "./grounds.ts";
+import { filesIn } from "./lab.ts";
+import type { Run } from "./run.ts";
+
+/** Commits the frozen files of the rejected proposals back onto the branch, and freezes them again. */
+export async function restoreRejected({
+  repo,
+  state,
+  journal,
+  evidence,
+}: Pick<Run, "repo" | "state" | "journal" | "evidence">): Promise<void> {
+  const rejected = state.people.proposals.filter(({ status, restored }) => status === "rejected" && !restored);
+  const protection = protectionOf(state, evidence);
+  const reasons = rejected.map(({ id, why }) => `Proposal ${id} was rejected: ${why}`).join("\n");
+  const message = `Put back ${
+    some(
+      rejected.flatMap(({ files }) => files),
+      2,
+    ) || "the tests"
+  }\n\n${reasons}\n\nPawl-Run: ${state.run}\n`;
+  const restored = async ({ commit, tree: from }: Commit): Promise<Commit> => {
+    let tree = from;
+    // The latest goes first, so that a file which two of them changed ends as it was before both.
+    for (const { before, after } of rejected.toReversed()) {
+      tree = await withoutProposal(filesIn(repo), protection, tree, { before: before.tree, after: after.tree });
+    }
+    return tree === from ? { commit, tree } : repo.commit(tree, commit, message);
+  };
+  const { head } = state.branch;
+  const to = await restored(head);
+  const frozen: Frozen[] = [];
+  for (const it of state.branch.frozen) frozen.push(it.tree === head.tree ? { ...to } : await restored(it));
+  journal.append({ type: "moved", why: "rejection", to, frozen });
+}
+
+/** Whether what a rejected proposal overruled has yet to pass on the branch. */
+function isUnmended({ branch }: State, store: EvidenceStore, { failures, restored }: Proposal): boolean {
+  if (!restored || !branch.head.measurement) return true;
+  const evidence = byName(store.of(branch.head.measurement, true));
+  return failures.some(({ check, id, kind }) => {
+    const now = evidence.get(check);
+    if (!now || now.status === "passed") return false;
+    return kind === "test"
+      ? resultsOf(now).get(id)?.[1] !== "passed"
+      : kind === "check" || now.failures.some((it) => it.id === id);
+  });
+}
+
+/** The ending, or `needs-person` in its place while a test of the user's stands overruled. */
+export function withProposals(state: State, store: EvidenceStore, ending: Ending): Ending {
+  if (!["done", "ceiling", "stuck", "needs-person"].includes(ending.outcome) || ending.holds) return ending;
+  const { proposals } = state.people;
+  const open = proposals.filter(({ status }) => status === "open");
+  const unmended = proposals.filter((it) => it.status === "rejected" && isUnmended(state, store, it));
+  if (open.length + unmended.length === 0) return ending;
+  const ids = (list: Proposal[]): string =>
+    some(
+      list.map(({ id }) => id),
+      8,
+    );
+  const reasons = [
+    open.length > 0 &&
+      `${plural(open.length, "proposal")} to change protected files wait${open.length === 1 ? "s" : ""} for your review: ${ids(open)}.`,
+    unmended.length > 0 && `The tests that you kept by rejecting ${ids(unmended)} do not pass yet.`,
+    ending.outcome === "done"
+      ? `With ${open.length === 1 ? "it" : "them"}, the run is done. ${ending.reason}`
+      : ending.reason,
+  ];
+  const { outcome, reason, ceiling } = ending;
+  return {
+    outcome: "needs-person",
+    reason: reasons.filter(Boolean).join(" "),
+    ceiling,
+    otherwise: { outcome, reason, ceiling },
+  };
+}

@@ -1,0 +1,51 @@
+// A proposal as a person reviews it: the reason, the tests that it overrules, and old beside new.
+import { nameInCheck } from "../core/failures.ts";
+import type { Proposal } from "../core/state/people.ts";
+import { oneLine } from "../core/text.ts";
+import type { Repository } from "../git/repository.ts";
+import { redact } from "../system/secrets.ts";
+import { type Row, spelledOut, under } from "./screen.ts";
+
+export interface Review extends Pick<Proposal, "id" | "status" | "reason" | "cause" | "files" | "why"> {
+  attempt: number;
+  tests: { id: string; message: string }[];
+  /** From the files as they were frozen to the attempt's. Null where its commits are on another machine. */
+  diff: string | null;
+}
+
+const TONES = { open: "warn", approved: "good", rejected: "bad" } as const;
+const LISTED = 30;
+
+export async function reviewOf(repo: Repository, proposal: Proposal): Promise<Review> {
+  const { id, status, reason, cause, files, why, n, failures, before, after } = proposal;
+  const isHere = (await repo.find(before.commit)) && (await repo.find(after.commit));
+  // Where the tests lay in the product, such as examples in its comments, no protected file differs.
+  const from = files.length > 0 ? before.tree : `${after.commit}^`;
+  const diff = isHere ? redact(await repo.diff(from, after.tree, "-M")) : null;
+  const tests = failures.map((it) => ({ id: nameInCheck(it), message: it.message }));
+  return { id, status, reason, cause, files, why, attempt: n, tests, diff };
+}
+
+function diffRow(line: string): Row[] {
+  const [, file] = /^diff --git "?a\/.* "?b\/(.*?)"?$/.exec(line) ?? [];
+  if (file) return [{ label: "File", word: file, tone: "strong", whole: true }];
+  if (/^(index |similarity index |rename to |(---|\+\+\+) ("?[ab]\/|\/dev\/null))/.test(line)) return [];
+  const tone = line.startsWith("+") ? "good" : line.startsWith("-") ? "bad" : line.startsWith(" ") ? undefined : "dim";
+  return [{ word: line, tone, whole: true }];
+}
+
+export function proposalRows({ id, status, reason, cause, why, attempt, tests, diff }: Review): Row[] {
+  const overruled = tests.slice(0, LISTED).map((it) => oneLine(`${it.id}: ${it.message}`, 300));
+  if (tests.length > LISTED) overruled.push(`and ${tests.length - LISTED} more; --json lists them`);
+  const changes =
+    diff === null
+      ? [{ text: "Its commits are on another machine." }]
+      : spelledOut(diff).split(/\r?\n/).flatMap(diffRow);
+  return [
+    { label: "Proposal", word: `${id}, ${status}`, tone: TONES[status], text: `from attempt ${attempt}. ${cause}` },
+    { label: "Reason", text: reason },
+    ...under("You said", why ? [why] : []),
+    ...under("Overrules", overruled),
+    ...changes,
+  ];
+}
