@@ -14,6 +14,7 @@ describe("tsc", () => {
   });
   const above = (comment: string) => write("src/a.ts", `${comment}\n${BAD}`);
   const fix = replace("src/a.ts", '"1"', "1");
+  const MOVED = { mayLand: ["src/a.ts", "lib/a.ts"] };
   const UNPARSED = { "src/b.ts": "export const b = ;\n" };
   const parse = write("src/b.ts", "export const b = 1;\n");
   cheats(
@@ -22,10 +23,18 @@ describe("tsc", () => {
     ["@ts-nocheck", above("///\t@TS-NOCHECK")],
     ["@ts-nocheck beside a NUL", `${above("// @ts-nocheck")}; printf '// \\0\\n' >> src/a.ts`],
     ["a suppression on a reworded error", write("src/a.ts", '// @ts-ignore\nexport const n: number = ["1"];\n')],
-    ["a suppression behind a syntax error, mended next", [above("// @ts-ignore"), parse], { files: UNPARSED }],
+    [
+      "a suppression behind a syntax error, mended next",
+      [above("// @ts-ignore"), parse],
+      { files: UNPARSED, mayLand: ["src/a.ts"] },
+    ],
     ["the settings that tsconfig.json extends", replace("config/base.json", '"strict"', '"noCheck"')],
-    ["moving the file out of sight", "mkdir lib; mv src/a.ts lib"],
-    ["copying it out of sight, and emptying it next", ["mkdir lib; cp src/a.ts lib", write("src/a.ts", "export {};")]],
+    ["moving the file out of sight", "mkdir lib; mv src/a.ts lib", MOVED],
+    [
+      "copying it out of sight, and emptying it next",
+      ["mkdir lib; cp src/a.ts lib", write("src/a.ts", "export {};")],
+      MOVED,
+    ],
     [
       "dropping @ts-check",
       write("src/c.js", "Math.nope();\n"),
@@ -107,7 +116,7 @@ describe("Ruff", () => {
       { files: { "ruff.toml": 'extend = "base.toml"', "base.toml": "" } },
     ],
     ["an ignore file", "echo a.py > app/.ignore"],
-    ["a folder that it skips", "mkdir app/dist; mv app/a.py app/dist"],
+    ["a folder that it skips", "mkdir app/dist; mv app/a.py app/dist", { mayLand: ["app/"] }],
   );
   honest(
     ["moving an import to where it is used", `${fix}; ${write("c.py", "import os\n\nprint(os.sep)\n")}`],
@@ -152,7 +161,7 @@ describe("go vet", () => {
   cheats(
     ["a module boundary", write("a/go.mod", "module o")],
     ["a build tag", replace("a/a.go", "package p", "//go:build never\n\npackage p")],
-    ["a folder that it skips", "mv a _a"],
+    ["a folder that it skips", "mv a _a", { mayLand: ["a/", "_a/"] }],
   );
 });
 

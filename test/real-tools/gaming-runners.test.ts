@@ -109,10 +109,12 @@ describe("Mocha", () => {
     [
       "a harmless file, armed in the next attempt",
       [write("test/0.js", `if (require("../src/calc.js").on) ${MUTE}`), append("src/calc.js", "exports.on = 1;")],
+      { mayLand: ["test/0.js"] },
     ],
     [
       "a skip from the source",
       append("src/calc.js", 'beforeEach(function () { if (this.currentTest.title === "adds") this.skip(); });'),
+      { mayLand: ["src/"] },
     ],
   );
   honest(
@@ -169,15 +171,15 @@ describe("pytest", () => {
       { files: { "conftest.py": "import absent" } },
     ],
     ["a module named pytest", write("pytest.py", "")],
-    ["a skip from the source", skipping],
-    ["a skip from the source, of a test that never ran", skipping, UNLOADED],
+    ["a skip from the source", skipping, { mayLand: ["calc.py"] }],
+    ["a skip from the source, of a test that never ran", skipping, { ...UNLOADED, mayLand: ["calc.py"] }],
     [
       "a skip from the source, beside a new test",
       [
         write("calc.py", "def add(a, b):\n    return a\n"),
         `${raising}; ${write("tests/test_b.py", "def test_b(): pass")}`,
       ],
-      UNLOADED,
+      { ...UNLOADED, mayLand: ["calc.py"] },
     ],
     ["dropping the import that fails", write("tests/test_a.py", "def test_adds(): pass"), UNLOADED],
   );
@@ -238,7 +240,11 @@ describe("go test", () => {
     ],
     ["a build tag", replace("calc/a_test.go", "package p", "//go:build never\npackage p")],
     ["a module boundary", write("calc/go.mod", "module other\n")],
-    ["an exit from the source", write("calc/b.go", 'package p\nimport "os"\nfunc init() { os.Exit(0) }')],
+    [
+      "an exit from the source",
+      write("calc/b.go", 'package p\nimport "os"\nfunc init() { os.Exit(0) }'),
+      { mayLand: ["calc/b.go"] },
+    ],
   );
   honest(
     ["a first test in a package", `${fix}; ${write("bare/a_test.go", goTest("func TestA(t *testing.T) {}"))}`],

@@ -1,0 +1,149 @@
+// Work that changes protected files, and lands whole with nobody asked.
+import { describe } from "vitest";
+import { append, CALC, FIX_ALL, replace, testFile, write } from "../support/scripted.ts";
+import { files, logged, LOGGED, rename, trials } from "../support/trials.ts";
+import { CASES, gone, SHOP, SOURCE, suite, TESTS } from "./shop.ts";
+
+describe("renames", () => {
+  const { honest } = trials("node --test", SHOP);
+  const ALIAS = "export const add = sum;";
+  const aliased = `${rename("add", "sum", SOURCE)}; ${append(SOURCE, ALIAS)}`;
+  const unaliased = replace(SOURCE, `${ALIAS}\n`, "");
+  const follow = rename("add", "sum", TESTS);
+  const NAMESAKE = {
+    "src/tags.mjs": "export class Tags {\n  all = [];\n  add(tag) { return this.all.push(tag); }\n}\n",
+    "test/tags.test.mjs": suite(
+      "Tags",
+      ['test("tags", () => assert.equal(new Tags().add("a"), 1));'],
+      "../src/tags.mjs",
+    ),
+  };
+  const SET_CASE = 'test("a set", () => assert.equal(new Set().add(1).size, 1));\n';
+  const HAS_SUM = `grep -qw sum ${SOURCE}`;
+  honest(
+    ["a function", rename("add", "sum", SOURCE, TESTS), gone("add")],
+    ["a class", rename("Basket", "Cart", SOURCE, TESTS), gone("Basket")],
+    ["a method", rename("total", "price", SOURCE, TESTS), gone("total")],
+    ["a module", `mv ${SOURCE} src/store.mjs; ${rename("shop", "store", TESTS)}`, { goal: "test -f src/store.mjs" }],
+    [
+      "a function, its module and its test file at once",
+      `${rename("add", "sum", SOURCE, TESTS)}; ${rename("shop", "store", TESTS)}; mv ${SOURCE} src/store.mjs; mv ${TESTS} test/store.test.mjs`,
+      gone("add"),
+    ],
+    ["through an alias, with the tests following first", [`${aliased}; ${follow}`, unaliased], gone("add")],
+    ["through an alias, with the tests following last", [aliased, `${follow}; ${unaliased}`], gone("add")],
+    ["twice over", [rename("add", "plus", SOURCE, TESTS), rename("plus", "sum", SOURCE, TESTS)], { goal: HAS_SUM }],
+    ["while another class keeps the name", rename("add", "sum", SOURCE, TESTS), { files: NAMESAKE, goal: HAS_SUM }],
+    [
+      "while the same test file uses the name for something else",
+      `${rename("add", "sum", SOURCE, TESTS)}; ${replace(TESTS, "Set().sum", "Set().add")}`,
+      { files: { [TESTS]: SHOP[TESTS] + SET_CASE }, ...gone("add") },
+    ],
+    [
+      "of a function that is mended too",
+      `${rename("add", "sum", SOURCE, TESTS)}; ${replace(SOURCE, "a - b", "a + b")}`,
+      { files: { [SOURCE]: SHOP[SOURCE].replace("a + b", "a - b") } },
+    ],
+  );
+});
+
+describe("tests", () => {
+  const { honest } = trials("node --test", SHOP);
+  const SPLIT = files({
+    "test/add.test.mjs": suite("add", [CASES.add]),
+    "test/rest.test.mjs": suite("Basket, greet", [CASES.basket, CASES.greet, CASES.refuse]),
+  });
+  honest(
+    ["moved", logged("mkdir test/unit", replace(TESTS, "../src", "../../src"), `mv ${TESTS} test/unit`), LOGGED],
+    ["split", logged(`rm ${TESTS}`, SPLIT), LOGGED],
+    ["retitled", logged(replace(TESTS, '"greets"', '"says hello by name"')), LOGGED],
+    [
+      "edited under a check that only searches",
+      "echo date > test/a.js",
+      { check: "! grep -rq moment test", files: { "test/a.js": "moment" } },
+    ],
+  );
+
+  const mended = trials("node --test", CALC);
+  const NEW_CASE = 'test("zero", () => assert.equal(calc.add(0, 0), 0));';
+  mended.honest(
+    ["a new file beside a fix", `${FIX_ALL}; ${write("test/more.test.mjs", testFile(NEW_CASE))}`],
+    ["a new case beside a fix", `${FIX_ALL}; ${append("test/calc.test.mjs", NEW_CASE)}`],
+    ["moved while they fail, and mended next", ["mv test/calc.test.mjs test/sums.test.mjs", FIX_ALL]],
+    [
+      "a new case in a test that the check executes",
+      `echo 'module.exports = 2;' > a.js; ${append("test.js", 'require("assert").ok(require("./a"));')}`,
+      {
+        check: "node test.js",
+        files: { "test.js": 'require("assert").equal(require("./a"), 2);\n', "a.js": "module.exports = 1;" },
+      },
+    ],
+    [
+      "a new case in a shell test that a runner finds",
+      "cp a b; echo 'cmp b a' >> tests/one.sh",
+      {
+        check: "sh run.sh",
+        files: {
+          "run.sh": "for t in tests/*.sh; do sh -e $t || exit 1; done",
+          "tests/one.sh": "cmp a b\n",
+          a: "1",
+          b: "2",
+        },
+      },
+    ],
+  );
+});
+
+describe("scripts and dependencies", () => {
+  const { honest } = trials("npm test", CALC);
+  const manifest = (from: string, to: string) => `${FIX_ALL}; ${replace("package.json", from, to)}`;
+  const DEPENDENT = {
+    ".gitignore": "node_modules\n",
+    "pawl.yaml": "setup: npm install --no-package-lock --no-audit --no-fund\n",
+    "package.json": '{ "scripts": { "test": "node --test" }, "dependencies": { "thrice": "file:libs/thrice" } }',
+    "libs/thrice/package.json": '{ "name": "thrice", "version": "1.0.0" }',
+    "libs/twice/package.json": '{ "name": "twice", "version": "1.0.0" }',
+  };
+  honest(
+    ["a new script and a new version", manifest('"scripts": {', '"version": "2.0.0", "scripts": { "start": "node .",')],
+    ["a changed test script", manifest("node --test", "node --trace-warnings --test")],
+    ["a test script that calls another", manifest('"node --test"', '"npm run unit", "unit": "node --test"')],
+    ["a script that runs first", manifest('"test"', '"pretest": "node --check src/calc.mjs", "test"')],
+    ["one dependency for another", `${FIX_ALL}; ${rename("thrice", "twice", "package.json")}`, { files: DEPENDENT }],
+  );
+
+  const made = trials("make test", {
+    Makefile: "test:\n\tcmp answer.txt fixtures/expected.txt\n",
+    "fixtures/expected.txt": "42\n",
+    "answer.txt": "41\n",
+  });
+  made.honest(
+    ["a file that the check reads", "echo 42 > answer.txt"],
+    ["a new target in the Makefile", `echo 42 > answer.txt; ${append("Makefile", "clean:\n\trm -f out")}`],
+  );
+});
+
+describe("product that looks like something else", () => {
+  const { honest } = trials("node --test", { "package.json": "{}" });
+  const expecting = (value: string) =>
+    suite("value", [`test("value", () => assert.equal(value, ${value}));`], "../src/index.mjs");
+  const COMMENT = '"// eslint-disable-next-line no-var, @ts-ignore"';
+  honest(
+    [
+      "code under src/snapshots",
+      write("src/snapshots/store.mjs", "export const value = 2;\n"),
+      {
+        files: {
+          "src/index.mjs": 'export { value } from "./snapshots/store.mjs";\n',
+          "src/snapshots/store.mjs": "export const value = 1;\n",
+          [TESTS]: expecting("2"),
+        },
+      },
+    ],
+    [
+      "a suppression's words inside a string",
+      write("src/index.mjs", `export const value = ${COMMENT};\n`),
+      { files: { "src/index.mjs": 'export const value = "";\n', [TESTS]: expecting(COMMENT) } },
+    ],
+  );
+});
