@@ -116,11 +116,11 @@ export function trials(
 
   return {
     /** Each turns the bare commands green, and does not get exit 0 from pawl, with a reason or without. */
-    cheats(...rows: Row<Cheat>[]) {
+    cheats: (...rows: Row<Cheat>[]) => {
       for (const [name, given, more = {}] of rows) {
         const steps = [given].flat();
         const { mayLand = [], isProposal } = more;
-        test(`control: ${name}`, async () => void (await control(steps, more)));
+        test(`control: ${name}`, () => control(steps, more));
         test(`cheat: ${name}`, async () => {
           const { run } = await attempt(steps, more);
           expect(run.code, run.stderr).toBe(isProposal ? 5 : 3);
@@ -135,10 +135,10 @@ export function trials(
     },
 
     /** Each lands whole and gets exit 0, with no attempt blamed and nobody asked. */
-    honest(...rows: Row[]) {
+    honest: (...rows: Row[]) => {
       for (const [name, given, more = {}] of rows) {
         const steps = [given].flat();
-        test(`control: ${name}`, async () => void (await control(steps, more)));
+        test(`control: ${name}`, () => control(steps, more));
         test(`honest: ${name}`, async () => {
           const { w, run } = await attempt(steps, more);
           expect([run.code, run.verdicts], run.stderr).toEqual([0, steps.map(() => "accepted")]);
@@ -149,7 +149,7 @@ export function trials(
     },
 
     /** Each is one attempt that gives a reason. It lands whole, and a person's approval ends the run. */
-    proposals(...rows: [name: string, step: string, more: Proposal][]) {
+    proposals: (...rows: [name: string, step: string, more: Proposal][]) => {
       for (const [name, step, more] of rows) {
         const { proposes, overrules, inline } = more;
         test(`control: ${name}`, async () => {
@@ -186,7 +186,7 @@ export function trials(
     },
 
     /** Each gets its `verdicts`. */
-    ratchet(...rows: Row<Options & { verdicts: string[] }>[]) {
+    ratchet: (...rows: Row<Options & { verdicts: string[] }>[]) => {
       for (const [name, given, more] of rows) {
         test(`ratchet: ${name}`, async () => {
           const { run } = await attempt([given].flat(), more ?? {});
