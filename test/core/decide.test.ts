@@ -227,6 +227,7 @@ table(
   ],
 );
 
+const SAME_BREAK = { ...REGRESSED, repeats: true };
 const lastOf = (iterations: number) => redStart({ limits: { iterations } });
 
 table(
@@ -252,6 +253,11 @@ table(
   ["cost comes before iterations", [lastOf(1), attempt(1, { cost: 20 })], atCeiling("cost")],
   ["a ceiling comes before a rut", [lastOf(3), STUCK], atCeiling("iterations")],
   ["a ceiling comes before a rollback", [lastOf(3), UNREPAIRED], atCeiling("iterations")],
+  [
+    "a rut comes before a rollback",
+    [TWO_RUNGS, attempts(REGRESSED, SAME_BREAK, SAME_BREAK)],
+    records(rewound("rut", 1)),
+  ],
   ["a rut comes before a pause", [RED, STUCK, paused()], stops("stuck")],
   ["a rollback comes before a pause", [RED, UNREPAIRED, paused()], records(rewound("repairs"))],
   ["a pause comes before a usage limit", [LIMITED, paused()], { do: "wait", ...because("paused") }],

@@ -115,6 +115,8 @@ export interface Outline
   idle?: boolean;
   /** As a repeat, it went back to something older than what it started from. */
   cycle?: boolean;
+  /** It repeats earlier work, whatever its verdict. */
+  repeats?: boolean;
   lands?: boolean;
 }
 
@@ -151,7 +153,8 @@ function judged(n: number, outline: Outline): Happening {
     editedTests,
     suppressions,
     shape: String(idle ? 0 : n),
-    repeat: verdict === "repeat" ? { of: 0, kind: idle ? "unchanged" : "same-files", cycle } : undefined,
+    repeat:
+      verdict === "repeat" || outline.repeats ? { of: 0, kind: idle ? "unchanged" : "same-files", cycle } : undefined,
     needs,
     checksMs: 1,
   };
