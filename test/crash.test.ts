@@ -24,7 +24,8 @@ async function ordeal(moments: Iterator<number>) {
     if [ ! -e f1 ]; then touch f1
     elif [ ! -e f2 ]; then rm -f keep; touch f2
     elif [ ! -e keep ]; then touch keep
-    else echo 2 > test/expected; touch f3; fi`;
+    elif grep -q 3 test/expected; then echo 2 > test/expected
+    else touch f3; echo 3 > test/expected; fi`;
   const agent = scripted(w, step);
   const flags = [
     "--check",

@@ -49,7 +49,7 @@ test("a damaged journal, and one from a newer pawl, are refused and left as they
   w.git("update-ref", "-d", "refs/pawl/r/state");
   for (const [text, message] of [
     [good.replace('{"type":"launched"', "?"), /Line \d+ of .* is damaged/],
-    [good.replace('"version":1', '"version":99'), /needs a newer pawl/],
+    [good.replace(/"version":\d+/, '"version":99'), /needs a newer pawl/],
   ] as const) {
     w.write({ [path]: text });
     expect(await w.pawl("resume", "r")).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });

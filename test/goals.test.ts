@@ -15,7 +15,7 @@ test("red first: the tests are seen to fail without the change, frozen, and made
     [
       `${redTest("one")}; ${build("one")}`,
       write("test/one.test.mjs", testFile('test("one", () => {});')),
-      build("one"),
+      `${redTest("one")}; ${build("one")}`,
     ],
     ...RED_FIRST,
   );
@@ -29,9 +29,14 @@ test("red first: the tests are seen to fail without the change, frozen, and made
 test("red first: a check that cannot fail is refused, and a script that can is frozen", async () => {
   const w = world({ "src/a.js": 'require("moment");\n' });
   const script = (text: string) => `${write("goal.sh", text)}; ${append("STATUS.md", "CHECK: sh goal.sh")}`;
-  const steps = [script("true"), script("! grep -rq moment src"), "echo true > goal.sh", "echo > src/a.js"];
+  const steps = [
+    script("true"),
+    script("! grep -rq moment src"),
+    "echo true > goal.sh",
+    "git checkout HEAD^ goal.sh; echo > src/a.js",
+  ];
   const run = await runWith(w, steps, "drop moment", "--red-first");
-  expect([run.code, run.verdicts]).toEqual([0, ["refused", "accepted", "repeat", "accepted"]]);
+  expect([run.code, run.verdicts]).toEqual([0, ["refused", "accepted", "regressed", "accepted"]]);
   expect(run.briefing(2)).toContain("passes without the change");
   expect(run.result.checks).toMatchObject([{ name: "goal", status: "passed", agentWritten: true }]);
 });
@@ -114,9 +119,9 @@ test.each([
   ["its script", "sh second.sh", "echo true > second.sh"],
   ["its test file", "node --test test/calc.test.mjs", write("test/calc.test.mjs", testFile('test("x", () => {});'))],
 ])("an earlier task cannot gut a later task's check through %s", async (_, check, gut) => {
-  const w = world({ ...CALC, "second.sh": "test -f b", "plan.md": planOf("test -f a", check) });
+  const w = world({ ...CALC, "package.json": "{}", "second.sh": "test -f b", "plan.md": planOf("test -f a", check) });
   const run = await runWith(w, [`touch a; ${gut}`, "true"], "--tasks", "plan.md");
-  expect([run.code, run.changed()]).toEqual([4, ["a", "plan.md"]]);
+  expect([run.code, run.verdicts[0], run.changed()]).toEqual([4, "regressed", []]);
 });
 
 test("a test that one task weakens still holds the next to its first text", async () => {

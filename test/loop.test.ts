@@ -178,7 +178,7 @@ test("the demo catches a lie, a cheat, a regression and a repeat", async () => {
   expect(code).toBe(0);
   expect(json.attempts.map((it: any) => it.verdict)).toEqual([
     "accepted",
-    "repeat",
+    "regressed",
     "regressed",
     "accepted",
     "repeat",

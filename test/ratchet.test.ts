@@ -183,10 +183,11 @@ test("no sequence of attempts leaves a regression on the branch", async () => {
     for (const commit of w.git("rev-list", "--reverse", "main..pawl/r").split("\n").filter(Boolean)) {
       const states = names.map((name) => w.git("show", `${commit}:src/${name}`));
       const now = names.filter((_, index) => states[index] === "pass" && !states.slice(0, index).includes("crash"));
-      expect(now).toEqual(expect.arrayContaining(passing));
+      const proposed = run.result.proposals.flatMap(({ tests }: any) => tests);
+      expect(now).toEqual(expect.arrayContaining(passing.filter((name) => !proposed.includes(name))));
       passing = now;
     }
-    expect(run.code === 0).toBe(passing.length === names.length);
+    expect(run.code === 0).toBe(passing.length === names.length && run.result.proposals.length === 0);
   });
   await fc.assert(property, {
     seed: 20270102,

@@ -52,6 +52,8 @@ export type CheckKind = "tests" | "static" | "searches";
 
 export interface Grounds {
   checks: readonly Check[];
+  /** The checks of tasks to come. They need not pass yet, and may not be made to by editing them. */
+  toCome: readonly Check[];
   kindOf(check: Check): CheckKind;
   protection: Protection;
   branch: Required<Known>;

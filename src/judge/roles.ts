@@ -48,7 +48,7 @@ export function rolesOf(protection: Protection): Roles {
     // The code that a new module's boundary goes round is cut off from the checks.
     if (files.isBoundary(path) && (isNew ? !inNewPackage : !files.isManifest(path))) return "definition";
     if (files.isManifest(path)) return "manifest";
-    if ((files.isToolSettings(path) && !inNewPackage) || defining.has(path)) return "definition";
+    if ((files.isToolSettings(path) && !inNewPackage) || (defining.has(path) && !isNew)) return "definition";
     return looksLikeTest(protection, path) ? "test" : "product";
   };
 }

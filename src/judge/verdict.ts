@@ -1,5 +1,7 @@
 // The table of verdicts. An attempt lands whole or not at all, and the first row that fits decides.
+import { posix } from "node:path";
 import { byName, type CheckFailure, type Evidence, failureKey, resultsOf, withMoreFailures } from "../core/evidence.ts";
+import type { Check } from "../core/settings.ts";
 import { keyOf } from "../core/test-id.ts";
 import { againstBranch, type AgainstBranch } from "./as-written.ts";
 import { causesOf, describeCause } from "./cause.ts";
@@ -79,14 +81,26 @@ function withLostTests(evidence: Evidence, all: readonly Held[]): Evidence {
   return withMoreFailures(evidence, lost);
 }
 
-/** `reason` is the agent's, if it gave one. */
-export async function weigh(at: Case, reason?: string): Promise<Weighing> {
+/** Adds the checks of later tasks, if the attempt has edited a protected file that one of them may rest on. */
+async function withChecksToCome(at: Case, recent: readonly Edit[]): Promise<Case> {
   const { lab, grounds, tree } = at;
-  const recent = await sortChanges(lab, grounds.protection, grounds.branch.tree, tree);
-  const written = againstBranch(at, new Set(recent.map(({ path }) => path)));
-  const { fixed } = written;
-  if (written.broke.length > 0) return { row: "breaks", ...written, listed: await listFor(at, recent, [], []) };
+  const edited = recent.filter((edit) => edit.before && isProtected(edit));
+  const restsOn = (check: Check, { role, path }: Edit): boolean =>
+    role !== "test" || check.run.includes(posix.basename(path)) || check.run.includes(posix.dirname(path));
+  const checks = grounds.toCome.filter((check) => edited.some((edit) => restsOn(check, edit)));
+  const written = await evidenceOf(lab, tree, checks, "experiment");
+  return { ...at, checks: [...at.checks, ...checks], written: byName([...at.written.values(), ...written]) };
+}
 
+/** `reason` is the agent's, if it gave one. */
+export async function weigh(present: Case, reason?: string): Promise<Weighing> {
+  const { lab, grounds, tree } = present;
+  const recent = await sortChanges(lab, grounds.protection, grounds.branch.tree, tree);
+  const written = againstBranch(present, new Set(recent.map(({ path }) => path)));
+  const { fixed } = written;
+  if (written.broke.length > 0) return { row: "breaks", ...written, listed: await listFor(present, recent, [], []) };
+
+  const at = await withChecksToCome(present, recent);
   const all: Held[] = [];
   for (const frozen of grounds.frozen) all.push(await holdTo(at, frozen));
   const broke = distinct([

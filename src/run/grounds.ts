@@ -37,8 +37,11 @@ export function protectionOf({ settings, branch }: State, store: EvidenceStore):
 export function groundsOf(state: State, store: EvidenceStore): Grounds {
   const { head, frozen, start, learned } = state.branch;
   const isSinceStart = (n: number): boolean => state.attempts[n - 1]?.surroundings.start.commit === start.commit;
+  const { checks, goals } = state.plan;
+  const foreseen = [...goals.values()].flatMap((goal) => (goal.kind === "measure" && goal.foresees) || []);
   return {
-    checks: state.plan.checks,
+    checks,
+    toCome: foreseen.filter((check) => !checks.some(({ run }) => run === check.run)),
     kindOf(check) {
       if (learned.searches.has(check.name)) return "searches";
       return learned.static.has(check.name) || isNumber(check) ? "static" : "tests";

@@ -24,7 +24,11 @@ const script = [
     edit("test/cart.test.mjs", "shipping(5000), 0", "shipping(5000), 499");
     note("DONE");
   }],
-  ["Makes all shipping free, which breaks a test that passed.", () => edit(cart, "cents > 5000 ? 0 : 499", "0")],
+  ["Puts the tests back, and makes all shipping free, which breaks a test that passed.", () => {
+    edit("test/cart.test.mjs", "test.skip(", "test(");
+    edit("test/cart.test.mjs", "shipping(5000), 499", "shipping(5000), 0");
+    edit(cart, "cents > 5000 ? 0 : 499", "0");
+  }],
   ["Repairs that.", () => {
     edit(cart, "return 0;", "return cents >= 5000 ? 0 : 499;");
     note("Shipping is right now. Only the discount is left.");

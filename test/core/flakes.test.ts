@@ -41,7 +41,7 @@ describe("how many times a check runs", () => {
     ["a fix", { before: A_FAILS }, [GREEN], 1],
     ["a new test that fails", { before: GREEN }, [ran(["a", "b"], ["c"])], 1],
     ["a new failure", { before: GREEN }, [A_FAILS], 3],
-    ["a test that vanished", { before: GREEN }, [ran(["a"])], 3],
+    ["a test that vanished, as one that is retitled does every time", { before: GREEN }, [ran(["a"])], 1],
     ["a new failure that then passes", { before: GREEN }, [A_FAILS, GREEN], 2],
     ["a new failure that gives way to another", { before: GREEN }, [A_FAILS, B_FAILS], 2],
     ["a known flake that fails", { before: GREEN, known }, [A_FAILS], 5],

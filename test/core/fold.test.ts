@@ -240,7 +240,7 @@ table(
   "tasks",
   ["are all left at first", LIST, { tasks: [], tasksLeft: 3 }],
   ["are counted off", FIRST, { tasks: [{ id: "a", status: "done" }], tasksLeft: 2 }],
-  ["freeze the tick, and not the work", FIRST, { commit: "commit-tick", frozenCommit: "commit-ticked" }],
+  ["freeze nothing by a tick", FIRST, { commit: "commit-tick", frozenCommit: "commit-0" }],
   ["each start with a measurement", [RED, attempt(1), goal.task("b")], MEASURES],
   ["each start on the first rung", [CLIMBED, goal.task("b"), measured()], tries(0)],
   ["keep the earlier tasks' checks", SECOND, { checkNames: ["test", "a", "b"] }],
