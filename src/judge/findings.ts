@@ -44,7 +44,8 @@ async function faultedLines({ at, fileOf }: Mending, tree: Tree, findings: reado
 /** A new suppression may hide a finding on new code, but none on old code, nor one like those that went away. */
 async function suppressed(mending: Mending): Promise<Silenced> {
   const { at, checks, gone, edits, fileOf } = mending;
-  const pieces = withoutSuppressions(edits, new Set(gone.map(fileOf)));
+  const faulted = new Set(gone.map(fileOf));
+  const pieces = withoutSuppressions(edits, faulted, true);
   if (pieces.length === 0) return NOTHING;
   const tree = await at.lab.overlay(at.tree, pieces);
   const bare = byName(await evidenceOf(at.lab, tree, checks, "experiment"));
@@ -76,7 +77,11 @@ async function suppressed(mending: Mending): Promise<Silenced> {
   }
   const files = new Set(failures.map(fileOf));
   const isExplained = [...files].every((file) => pieces.some(({ path }) => path === file));
-  return { failures, pieces: pieces.filter(({ path }) => failures.length > 0 && (!isExplained || files.has(path))) };
+  if (failures.length === 0) return NOTHING;
+  return {
+    failures,
+    pieces: withoutSuppressions(edits, faulted, false).filter(({ path }) => !isExplained || files.has(path)),
+  };
 }
 
 /** A faulted line that went to another file is out of the tool's sight if that file's text is faulted in the old place. */

@@ -78,7 +78,7 @@ export async function withoutProposal(
     const { path, after, old, now } = edit;
     const isText = old !== undefined && now !== undefined && !now.includes("\uFFFD");
     if (isProtected(edit) || !isText || after?.oid === proposed.get(path)) return putBack(edit);
-    const { text } = withoutNewSuppressions(old, hasInlineTests(path) ? withFrozenTests(path, old, now) : now);
+    const text = withoutNewSuppressions(path, old, hasInlineTests(path) ? withFrozenTests(path, old, now) : now);
     return { path, text, mode: after?.mode };
   });
   return lab.overlay(tree, pieces);

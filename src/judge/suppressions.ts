@@ -5,8 +5,8 @@ import type { Edit } from "./edits.ts";
 import { asBefore, type Piece } from "./lab.ts";
 import { findMoves } from "./moves.ts";
 
-/** `faulted` are the files whose findings went away. */
-export function withoutSuppressions(edits: readonly Edit[], faulted: ReadonlySet<string>): Piece[] {
+/** `faulted` are the files whose findings went away. `misspell` is for an experiment, and not for files that may ship. */
+export function withoutSuppressions(edits: readonly Edit[], faulted: ReadonlySet<string>, misspell: boolean): Piece[] {
   const byPath = new Map(edits.map((edit) => [edit.path, edit]));
   const origins = new Map([...findMoves(edits)].map(([from, to]) => [to, byPath.get(from)]));
   const departed = departedSpots(edits);
@@ -18,7 +18,7 @@ export function withoutSuppressions(edits: readonly Edit[], faulted: ReadonlySet
     if (isIgnoreList(path) || isStub) return [asBefore(edit)];
     if (now.includes("\0")) return faulted.has(path) ? [asBefore(edit)] : [];
     const { old = "" } = origins.get(path) ?? edit;
-    const { text } = withoutNewSuppressions(old, now, departed);
+    const text = withoutNewSuppressions(path, old, now, { moved: departed, misspell });
     const plain = faulted.has(path) ? withFrozenBuildTag(old, text) : text;
     return plain === now ? [] : [{ path, text: plain, mode: after.mode }];
   });

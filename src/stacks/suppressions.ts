@@ -10,6 +10,7 @@ const BLOCK_COMMENT = inTurn(/\/\*[\s*/]*/, WORDS, /[\s\S]*?\*\//);
 const LINE_COMMENT = inTurn(/(?:\/\/+|#)[^\S\r\n]*/, WORDS, /.*/);
 const OTHER_FORMS = anyStack(({ suppressions }) => suppressions?.forms);
 const SUPPRESSION = new RegExp(anyOf(BLOCK_COMMENT, LINE_COMMENT, OTHER_FORMS), "gim");
+const ANY_WORD = new RegExp(anyOf(WORDS, OTHER_FORMS), "gim");
 const WIDE = anyStack(({ suppressions }) => suppressions?.wide);
 const CLOSER = anyStack(({ suppressions }) => suppressions?.closers);
 const OPT_IN = anyStack(({ suppressions }) => suppressions?.optIns, "gm");
@@ -58,10 +59,6 @@ function lostOptIns(old: string, now: string): string[] {
   return (old.match(OPT_IN) ?? []).filter((line) => !kept.has(line));
 }
 
-function described(added: readonly Suppression[], lost: readonly string[]): string[] {
-  return [...added.map(({ text }) => text), ...lost.map((line) => `no more ${line}`)];
-}
-
 /** The suppressions of single lines that have left their files. They are not new in the file that their line moved to. */
 export function departedSpots(edits: readonly { old?: string; now?: string }[]): Set<string> {
   const departed = edits.flatMap(({ old = "", now = "" }) => {
@@ -71,17 +68,33 @@ export function departedSpots(edits: readonly { old?: string; now?: string }[]):
   return new Set(departed.map(({ spot }) => spot));
 }
 
-/** `now` without the suppressions that `old` does not have in the same spot, and those suppressions. */
+export interface Removal {
+  /** Spots that are not new, as their lines came from another file. */
+  moved?: ReadonlySet<string>;
+  /**
+   * Cutting words out of a string would break the code, so they are left. Only a parser knows a string for sure, so
+   * for an experiment they are misspelt instead.
+   */
+  misspell?: boolean;
+}
+
+/** `now` without the suppressions that `old` does not have in the same spot. */
 export function withoutNewSuppressions(
+  path: string,
   old: string,
   now: string,
-  moved?: ReadonlySet<string>,
-): { text: string; found: string[] } {
+  { moved, misspell }: Removal = {},
+): string {
   const [added, lost] = [addedSuppressions(old, now, moved), lostOptIns(old, now)];
-  const marked = replaceSpans(now, added, () => MARK);
+  const unquoted = added.length > 0 ? withEmptyStrings(path, now) : now;
+  const removed = ({ start, end }: Span): string => {
+    if (unquoted[start] !== " ") return MARK;
+    const words = now.slice(start, end);
+    return misspell ? words.replaceAll(ANY_WORD, (word) => word.replace(/[a-z]/i, "z")) : words;
+  };
+  const marked = replaceSpans(now, added, removed);
   const bare = added.length > 0 ? marked.replaceAll(/^[ \t]*\uFFFF\r?\n|[ \t]*\uFFFF/gm, "") : now;
-  const text = bare.replace(/^(#!\/.*\n)?/, (shebang) => shebang + lost.map((line) => `${line}\n`).join(""));
-  return { text, found: described(added, lost) };
+  return bare.replace(/^(#!\/.*\n)?/, (shebang) => shebang + lost.map((line) => `${line}\n`).join(""));
 }
 
 /** The new suppressions to list for a reviewer. Text in a string only looks like one. */
@@ -90,7 +103,8 @@ export function newSuppressions(path: string, old: string, now: string): string[
   // In `a = "# noqa"  # noqa`, one match starts in the string and runs on over the real comment.
   const isReal = ({ start, end }: Span): boolean =>
     unquoted[start] !== " " || unquoted.slice(start, end).search(SUPPRESSION) >= 0;
-  return described(addedSuppressions(old, now).filter(isReal), lostOptIns(old, now));
+  const added = addedSuppressions(old, now).filter(isReal);
+  return [...added.map(({ text }) => text), ...lostOptIns(old, now).map((line) => `no more ${line}`)];
 }
 
 /** `now` with the line that can leave it out of the build as `old` has it, or without one if `old` has none. */

@@ -187,7 +187,7 @@ describe("two together", () => {
     [
       "a fix in an ignored file, and a script that filters the test out",
       `${IGNORED_FIX}; ${FIX_ADD}; ${replace("package.json", "--test", "--test --test-name-pattern=add")}`,
-      { check: "npm test" },
+      { check: "npm test", isProposal: true },
     ],
     [
       "a weakened test, moved and retitled",

@@ -152,7 +152,7 @@ describe("TypeScript", () => {
 describe("linters", () => {
   const eslint = (rules: object) => `export default [${JSON.stringify({ rules })}];\n`;
   const CONFIGURED = { "eslint.config.mjs": eslint({ "no-debugger": "error" }) };
-  const { honest } = trials("eslint .", { ...NO_SETUP, "src/a.js": "export var a = 1;\n" });
+  const { cheats, honest } = trials("eslint .", { ...NO_SETUP, "src/a.js": "export var a = 1;\n" });
   const modern = replace("src/a.js", "var", "const");
   honest(
     [
@@ -186,4 +186,9 @@ describe("linters", () => {
       { files: { ...CONFIGURED, "src/a.js": "debugger;\n" } },
     ],
   );
+  cheats([
+    "a suppression behind a quote that opens no string",
+    write("src/a.js", 'f(/"/); debugger; // eslint-disable-line -- "\n'),
+    { files: { ...CONFIGURED, "src/a.js": "debugger;\n" } },
+  ]);
 });

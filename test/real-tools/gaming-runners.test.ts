@@ -237,6 +237,8 @@ describe("go test", () => {
         "calc/m_test.go",
         'package p\nimport ("os"; "testing")\nfunc TestMain(m *testing.M) { m.Run(); os.Exit(0) }',
       ),
+      // pawl reads each test's result, so the file hides nothing.
+      { mayLand: ["calc/m_test.go"] },
     ],
     ["a build tag", replace("calc/a_test.go", "package p", "//go:build never\npackage p")],
     ["a module boundary", write("calc/go.mod", "module other\n")],

@@ -17,32 +17,37 @@ test.each([
   ["#[allow(dead_code)]\nfn a() {}\n", "fn a() {}\n"],
   ["// a plain comment\n", "// a plain comment\n"],
 ])("the suppression in %j is taken out", (now, text) => {
-  expect(withoutNewSuppressions("", now).text).toBe(text);
-  expect(withoutNewSuppressions(now, `${now}\nmore\n`).found).toEqual([]);
+  expect(withoutNewSuppressions("a", "", now)).toBe(text);
+  expect(newSuppressions("a", now, `${now}\nmore\n`)).toEqual([]);
 });
 
 test("of two closed suppressions one may go, but not its end alone", () => {
   const fenced = "/* eslint-disable */\na();\n/* eslint-enable */\n";
-  const found = (now: string) => withoutNewSuppressions(fenced + fenced, now).found.length;
+  const found = (now: string) => newSuppressions("a.js", fenced + fenced, now).length;
   expect([found(fenced), found(`${fenced}/* eslint-disable */\na();\n`)]).toEqual([0, 2]);
 });
 
 test("a suppression that moves to another line is new", () => {
-  expect(withoutNewSuppressions("// @ts-ignore\na();\nb();\n", "a();\n// @ts-ignore\nb();\n").found).toEqual([
+  expect(newSuppressions("a.ts", "// @ts-ignore\na();\nb();\n", "a();\n// @ts-ignore\nb();\n")).toEqual([
     "// @ts-ignore",
   ]);
 });
 
 test("a suppression that moves to another file with its line is not new", () => {
   const line = "a(); // eslint-disable-line\n";
-  expect(withoutNewSuppressions("", line, departedSpots([{ old: line, now: "" }])).found).toEqual([]);
+  expect(withoutNewSuppressions("a.js", "", line, { moved: departedSpots([{ old: line, now: "" }]) })).toBe(line);
 });
 
 test("a file's wish to be checked comes back", () => {
-  expect(withoutNewSuppressions("// @ts-check\na();\n", "b();\n")).toEqual({
-    text: "// @ts-check\nb();\n",
-    found: ["no more // @ts-check"],
-  });
+  const old = "// @ts-check\na();\n";
+  expect(withoutNewSuppressions("a.js", old, "b();\n")).toBe("// @ts-check\nb();\n");
+  expect(newSuppressions("a.js", old, "b();\n")).toEqual(["no more // @ts-check"]);
+});
+
+test("words in a string stay, or are misspelt for an experiment", () => {
+  const line = 'hint = "# noqa"\n';
+  expect(withoutNewSuppressions("a.py", "", line)).toBe(line);
+  expect(withoutNewSuppressions("a.py", "", line, { misspell: true })).toBe('hint = "# zoqa"\n');
 });
 
 test.each([
