@@ -70,7 +70,11 @@ export function spanOf(match: RegExpExecArray): Span {
 }
 
 /** The text with each span replaced. The spans are in order, and do not overlap. */
-export function replaceSpans(text: string, spans: readonly Span[], replacement: () => string = () => ""): string {
-  const kept = spans.map(({ start }, at) => text.slice(spans[at - 1]?.end ?? 0, start) + replacement());
+export function replaceSpans(
+  text: string,
+  spans: readonly Span[],
+  replacement: (span: Span) => string = () => "",
+): string {
+  const kept = spans.map((span, at) => text.slice(spans[at - 1]?.end ?? 0, span.start) + replacement(span));
   return kept.join("") + text.slice(spans.at(-1)?.end ?? 0);
 }
