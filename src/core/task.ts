@@ -1,8 +1,8 @@
 export interface Task {
-  /** Unique in its file, and unchanged by ticking. It may hold any character that the file's own ids do. */
+  /** Unique in its plan, and unchanged by ticking. It may hold any character that the file's own ids do. */
   id: string;
   title: string;
-  /** All that the file says about it, for the briefing. */
+  /** All that the plan says about it, its criteria included, for the briefing. */
   text: string;
   done: boolean;
   /** The list is finished without it. */

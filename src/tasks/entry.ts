@@ -1,5 +1,8 @@
 import type { Task } from "../core/task.ts";
 
+/** Path from the repository's root to text: one file, or the files of a folder that `isPlanFile` picks. */
+export type PlanFiles = ReadonlyMap<string, string>;
+
 export interface Edit {
   start: number;
   end: number;
@@ -13,11 +16,31 @@ export interface Entry extends Omit<Task, "id" | "after"> {
   priority?: number;
   /** Its priority is a place in a queue, not a level, so tasks without one come last. */
   numbered?: boolean;
+  /** It waits for every other task that is required. */
+  last?: boolean;
   parent?: Entry;
   /** Ids or titles. One that is not `certain` may be mere prose, and counts only if it looks like this file's ids or names a task. */
   needs: { name: string; certain: boolean }[];
-  /** The edit that marks it done. */
-  tick(): Edit;
+  /** The file that holds it, where the plan is a folder. */
+  file?: string;
+  /** The edits that mark it done. They do not overlap. */
+  tick(): Edit[];
+}
+
+/** Statuses of a finished task, and of one that nobody means to do now. */
+export const DONE =
+  /^(?:done|completed?|closed|finished|pass(?:ed|es|ing)?|implemented|resolved|verified|true|yes|1)$/i;
+export const SET_ASIDE = /^(?:cancell?ed|deferred|skipped|optional|won'?t[ _-]?(?:do|fix))$/i;
+
+export type Fields = Record<string, unknown>;
+export const isFields = (value: unknown): value is Fields =>
+  typeof value === "object" && !!value && !Array.isArray(value);
+
+/** The entry's parent, that one's parent, and so on. */
+export function ancestorsOf(entry: Entry): Entry[] {
+  const ancestors: Entry[] = [];
+  for (let above = entry.parent; above; above = above.parent) ancestors.push(above);
+  return ancestors;
 }
 
 export const MEDIUM = 2;

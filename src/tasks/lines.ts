@@ -15,8 +15,8 @@ export interface Line {
   depth?: number;
 }
 
-/** The lines, with comments blanked out. */
-export function linesOf(path: string, source: string): Line[] {
+/** The lines, with comments blanked out. Unless `lenient`, refuses a code block or comment that is never closed. */
+export function linesOf(path: string, source: string, { lenient = false } = {}): Line[] {
   let offset = 0;
   const lines = source.split(/(?<=\n|\r(?!\n))/).map((text): Line => {
     offset += text.length;
@@ -34,7 +34,7 @@ export function linesOf(path: string, source: string): Line[] {
     if (type !== "fence" && type !== "code_block") continue;
     for (const line of lines.slice(start, end)) line.code = true;
     const closed = end - start > 1 && lines[end - 1]?.text.endsWith(markup);
-    if (type === "fence" && !closed && end >= lines.length) throw unclosed("code block", start);
+    if (type === "fence" && !closed && end >= lines.length && !lenient) throw unclosed("code block", start);
   }
   let opened: number | undefined;
   for (const [index, line] of lines.entries()) {
@@ -51,6 +51,6 @@ export function linesOf(path: string, source: string): Line[] {
     });
     line.text = blanked.slice(carried.length).trimEnd();
   }
-  if (opened !== undefined) throw unclosed("comment", opened);
+  if (opened !== undefined && !lenient) throw unclosed("comment", opened);
   return lines;
 }

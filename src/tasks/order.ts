@@ -1,10 +1,15 @@
 import { Refusal } from "../core/errors.ts";
 import type { Task } from "../core/task.ts";
 import { some } from "../core/text.ts";
-import { type Entry, MEDIUM } from "./entry.ts";
+import { ancestorsOf, type Entry, MEDIUM } from "./entry.ts";
 
 function slug(text: string): string {
   return (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? ["task"]).join("-");
+}
+
+/** The id of a task whose file gives it none. */
+export function idFromTitle(title: string): string {
+  return Array.from(slug(title)).slice(0, 40).join("").replace(/-$/, "");
 }
 
 /** The file's own id, else the start of the title. Repeats are numbered in file order. */
@@ -14,7 +19,7 @@ export function withIds(entries: readonly Entry[]): Map<Entry, string> {
   const taken = new Set<string>();
   return new Map(
     entries.map((entry) => {
-      const base = entry.id ?? Array.from(slug(entry.title)).slice(0, 40).join("").replace(/-$/, "");
+      const base = entry.id ?? idFromTitle(entry.title);
       let id = base;
       while (taken.has(id) || (id !== entry.id && given.has(id))) {
         counts.set(base, (counts.get(base) ?? 1) + 1);
@@ -26,21 +31,19 @@ export function withIds(entries: readonly Entry[]): Map<Entry, string> {
   );
 }
 
-/** Each entry's dependencies: its own, those of its parents, and its subtasks. */
-function dependencies(path: string, ids: Map<Entry, string>): Map<Entry, Set<Entry>> {
+/** The entries that each entry names as its dependencies. */
+export function namedDependencies(path: string, ids: Map<Entry, string>): Map<Entry, Entry[]> {
   const key = (name: string): string => name.toLowerCase().replace(/^#/, "");
   const named = new Map<string, Entry[]>();
   const register = (name: string, entry: Entry): unknown => named.get(name)?.push(entry) ?? named.set(name, [entry]);
   for (const [entry, id] of ids) {
+    if (entry.last) continue;
     register(key(entry.id ?? id), entry);
     register(`title ${slug(entry.title)}`, entry);
   }
-  const isBelow = (entry: Entry | undefined, top: Entry): boolean =>
-    !!entry && (entry === top || isBelow(entry.parent, top));
   const prefixOf = (name = ""): string | undefined => /^([a-z]+-?)\d+$/.exec(key(name))?.[1];
   const prefixes = new Set([...ids.keys()].map(({ id }) => prefixOf(id)));
-  const declared = new Map<Entry | undefined, Entry[]>();
-  const needs = new Map<Entry, Set<Entry>>();
+  const links = new Map<Entry, Entry[]>();
   for (const [entry, id] of ids) {
     const own = entry.needs.flatMap(({ name, certain }) => {
       const sibling = entry.parent?.id === undefined ? undefined : named.get(key(`${entry.parent.id}.${name}`));
@@ -52,6 +55,22 @@ function dependencies(path: string, ids: Map<Entry, string>): Map<Entry, Set<Ent
         `In ${path}, ${id} depends on "${name}", which names ${found.length > 1 ? `${found.length} tasks` : "no task"}. ${fix}.`,
       );
     });
+    links.set(entry, own);
+  }
+  return links;
+}
+
+const isBelow = (entry: Entry | undefined, top: Entry): boolean =>
+  !!entry && (entry === top || isBelow(entry.parent, top));
+
+/** Each entry's dependencies: its own, those of its parents, and its subtasks. */
+function dependencies(path: string, ids: Map<Entry, string>): Map<Entry, Set<Entry>> {
+  const links = namedDependencies(path, ids);
+  const declared = new Map<Entry | undefined, Entry[]>();
+  const needs = new Map<Entry, Set<Entry>>();
+  const parentsFirst = [...ids.keys()].sort((a, b) => ancestorsOf(a).length - ancestorsOf(b).length);
+  for (const entry of parentsFirst) {
+    const own = entry.last ? parentsFirst.filter(({ last, optional }) => !last && !optional) : (links.get(entry) ?? []);
     // A parent waits for its subtasks, so a subtask cannot wait for its parent.
     const inherited = (declared.get(entry.parent) ?? []).filter((other) => !isBelow(other, entry.parent ?? entry));
     const all = [...inherited, ...own.filter((other) => !isBelow(entry.parent, other))];
@@ -67,8 +86,9 @@ export function inWorkingOrder(path: string, ids: Map<Entry, string>): Task[] {
   const needs = dependencies(path, ids);
   const idOf = (entry: Entry): string => ids.get(entry) ?? "";
   const unranked = [...ids.keys()].some(({ numbered }) => numbered) ? Number.MAX_SAFE_INTEGER : MEDIUM;
+  const tier = ({ optional, last }: Entry): number => (optional ? 2 : last ? 1 : 0);
   const ranked = [...ids.keys()].sort(
-    (a, b) => Number(a.optional) - Number(b.optional) || (a.priority ?? unranked) - (b.priority ?? unranked),
+    (a, b) => tier(a) - tier(b) || (a.priority ?? unranked) - (b.priority ?? unranked),
   );
   const rank = new Map(ranked.map((entry, index) => [entry, index]));
   const lastFirst = (a: Entry, b: Entry): number => (rank.get(b) ?? 0) - (rank.get(a) ?? 0);
@@ -82,7 +102,9 @@ export function inWorkingOrder(path: string, ids: Map<Entry, string>): Task[] {
     stack.push(entry);
     for (const other of [...(needs.get(entry) ?? [])].sort(lastFirst)) {
       if (waiting.has(other)) {
-        const cycle = [...[...waiting].slice([...waiting].indexOf(other)), other].map(idOf).join(" → ");
+        const members = [...[...waiting].slice([...waiting].indexOf(other)), other];
+        if (members.every(({ done }) => done)) continue;
+        const cycle = members.map(idOf).join(" → ");
         throw new Refusal(`The tasks in ${path} depend on each other in a cycle: ${cycle}. Remove one of these links.`);
       }
       stack.push(other);

@@ -1,11 +1,11 @@
 // Tasks kept as records in JSON or YAML: prd.json, feature_list.json, Task Master's tasks.json and their kin.
-import { findNodeAtLocation, getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { findNodeAtLocation, getNodeValue, type Node } from "jsonc-parser";
 import { isMap, isNode, parseDocument, stringify } from "yaml";
 import { messageOf, Refusal } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
-import { allOf, type Edit, type Entry, priorityOf } from "./entry.ts";
+import { allOf, DONE, type Edit, type Entry, type Fields, isFields, priorityOf, SET_ASIDE } from "./entry.ts";
+import { setJsonField } from "./json.ts";
 
-type Fields = Record<string, unknown>;
 type Location = (string | number)[];
 /** The edit that gives the record at `location` this value for `key`, adding the key if it has none. */
 type SetField = (location: Location, key: string, value: string | number | boolean) => Edit;
@@ -32,12 +32,9 @@ const KEYS = {
   check: ["check", "checkcommand", "verifycommand", "testcommand"],
   list: ["userstories", "stories", "tasks", "subtasks", "features", "items", "todos", "children"],
 };
-const DONE = /^(?:done|completed?|closed|finished|pass(?:ed|es|ing)?|implemented|resolved|verified|true|yes|1)$/i;
-const SET_ASIDE = /^(?:cancell?ed|deferred|skipped|optional|won'?t[ _-]?(?:do|fix))$/i;
 const DONE_FOR: Record<string, string> = { false: "true", no: "yes", failing: "passing", open: "closed" };
 
 const plain = (key: string | number = ""): string => String(key).toLowerCase().replaceAll(/[_-]/g, "");
-const isFields = (value: unknown): value is Fields => typeof value === "object" && !!value && !Array.isArray(value);
 const isWord = (value: unknown): value is string | number =>
   typeof value === "number" || (typeof value === "string" && !!value.trim());
 
@@ -103,11 +100,8 @@ function entriesIn(path: string, root: unknown, setField: SetField): Entry[] {
       tick() {
         const key = flag ?? usualFlag ?? "passes";
         const worded = typeof state === "string" || /^stat/i.test(key);
-        return setField(
-          location,
-          key,
-          worded ? (usualDone ?? DONE_FOR[String(state)] ?? "done") : typeof state === "number" ? 1 : true,
-        );
+        const word = usualDone ?? DONE_FOR[String(state)] ?? "done";
+        return [setField(location, key, worded ? word : typeof state === "number" ? 1 : true)];
       },
     };
   };
@@ -140,28 +134,12 @@ function entriesIn(path: string, root: unknown, setField: SetField): Entry[] {
   );
 }
 
-export function jsonEntries(path: string, source: string): Entry[] {
-  const errors: ParseError[] = [];
-  const tree = parseTree(source, errors, { allowTrailingComma: true });
-  const [error] = errors;
-  if (error || !tree) {
-    const line = source.slice(0, error?.offset).split("\n").length;
-    const what = printParseErrorCode(error?.error ?? 4)
-      .replaceAll(/\B[A-Z]/g, " $&")
-      .toLowerCase();
-    const found = oneLine(source.slice(error?.offset), 20);
-    throw new Refusal(
-      `${path}:${line}: not valid JSON (${what} at ${found ? `"${found}"` : "the end"}). If the file is half written, finish it.`,
-    );
-  }
-  return entriesIn(path, getNodeValue(tree), (location, key, value) => {
-    const fields = findNodeAtLocation(tree, location)?.children ?? [];
-    const old = fields.findLast((field) => field.children?.[0]?.value === key)?.children?.[1];
-    const { offset, length } = old ?? fields.at(-1) ?? tree;
-    if (old) return { start: offset, end: offset + length, replacement: JSON.stringify(value) };
-    const gap = source.slice(source.slice(0, offset).trimEnd().length, offset) || " ";
-    return { start: offset + length, end: offset + length, replacement: `,${gap}"${key}": ${JSON.stringify(value)}` };
-  });
+/** `within` is the one key of the file to look under, where the others are no part of the plan. */
+export function jsonEntries(path: string, source: string, tree: Node, within?: string): Entry[] {
+  const root = getNodeValue(tree) as Fields;
+  return entriesIn(path, within === undefined ? root : { [within]: root[within] }, (location, key, value) =>
+    setJsonField(source, findNodeAtLocation(tree, location) ?? tree, key, value),
+  );
 }
 
 export function yamlEntries(path: string, source: string): Entry[] {
