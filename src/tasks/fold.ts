@@ -20,7 +20,19 @@ type Role = "work" | "criterion" | "verifies" | "writes tests";
 type Owner = Box | Section | "plan";
 
 const isBox = (owner: Owner | undefined): owner is Box => typeof owner === "object" && "entry" in owner;
-const criteriaSectionOf = (box: Box): Section | undefined => box.sections.find(({ title }) => isCriteriaTitle(title));
+
+/** The headings that say what a box is. "### Task 1" starts afresh, even right below "## Success criteria". */
+function headingsOf({ sections }: Box): Section[] {
+  return sections.slice(
+    Math.max(
+      0,
+      sections.findLastIndex(({ title }) => isNumbered(title)),
+    ),
+  );
+}
+
+const criteriaSectionOf = (box: Box): Section | undefined =>
+  headingsOf(box).find(({ title }) => isCriteriaTitle(title));
 
 /** The heading that a box is listed under. A line in bold such as "**Files:**" does not end a task's heading. */
 function homeOf({ sections }: Box): Section | undefined {
@@ -30,7 +42,9 @@ function homeOf({ sections }: Box): Section | undefined {
 function roleOf(box: Box): Role {
   const { title } = box.entry;
   // A subtask of a box that stayed a task under "Verification" is judged by its own words.
-  const headings = box.sections.filter((section) => !box.parent?.sections.includes(section)).map((it) => it.title);
+  const headings = headingsOf(box)
+    .filter((section) => !box.parent?.sections.includes(section))
+    .map((it) => it.title);
   if ([...headings, box.label ?? ""].some((heading) => isCriterionUnder(heading, title))) return "criterion";
   if (box.parent && isCriteriaTitle(title)) return "criterion";
   if (verifies(title, !!box.parent || isTaskHeading(homeOf(box)?.title ?? ""))) return "verifies";

@@ -102,6 +102,7 @@ test.for([
     "## Success criteria\n- [ ] a\n## Low priority\n- [ ] b\n## Definition of done\n- [ ] c",
     "b=2 success-criteria=1,3",
   ],
+  ["tasks below a list of criteria", "## Success criteria\n- fast\n### Task 1\n- [ ] a\n- [ ] b", "a=1 b=2"],
   ["a feature called verification", "## Login\n- [ ] a\n## Verification\n- [ ] Add a page", "a=1 add-a-page=2"],
   [
     "a criterion with a check",
