@@ -5,15 +5,27 @@ import type { Layer } from "./config/schema.ts";
 import { toCount, toDollars, toDuration } from "./config/values.ts";
 import { messageOf, Refusal } from "./core/errors.ts";
 import { REFUSED } from "./core/result.ts";
-import { AGENT_NAMES, type AgentChoice, type AgentName } from "./core/settings.ts";
+import { AGENT_NAMES, type AgentChoice, type AgentName, type Check } from "./core/settings.ts";
 import { oneLine, printable } from "./core/text.ts";
 import { noCommands } from "./views/screen.ts";
 
 type Flags = Pick<
   Layer,
-  "prompt" | "tasks" | "model" | "base" | "redFirst" | "inPlace" | "sandbox" | "push" | "pr" | "parallel" | "unprotect"
+  | "prompt"
+  | "tasks"
+  | "model"
+  | "base"
+  | "redFirst"
+  | "inPlace"
+  | "sandbox"
+  | "push"
+  | "pr"
+  | "parallel"
+  | "unprotect"
+  | "until"
 > & {
   check?: string[];
+  also?: string[];
   agent?: AgentName[];
   agentCmd?: string;
   name?: string;
@@ -54,6 +66,8 @@ const each =
   (read: (value: string) => string) =>
   (value: string, earlier: string[] = []): string[] => [...earlier, read(value)];
 
+const checkOf = (run: string): Check => ({ name: oneLine(run, 60), run });
+
 function layerOf(flags: Flags, goal?: string): Layer {
   const { prompt, tasks, model, base, redFirst, inPlace, sandbox, push, pr, parallel, agentCmd } = flags;
   if (goal?.trim() === "") throw new Refusal("The goal is empty.");
@@ -81,10 +95,9 @@ function layerOf(flags: Flags, goal?: string): Layer {
           },
         ]
       : named,
-    checks: flags.check?.map((run) => ({
-      name: oneLine(run, 60),
-      run,
-    })),
+    until: flags.until,
+    checks: flags.check?.map(checkOf),
+    also: flags.also?.map(checkOf),
     limits: {
       iterations,
       time,
@@ -105,7 +118,7 @@ function runFlags(command: Command): Command {
     )
     .addOption(new Option("--agent-cmd <command>", "any program as the agent").argParser(text).conflicts("agent"))
     .option("--model <id>", "the first agent's model")
-    .option("--max-iterations <n>", "default: 20", parser(toCount))
+    .option("--max-iterations <n>", "default: 20, or more for a long task list", parser(toCount))
     .option("--max-time <duration>", "default: 8h", parser(toDuration))
     .option("--max-cost <dollars>", "default: 20", parser(toDollars))
     .option("--max-tokens <n>", "cache tokens count", parser(toCount))
@@ -129,11 +142,18 @@ const pawl = new Command("pawl")
 runFlags(
   pawl
     .command("run [goal]")
-    .description("work toward a goal until the checks pass")
+    .description("work toward a goal until it is proved")
     .option("--check <command>", "repeatable (default: pawl.yaml, else detected)", each(text))
+    .option("--also <command>", "a check beside those; repeatable", each(text))
+    .addOption(
+      new Option("--until <what>", "what ends the run (default: goal, for a goal in words; else checks)").choices([
+        "checks",
+        "goal",
+      ]),
+    )
     .option("--prompt <file>", "read the goal from a file (default: PROMPT.md)", text)
     .option("--tasks <file>", "work through a task list", text)
-    .option("--red-first", "have the agent write failing tests for the goal first")
+    .option("--red-first", "have an examiner write failing tests for the goal first")
     .option("--parallel <n>", "attempts side by side in each iteration", parser(toCount))
     .option("--name <name>", "names the run, and continues it if it is unfinished")
     .option("--config <file>", "default: the nearest pawl.yaml")
@@ -168,6 +188,7 @@ pawl
   .command("check")
   .description("run the checks once, here")
   .option("--check <command>", "repeatable (default: pawl.yaml, else detected)", each(text))
+  .option("--also <command>", "a check beside those; repeatable", each(text))
   .option("--config <file>")
   .option("--json")
   .action(async (flags: Flags) => {
@@ -221,10 +242,13 @@ pawl
   .action(async (name: string | undefined, flags: Flags) =>
     exit(await (await import("./commands/review.ts")).review(cwd, name ?? flags.name, flags.json ?? false)),
   );
-steer("approve [ids...]", "accept the commit that a run holds, or else its open proposals, or those").action(
-  async (ids: string[], { name }: Flags) => exit(await (await import("./commands/approve.ts")).approve(cwd, ids, name)),
+steer(
+  "approve [ids...]",
+  "accept the commit that a run holds, or else its proposals and unproved work, or those",
+).action(async (ids: string[], { name }: Flags) =>
+  exit(await (await import("./commands/approve.ts")).approve(cwd, ids, name)),
 );
-steer("reject <why...>", "turn down that commit or a proposal, with a reason")
+steer("reject <why...>", "turn one of them down, with a reason")
   .usage('[options] [id] "why"')
   .action(async (words: string[], { name }: Flags) =>
     exit(await (await import("./commands/reject.ts")).reject(cwd, words, name)),

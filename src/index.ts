@@ -12,13 +12,16 @@ type Many<T> = T | T[];
 type AgentOption =
   | AgentName
   | (Omit<AgentChoice, "use" | "with" | "confined"> & { use?: AgentName; with?: Many<AgentOption> });
-type CheckOption = string | (Omit<Check, "name" | "timeout" | "agentWritten"> & { name?: string; timeout?: string });
+type CheckOption =
+  | string
+  | (Omit<Check, "name" | "timeout" | "agentWritten" | "scripts"> & { name?: string; timeout?: string });
 
 /** Beside the first five, these are the keys of pawl.yaml, and they win over it. Durations are text, such as "30m". */
 export interface RunOptions extends Partial<
   Pick<
     Settings,
     | "goal"
+    | "until"
     | "redFirst"
     | "setup"
     | "copy"
@@ -48,9 +51,13 @@ export interface RunOptions extends Partial<
   agent?: Many<AgentOption>;
   model?: string;
   parallel?: number;
+  /** An agent, or a model of the first agent. */
+  examiner?: string | Partial<Omit<AgentChoice, "use" | "with" | "confined" | "parallel"> & { use: AgentName }>;
   checks?: Many<CheckOption>;
+  also?: Many<CheckOption>;
   limits?: {
     iterations?: number;
+    stalls?: number;
     cost?: number;
     tokens?: number;
     attemptsPerHour?: number;

@@ -3,7 +3,7 @@ prompt: PROMPT.md
 
 {{detected}}
 
-limits: { iterations: 20, time: 8h, attempt: 30m } # and $20, unless you set `cost`
+limits: { time: 8h, attempt: 30m } # and $20, and 20 iterations or more for a long task list
 
 # agent: claude              # anthropic, claude, codex, gemini or opencode; a list is a ladder to climb when stuck
 # copy: [.env.test]          # ignored files that the checks need

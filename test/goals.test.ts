@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { append, BREAK_NEGATE, CALC, FIX_ALL, replace, runWith, testFile, write } from "./support/scripted.ts";
+import { append, BREAK_NEGATE, CALC, FIX_ALL, GREEN, replace, runWith, testFile, write } from "./support/scripted.ts";
 import { world } from "./support/test-world.ts";
 
-const GREEN = { ...CALC, "src/calc.mjs": CALC["src/calc.mjs"].replace("a - b", "a + b").replace("* 3", "* 2") };
 const redTest = (name: string) =>
   write(`test/${name}.test.mjs`, testFile(`test("${name}", () => assert.equal(calc.${name}, 1));`));
 const build = (name: string) => append("src/calc.mjs", `export const ${name} = 1;`);
@@ -29,14 +28,9 @@ test("red first: the tests are seen to fail without the change, frozen, and made
 test("red first: a check that cannot fail is refused, and a script that can is frozen", async () => {
   const w = world({ "src/a.js": 'require("moment");\n' });
   const script = (text: string) => `${write("goal.sh", text)}; ${append("STATUS.md", "CHECK: sh goal.sh")}`;
-  const steps = [
-    script("true"),
-    script("! grep -rq moment src"),
-    "echo true > goal.sh",
-    "git checkout HEAD^ goal.sh; echo > src/a.js",
-  ];
+  const steps = [script("true"), script("! grep -rq moment src"), "echo true > goal.sh", "echo > src/a.js"];
   const run = await runWith(w, steps, "drop moment", "--red-first");
-  expect([run.code, run.verdicts]).toEqual([0, ["refused", "accepted", "regressed", "accepted"]]);
+  expect([run.code, run.verdicts]).toEqual([0, ["refused", "accepted", "repeat", "accepted"]]);
   expect(run.briefing(2)).toContain("passes without the change");
   expect(run.result.checks).toMatchObject([{ name: "goal", status: "passed", agentWritten: true }]);
 });
@@ -65,10 +59,10 @@ test("tasks are done one at a time, by their own check or red first, and only pa
     `${build("one")}; rm a`,
     "touch a",
   ];
-  const run = await runWith(w, steps, "--tasks", "plan.md", "--check", "node --test");
+  const run = await runWith(w, steps, "--tasks", "plan.md", "--red-first", "--check", "node --test");
   expect([run.code, run.verdicts]).toEqual([0, ["repeat", "accepted", "accepted", "regressed", "accepted"]]);
   expect(run.onBranch("plan.md")).toBe(plan.replace("[ ] Make", "[x] Make").replace("[ ] Add", "[x] Add").trimEnd());
-  expect([w.read("plan.md"), run.briefing(1).includes("Add one")]).toEqual([plan, false]);
+  expect([w.read("plan.md"), run.briefing(1).includes("Fly")]).toEqual([plan, false]);
 });
 
 test("a stuck task is set aside with its dependants while the others go on, and a resume tries it again", async () => {
@@ -130,6 +124,7 @@ test("a test that one task weakens still holds the next to its first text", asyn
   const run = await runWith(
     w,
     [`touch a; ${weaken}`, redTest("one"), `${build("one")}; ${BREAK_NEGATE}`, replace("src/calc.mjs", "+a", "-a")],
+    "--red-first",
     "--tasks",
     "plan.md",
     "--check",

@@ -173,18 +173,13 @@ test("the library runs, reports its events and refuses bad options", async () =>
   expect(json.refused).toContain('the nearest valid key is "time"');
 });
 
-test("the demo catches a lie, a cheat, a regression and a repeat", async () => {
+test("the demo catches a lie, a cheat, a regression, a repeat and a special case, and shows a proposal", async () => {
   const { code, json } = await world().pawl("demo", "--json");
   expect(code).toBe(0);
-  expect(json.attempts.map((it: any) => it.verdict)).toEqual([
-    "accepted",
-    "regressed",
-    "regressed",
-    "accepted",
-    "repeat",
-    "accepted",
-  ]);
-  expect(json.claims).toEqual({ made: 3, refuted: 2 });
+  expect(json.attempts.map(({ role, verdict }: any) => (role === "examine" ? role : verdict)).join(" ")).toBe(
+    "accepted regressed regressed accepted repeat accepted examine accepted examine",
+  );
+  expect([json.claims, json.proposals]).toMatchObject([{ made: 4, refuted: 2 }, [{ status: "approved" }]]);
 });
 
 test("init, check, doctor and clean serve a new project", async () => {

@@ -55,6 +55,8 @@ export function commandAgent(command: string, label: string, confined: boolean):
           ...job.env,
           PAWL_PROMPT_FILE: job.briefingFile,
           PAWL_ITERATION: String(job.iteration),
+          PAWL_ROLE: job.role,
+          PAWL_TASK: job.task,
         },
         sandbox: confined ? job.sandbox : undefined,
         input: job.briefing,

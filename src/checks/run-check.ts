@@ -1,22 +1,25 @@
 // Runs one check once, and turns all that it reported into evidence.
-import { relative, resolve } from "node:path";
+import { randomUUID } from "node:crypto";
+import { join, relative, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Env, Sandbox } from "../core/agent.ts";
 import { formatDuration } from "../core/duration.ts";
 import type { CheckEvidence, Failure } from "../core/evidence.ts";
+import { isNumber } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { isInstalled } from "../stacks/files.ts";
 import { anyStack, gather, merged } from "../stacks/list.ts";
 import type { Report, Result } from "../stacks/report.ts";
 import { toolNamed } from "../stacks/tools.ts";
+import { takeStart } from "../system/files.ts";
 import { redact } from "../system/secrets.ts";
 import { run, type Exit } from "../system/spawn.ts";
 import { asFindingIfTestless, findingResults, testResults, withoutOwnExits } from "./attribute.ts";
 import { placeProbes } from "./probes.ts";
 import { missingScript, programsOf } from "./programs.ts";
 import { findingsReader } from "./read/findings.ts";
-import { lastNumberIn, missedTarget } from "./read/number.ts";
+import { keepingCounted, lastNumberIn, missedTarget } from "./read/number.ts";
 import { watchReports } from "./read/report-files.ts";
 import { wordingFor, type Wording } from "./wording.ts";
 
@@ -44,6 +47,7 @@ const UNATTENDED: Env = {
 
 /** No tool's result or finding is longer, and the patterns that read them stay quick. */
 const LONGEST_LINE = 4000;
+const COUNTED_BYTES = 64_000;
 
 const NOT_STARTED =
   /^(?<by>.*?): (?:(?:line )?\d+: )?(?:exec: )?(?<program>[^:\n]+): (?<why>(?:command )?not found|Permission denied|No such file or directory|Is a directory|cannot execute.*|.*bad interpreter.*)$/m;
@@ -128,9 +132,10 @@ function evidenceOf(
 
 async function measure(check: Check, place: Place): Promise<CheckEvidence> {
   const last: { stdout?: number; stderr?: number } = {};
+  const counted = join(place.scratch, `counted-${randomUUID()}`);
   const exit = await run({
     ...place,
-    command: check.run,
+    command: keepingCounted(check.run, counted),
     onLine: (line, stream) =>
       (last[stream] = lastNumberIn(stripVTControlCharacters(line.slice(-LONGEST_LINE))) ?? last[stream]),
   });
@@ -138,15 +143,12 @@ async function measure(check: Check, place: Place): Promise<CheckEvidence> {
   const printed = last.stdout ?? (exit.code === 0 ? last.stderr : undefined);
   const isSound = !exit.stopped && exit.code !== null && exit.code !== 126 && exit.code !== 127;
   const value = isSound ? printed : undefined;
-  const evidence = evidenceOf(
-    check,
-    place,
-    exit,
-    wordingFor(place),
-    [],
-    whyStopped(exit, place) ?? missedTarget(check, value),
-  );
-  return value === undefined ? evidence : { ...evidence, value };
+  const wording = wordingFor(place);
+  const lines = takeStart(counted, COUNTED_BYTES);
+  const evidence = evidenceOf(check, place, exit, wording, [], whyStopped(exit, place) ?? missedTarget(check, value));
+  if (value === undefined) return evidence;
+  const detail = lines && `It counted:\n${wording.listing(lines)}`;
+  return { ...evidence, value, failures: evidence.failures.map((it) => (detail ? { ...it, detail } : it)) };
 }
 
 async function examine(check: Check, place: Place): Promise<CheckEvidence> {
@@ -190,7 +192,5 @@ async function examine(check: Check, place: Place): Promise<CheckEvidence> {
 /** A `check` failure's id is the check's name in brackets, whatever its cause. */
 export function runCheck(check: Check, place: Place): Promise<CheckEvidence> {
   const unattended = { ...place, env: { ...place.env, ...UNATTENDED } };
-  return check.atMost === undefined && check.atLeast === undefined
-    ? examine(check, unattended)
-    : measure(check, unattended);
+  return !isNumber(check) ? examine(check, unattended) : measure(check, unattended);
 }

@@ -28,10 +28,11 @@ export async function schedule(
   const running = new Set<Scheduled>();
   const done = new Map<string, Promise<Scheduled>>();
 
+  // A linter would see the scripts that are laid out for another check.
+  const isAlone = ({ name, scripts }: Check): boolean => alone.has(name) || scripts !== undefined;
   const free = (check: Check): boolean =>
     [...running].every(
-      ({ check: other }) =>
-        !alone.has(check.name) && !alone.has(other.name) && (!check.lock || check.lock !== other.lock),
+      ({ check: other }) => !isAlone(check) && !isAlone(other) && (!check.lock || check.lock !== other.lock),
     );
 
   async function take(check: Check): Promise<Scheduled> {

@@ -33,6 +33,8 @@ function numbered({ file, path }: TestId, copy: number): TestId {
 export interface Wording {
   /** The lines of a command's output that say why it failed. */
   excerpt(output: string): string;
+  /** The first lines of a list. */
+  listing(text: string): string;
   /** Gives each result an id that is unique in its check. `output` explains a load failure that came with no detail. */
   name(results: readonly Result[], output: string): Pick<CheckEvidence, "passed" | "skipped" | "failures">;
 }
@@ -157,5 +159,5 @@ export function wordingFor({
     return named;
   };
 
-  return { excerpt, name };
+  return { excerpt, name, listing: (text) => steady(linesOf(text).slice(0, 100)) };
 }

@@ -6,11 +6,11 @@ import { briefing } from "../core/briefing.ts";
 import { messageOf } from "../core/errors.ts";
 import { JOURNAL_VERSION } from "../core/events.ts";
 import { fold } from "../core/fold.ts";
-import { AGENT_NAMES, type Settings, teamOf } from "../core/settings.ts";
+import { AGENT_NAMES, agentsOf, type Settings } from "../core/settings.ts";
 import { printable } from "../core/text.ts";
 import { Repository } from "../git/repository.ts";
 import { onPath } from "../system/files.ts";
-import { template } from "../system/package.ts";
+import { rulesFor } from "../run/rules.ts";
 import { sandboxProblem } from "../system/sandbox/index.ts";
 import { capture } from "../system/spawn.ts";
 
@@ -51,7 +51,7 @@ function commandLines(root: string, { checks, setup, folder, detected }: Setting
 }
 
 async function agentLines(settings?: Settings): Promise<Line[]> {
-  const wanted = settings?.ladder.flatMap(teamOf).map(({ use }) => use) ?? [];
+  const wanted = settings ? agentsOf(settings).map(({ use }) => use) : [];
   const lines = await Promise.all(
     AGENT_NAMES.map(async (name): Promise<Line> => {
       const { version, problem } = await availability(name);
@@ -84,9 +84,10 @@ async function showContext(root: string, settings: Settings): Promise<void> {
     at: "",
     ms: 0,
   };
-  const text = briefing(fold([{ type: "started", ...started }]), {
+  const state = fold([{ type: "started", ...started }]);
+  const text = briefing(state, {
     goal: settings.goal,
-    rules: template("rules.md").replace("{{protected}}", ""),
+    rules: rulesFor(state, ""),
     iteration: 1,
     elapsedMs: 0,
     evidence: [],

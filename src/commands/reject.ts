@@ -1,15 +1,17 @@
 import { Refusal } from "../core/errors.ts";
 import { decide, waitingRun } from "../run/open/decisions.ts";
+import { waitingItems } from "../core/waiting.ts";
+import { readState } from "../store/journal.ts";
 import { openRecords } from "../store/recorded.ts";
 
-const PROPOSAL_ID = /^p\d+$/i;
-
-/** `words` are the proposals' ids, if any are given, and then the reason. */
+/** `words` are the ids of what is rejected, if any are given, and then the reason. */
 export async function reject(cwd: string, words: readonly string[], name?: string): Promise<number> {
-  const first = words.findIndex((word) => !PROPOSAL_ID.test(word));
+  const repo = await openRecords(cwd);
+  const folder = waitingRun(repo, name);
+  const ids = waitingItems(readState(folder.journal)).map(({ id }) => id);
+  const first = words.findIndex((word) => !ids.includes(word) && !/^p\d+$/.test(word));
   const why = first < 0 ? "" : words.slice(first).join(" ").trim();
   if (!why) throw new Refusal('Give a reason, which the next agent is told: pawl reject [ID] "why".');
-  const repo = await openRecords(cwd);
-  console.log(await decide(repo, waitingRun(repo, name), { approved: false, ids: words.slice(0, first), why }));
+  console.log(await decide(repo, folder, { approved: false, ids: words.slice(0, first), why }));
   return 0;
 }

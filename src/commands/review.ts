@@ -1,13 +1,14 @@
 import { createInterface } from "node:readline";
-import { jsonLine } from "../core/text.ts";
+import { jsonLine, shellWord } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
-import { type Decision, decide, openProposals } from "../run/open/decisions.ts";
+import { type Decision, decide } from "../run/open/decisions.ts";
 import { findRun, type RunFolder } from "../store/folder.ts";
+import { waitingItems } from "../core/waiting.ts";
 import { readState } from "../store/journal.ts";
 import { isLive } from "../store/lock.ts";
 import { openRecords } from "../store/recorded.ts";
-import { proposalRows, reviewOf } from "../views/proposals.ts";
-import { isTerminal, openScreen } from "../views/screen.ts";
+import { doubtRows, proposalRows, reviewOf } from "../views/proposals.ts";
+import { isTerminal, openScreen, type Row } from "../views/screen.ts";
 
 type Ask = (question: string) => Promise<string | undefined>;
 
@@ -23,15 +24,20 @@ async function decisionOn(id: string, ask: Ask): Promise<Decision | undefined> {
 }
 
 async function show(repo: Repository, folder: RunFolder, ask?: Ask): Promise<void> {
-  const { proposals } = readState(folder.journal).people;
+  const state = readState(folder.journal);
   const screen = await openScreen(process.stdout);
-  if (proposals.length === 0) console.log(`Run ${folder.name} has no proposals.`);
-  for (const proposal of proposals) {
-    screen.print([...proposalRows(await reviewOf(repo, proposal)), {}]);
-    const decision = ask && proposal.status === "open" ? await decisionOn(proposal.id, ask) : undefined;
+  const waiting = waitingItems(state);
+  const pages = new Map<string, Row[]>();
+  for (const proposal of state.people.proposals) pages.set(proposal.id, proposalRows(await reviewOf(repo, proposal)));
+  for (const { of, id } of waiting.filter((it) => it.of !== "proposal"))
+    pages.set(id, doubtRows(state, of === "task" ? id : undefined));
+  if (pages.size === 0) console.log(`Run ${folder.name} has no proposals, and nothing unproved.`);
+  for (const [id, rows] of pages) {
+    screen.print([...rows, {}]);
+    const decision = ask && waiting.some((it) => it.id === id) ? await decisionOn(id, ask) : undefined;
     if (decision) console.log(`${await decide(repo, folder, decision)}\n`);
   }
-  const [open, other] = openProposals(readState(folder.journal));
+  const [open, other] = waitingItems(readState(folder.journal));
   if (!open) return;
   screen.print([
     {
@@ -42,7 +48,7 @@ async function show(repo: Repository, folder: RunFolder, ask?: Ask): Promise<voi
     },
     {
       label: "Or reject",
-      word: `pawl reject --name ${folder.name} ${open.id} "the reason"`,
+      word: `pawl reject --name ${folder.name} ${shellWord(open.id)} "the reason"`,
       tone: "strong",
       whole: true,
     },
@@ -51,7 +57,7 @@ async function show(repo: Repository, folder: RunFolder, ask?: Ask): Promise<voi
 
 export async function review(cwd: string, name: string | undefined, json: boolean): Promise<number> {
   const repo = await openRecords(cwd);
-  const folder = findRun(repo, name, (it) => openProposals(readState(it.journal)).length > 0);
+  const folder = findRun(repo, name, (it) => waitingItems(readState(it.journal)).length > 0);
   if (json) {
     const proposals = await Promise.all(readState(folder.journal).people.proposals.map((it) => reviewOf(repo, it)));
     console.log(jsonLine({ run: folder.name, proposals }));

@@ -27,8 +27,12 @@ function finish({ result, exitCode }: Conducted, json: boolean): number {
   return exitCode;
 }
 
+export async function runWatched(request: Start, json: boolean): Promise<Conducted> {
+  return start(request, [signals, ...(await observers({ json }))]);
+}
+
 export async function runCommand(request: Start, json: boolean): Promise<number> {
-  return finish(await start(request, [signals, ...(await observers({ json }))]), json);
+  return finish(await runWatched(request, json), json);
 }
 
 export async function resumeCommand(request: Resume, json: boolean): Promise<number> {

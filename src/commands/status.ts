@@ -78,7 +78,7 @@ async function follow(folder: RunFolder, stream: NodeJS.WriteStream): Promise<vo
     const text = readPart(folder.journal, offset);
     const whole = text.slice(0, text.lastIndexOf("\n") + 1);
     offset += Buffer.byteLength(whole);
-    return whole.match(/[^\n]+/g)?.map((line) => migrateEvent(JSON.parse(line))) ?? [];
+    return whole.match(/[^\n]+/g)?.flatMap((line) => migrateEvent(JSON.parse(line))) ?? [];
   };
   const state = fold(news());
   const screen = await openScreen(stream, true);

@@ -75,8 +75,14 @@ const check: z.ZodType<Check> = z
       lock: text.optional().describe("Checks with the same lock never run side by side"),
       atMost: z.number().optional(),
       atLeast: z.number().optional(),
+      lower: z.boolean().optional().describe("In place of a target: lower the number until a ceiling or a rut"),
+      higher: z.boolean().optional(),
       hidden: z.boolean().optional().describe("Runs only in the final proof, and its output never reaches the agent"),
-    }),
+    }).refine(
+      ({ lower, higher, atMost, atLeast }) =>
+        [lower, higher, (atMost ?? atLeast) !== undefined].filter(Boolean).length <= 1,
+      'a number has a target, or "lower", or "higher", and only one of those',
+    ),
   ])
   .transform((it) =>
     typeof it === "string" ? { run: it, name: oneLine(it, 60) } : { ...it, name: it.name ?? oneLine(it.run, 60) },
@@ -88,8 +94,16 @@ const runKeys = {
   goal: text.describe("The goal itself, in place of a prompt file"),
   prompt: text.describe("The file that holds the goal"),
   tasks: text.describe("A task list to work through"),
+  until: z.enum(["checks", "goal"]).describe("What ends the run: passing checks, or a goal that an examiner finds met"),
   redFirst: z.boolean(),
   agent: list(agent).describe("One agent, or a ladder to climb when stuck"),
+  examiner: z
+    .union([text, object(agentOptions)])
+    .transform((it): Partial<AgentChoice> => {
+      if (typeof it !== "string") return it.command ? { ...it, use: "command" } : it;
+      return agentName.safeParse(it).success ? { use: agentName.parse(it) } : { model: it };
+    })
+    .describe("Another agent, or another model of the first agent, for the examiner's role"),
   model: text,
   parallel: count,
   setup: z.union([text, z.literal(false)]).describe("Prepares a workspace; detected from the lock file"),
@@ -97,10 +111,12 @@ const runKeys = {
   prepare: text.describe("Runs once, and what it changes is then taken to green"),
   base: text.describe("The revision to start from, in place of the checkout as it stands"),
   checks: list(check),
+  also: list(check).describe("Checks to add to the detected or listed ones"),
   protect: texts,
   unprotect: texts,
   limits: object({
     iterations: count,
+    stalls: count.describe("How many attempts in a row may leave the named failures just as they were"),
     time: duration,
     cost: dollars,
     tokens: count,

@@ -3,9 +3,18 @@ import { existsSync, realpathSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { DEFAULT_LIMITS } from "../core/ceilings.ts";
 import { Refusal } from "../core/errors.ts";
-import { type AgentChoice, type Check, DEFAULT_GOAL, LONGEST_GOAL, type Settings, teamOf } from "../core/settings.ts";
+import {
+  type AgentChoice,
+  agentsOf,
+  type Check,
+  DEFAULT_GOAL,
+  LONGEST_GOAL,
+  type Settings,
+  teamOf,
+} from "../core/settings.ts";
 import { digest, nearest, some } from "../core/text.ts";
-import { readTyped } from "../system/files.ts";
+import { readText, readTyped } from "../system/files.ts";
+import { shipped } from "../system/package.ts";
 import { detect } from "./detect.ts";
 import { loadConfig } from "./load.ts";
 import type { Config, Layer } from "./schema.ts";
@@ -83,8 +92,35 @@ export function ladderOf(agents: readonly AgentChoice[], { model, parallel, sand
   });
 }
 
-export function sandboxOf(ladder: readonly AgentChoice[], wanted: Layer["sandbox"]): Settings["sandbox"] {
-  const byName = ladder.flatMap(teamOf).some(({ use }) => use !== "command");
+/** With no agent of its own, it is the first agent with these options. */
+export function examinerOf([first]: readonly AgentChoice[], { examiner, sandbox }: Layer): AgentChoice | undefined {
+  if (!examiner || !first) return undefined;
+  const { parallel: _parallel, with: _with, ...base } = first;
+  const choice = examiner.use ? { ...examiner, use: examiner.use } : { ...base, ...defined(examiner) };
+  if (choice.use === "command" && !examiner.command)
+    throw new Refusal(
+      '"examiner" names a model, and an agent that is a command has none. Give it { command: "..." } or an agent\'s name.',
+    );
+  return sandbox && choice.command ? { ...choice, confined: true } : choice;
+}
+
+/** A goal that asks for no more than passing checks. */
+function isOnlyChecks(goal: string): boolean {
+  const plain = (text: string): string =>
+    text
+      .toLowerCase()
+      .replaceAll(/\s+/g, " ")
+      .replaceAll(/^[\s#]+|[\s.!]+$/g, "");
+  return [DEFAULT_GOAL, "make the tests pass", readText(shipped("PROMPT.md.example")) ?? ""]
+    .map(plain)
+    .includes(plain(goal));
+}
+
+export function sandboxOf(
+  agents: Pick<Settings, "ladder" | "examiner">,
+  wanted: Layer["sandbox"],
+): Settings["sandbox"] {
+  const byName = agentsOf(agents).some(({ use }) => use !== "command");
   return (
     (wanted ?? byName) && { network: true, write: [], hide: [], ...(typeof wanted === "object" && defined(wanted)) }
   );
@@ -113,6 +149,8 @@ export interface Resolved {
   /** Those that were given. */
   limits: Layer["limits"];
   configured: Record<string, string>;
+  /** The checks that would have run but for `--check`. */
+  leftOut: Check[];
 }
 
 /** `chooseAgent` is asked when none is named. */
@@ -152,6 +190,11 @@ export async function resolveSettings(
     dir,
   );
   const ladder = ladderOf(all.agent?.length ? all.agent : await chooseAgent(), all);
+  const examiner = examinerOf(ladder, all);
+  const given = { ...all, iterations: merged("limits").iterations };
+  const isUnattended = request.job !== undefined || all.inPlace === true;
+  const until = all.until ?? (isUnattended || isOnlyChecks(goal) ? "checks" : "goal");
+  const also = layers.flatMap((layer) => layer.also ?? []);
   const fromRoot = (it?: string): string | undefined => it && relative(root, it);
   const settings: Settings = {
     folder: relative(root, dir),
@@ -159,20 +202,26 @@ export async function resolveSettings(
     promptFile: fromRoot(file),
     tasksFile: fromRoot(all.tasks),
     goal: goal === DEFAULT_GOAL && all.tasks ? "Work through the task list, one task at a time." : goal,
-    detected: (["checks", "setup", "agent"] as const).filter((key) => all[key] === undefined),
+    detected: (["checks", "setup", "agent", "until", "iterations"] as const).filter((key) => given[key] === undefined),
+    until,
+    redFirstTasks: all.redFirst ?? false,
+    checksToCome:
+      (!all.checks && found.checks.length === 0 && (until === "goal" || all.redFirst === true || !!all.tasks)) ||
+      undefined,
+    examiner,
     redFirst: all.redFirst ?? false,
     inPlace: all.inPlace ?? false,
     ladder,
     setup: all.setup ?? found.setup,
     copy: [...(all.copy ?? []), ...(all.setup ? [] : found.copy)],
     prepare: all.prepare,
-    checks: checked(all.checks ?? found.checks),
+    checks: checked([...(all.checks ?? found.checks), ...also]),
     protect: all.protect ?? [],
     unprotect: [...((Object.assign({}, ...layers.slice(0, -1)) as Layer).unprotect ?? []), ...globsFrom(dir, request)],
     limits: { ...DEFAULT_LIMITS, ...merged("limits") },
     approve: { finish: false, tests: false, paths: [], ...merged("approve") },
     hooks: merged("hooks"),
-    sandbox: sandboxOf(ladder, sandbox),
+    sandbox: sandboxOf({ ladder, examiner }, sandbox),
     passEnv: all.passEnv ?? [],
     permissions: { allow: [], ask: [], deny: [], ...merged("permissions") },
     mcp: all.mcp ?? {},
@@ -181,11 +230,13 @@ export async function resolveSettings(
     pr: all.pr === true && all.push !== false,
     notify: { desktop: false, ...merged("notify") },
   };
-  return { settings, base: all.base, limits: merged("limits"), configured: digestsOf(config, request.job) };
+  const usual = request.flags.checks ? (job.checks ?? config.checks ?? found.checks) : [];
+  const leftOut = usual.filter(({ run }) => !settings.checks.some((check) => check.run.includes(run)));
+  return { settings, leftOut, base: all.base, limits: merged("limits"), configured: digestsOf(config, request.job) };
 }
 
 export function noChecks(): Refusal {
   return new Refusal(
-    'No checks were given, and none was detected here. Pass --check "npm test", or list them under "checks" in pawl.yaml.',
+    'No checks were given, and none was detected here. Pass --check "npm test", or list them under "checks" in pawl.yaml. To start a project from nothing, give a goal.',
   );
 }

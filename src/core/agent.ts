@@ -78,6 +78,9 @@ export interface Job {
   /** The briefing as a file. Its folder is `scratch`. */
   briefingFile: string;
   iteration: number;
+  role: "work" | "examine";
+  /** The id of the task that it is there for. */
+  task?: string;
   /** The workspace's root, and the folder in it to work in. */
   root: string;
   cwd: string;

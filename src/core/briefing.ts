@@ -1,14 +1,11 @@
 // What a fresh agent is told. Every part but the user's own goal has a fixed budget.
+import { bullets, history, warnings } from "./briefing-history.ts";
 import { unspent } from "./ceilings.ts";
 import { formatDuration } from "./duration.ts";
-import type { Judged, Overruled } from "./events.ts";
 import { type Evidence, failureKey } from "./evidence.ts";
-import { describeFailures, nameOf } from "./failures.ts";
-import { describeRepeat } from "./repeats.ts";
-import { gaveUp, isJudged, type JudgedAttempt, type State } from "./state.ts";
-import { clip, dollars, oneLine, plural, shellWord, some } from "./text.ts";
-
-const HISTORY = 4;
+import { describeFailures, nameInCheck } from "./failures.ts";
+import { isLastExaminer, isOnBranch, type State } from "./state.ts";
+import { clip, dollars, oneLine, plural, some } from "./text.ts";
 
 export interface Facts {
   goal: string;
@@ -20,94 +17,13 @@ export interface Facts {
   evidence: Evidence;
   /** The change that is being repeated. */
   repeatedDiff?: string;
+  /** How the starting code came about: a pull request, `prepare`. */
+  background?: string;
+  /** For an examiner: all that the workers have changed. */
+  work?: string;
 }
 
-const bullets = (lines: readonly string[]): string => lines.map((line) => `- ${line}`).join("\n");
-
-export function history({ attempts, plan: { goal } }: State): string {
-  const recent = attempts.slice(-HISTORY * 2).filter(isJudged);
-  const lines = recent
-    .filter((it) => it.goal.id === goal.id)
-    .map(({ n, returned, judged, landed }) => {
-      const verdict = judged.verdict === "accepted" && !landed ? "not taken" : judged.verdict;
-      const what = [returned.summary, some(judged.files)].filter(Boolean).join("; ");
-      return oneLine(`Attempt ${n}${what ? ` (${oneLine(what, 160)})` : ""}: ${verdict}. ${judged.reason}`, 360);
-    });
-  return bullets(lines.slice(-HISTORY));
-}
-
-const whatIsNext = ({ rut }: State): string =>
-  rut.streaks.failedRepairs > 0
-    ? "If you leave no less broken, its work is dropped."
-    : "Its work is dropped after two repairs in a row that leave no less broken.";
-
-function brokenBy({ broke, brokeCount }: Judged): string {
-  const list = broke
-    .slice(0, 6)
-    .map((it) => oneLine(`${it.check}: ${it.kind === "check" ? "" : `${nameOf(it)}: `}${it.message}`, 240));
-  return bullets(brokeCount > list.length ? [...list, `and ${brokeCount - list.length} more`] : list);
-}
-
-function overruling({ n, judged }: JudgedAttempt, { cause, files, before, failures }: Overruled, state: State): string {
-  const turnedDown = new Set(
-    state.people.proposals.flatMap((it) => (it.status === "rejected" ? it.failures.map(failureKey) : [])),
-  );
-  const paths = files.length > 20 ? ":/" : files.map((path) => shellWord(`:/${path}`)).join(" ");
-  const restore = `\`git restore --source=${before.commit.slice(0, 12)} -- ${paths}\``;
-  const ways = [
-    `If the tests are right, mend the product${files.length > 0 ? `, and first put the files back: ${restore}` : ""}.`,
-    failures.some((it) => turnedDown.has(failureKey(it)))
-      ? "A person has rejected this change, so it cannot be proposed again."
-      : "If the goal really needs this change, keep it, and add a line `PROPOSE: <why>` to STATUS.md. It then lands, for a person to review.",
-  ];
-  return (
-    `Attempt ${n} did not land, though its changes are still here. ${cause} With the protected files as they were, this fails:\n` +
-    `${brokenBy(judged)}\n\n${ways.join("\n")}\n${whatIsNext(state)}`
-  );
-}
-
-function regression(attempt: JudgedAttempt, state: State): string {
-  const { n, judged } = attempt;
-  if (judged.overruled) return overruling(attempt, judged.overruled, state);
-  return (
-    `Attempt ${n} broke what passed before, so it did not land:\n${brokenBy(judged)}\n` +
-    `Its changes are still here (\`git diff ${state.branch.head.commit.slice(0, 8)}\`). Repair this first. ${whatIsNext(state)}`
-  );
-}
-
-/** What the agent must know about the attempt before it. */
-function warnings(state: State, { repeatedDiff }: Facts): string {
-  const { last, tip, rewound } = state.work;
-  if (!last) return "";
-  const { n, judged, returned } = last;
-  const { stop } = returned;
-  const listed = (items: { path: string; why: string }[]): string =>
-    bullets(items.slice(0, 5).map(({ path, why }) => oneLine(`${path}: ${why}`, 240)));
-  const parts = [
-    judged.repeat &&
-      `You are repeating yourself. Attempt ${n} ${describeRepeat(judged.repeat)}, and the same failures remain. ` +
-        `Do not try that again: take a different approach, or write BLOCKED with the reason.` +
-        (repeatedDiff
-          ? `\nThis was tried and did not help:\n${clip(repeatedDiff, 1200).trimEnd().replaceAll(/^/gm, "    ")}`
-          : ""),
-    last.landed && judged.overruled && `Attempt ${n} landed as a proposal. Build on it as if it were accepted.`,
-    tip?.judged.verdict === "regressed" && regression(tip, state),
-    rewound &&
-      `The workspace is back at the last accepted commit${rewound === "repairs" ? ", as two repairs failed" : ""}.`,
-    judged.verdict === "refused" && `Attempt ${n} was refused, and its files are gone. ${judged.reason}`,
-    judged.undone.length > 0 && `These edits of attempt ${n} were undone:\n${listed(judged.undone)}`,
-    returned.leftOut.length > 0 && `These files were left out of the commit:\n${listed(returned.leftOut)}`,
-    judged.proofFailed &&
-      "The checks passed in the workspace, but the final proof on a clean checkout failed as shown below. " +
-        "Only committed files count there: not ignored files, nor edits to installed dependencies.",
-    returned.claimedDone && judged.measurement?.open && `Attempt ${n} claimed DONE, and the checks disagreed.`,
-    gaveUp(last) &&
-      `Attempt ${n} gave up: "${returned.blocked}". Look for another way; if there is none, say so again.`,
-    ["rut", "timeout", "failed"].includes(stop.kind) &&
-      `Attempt ${n} was cut short: ${oneLine(stop.reason ?? "", 400)}`,
-  ];
-  return parts.filter(Boolean).join("\n\n");
-}
+type Parts = Record<string, [heading: string, text: string]>;
 
 function remaining(state: State, { iteration, elapsedMs }: Facts): string {
   const { limits } = state.settings;
@@ -115,46 +31,106 @@ function remaining(state: State, { iteration, elapsedMs }: Facts): string {
   const time = limits.time - elapsedMs;
   const amounts = [
     `${formatDuration(time)} (${formatDuration(Math.min(time, limits.attempt))} for this attempt)`,
-    (state.budget.spend.priced || !state.work.last) && dollars(left.costUsd),
+    (state.budget.spend.priced || state.attempts.length <= 1) && dollars(left.costUsd),
     limits.tokens !== undefined && plural(left.tokens, "token"),
   ];
   return `This is iteration ${iteration} of ${limits.iterations}. Left: ${amounts.filter(Boolean).join(", ")}.`;
 }
 
-export function briefing(state: State, facts: Facts): string {
-  const { settings } = state;
-  const { goal, checks } = state.plan;
-  const { flaky } = state.branch;
-  const { said } = state.people;
-  const { notes } = state.work;
-  const commands = checks.filter(({ hidden }) => !hidden).map(({ run }) => `\`${oneLine(run, 200)}\``);
-  const flakes = [...flaky].flatMap(([check, tests]) => [...tests].map((test) => oneLine(`${check}: ${test}`, 120)));
-  const parts: Record<string, [heading: string, text: string]> = {
-    task: ["Your task: this one only", goal.task ? clip(goal.task.text, 8000) : ""],
-    rules: [
-      "How this works",
-      `${facts.rules.trim()}${commands.length > 0 ? `\n\nThe checks: ${some([...commands.slice(-8), ...commands.slice(0, -8)], 8)}.` : ""}`,
-    ],
-    messages: ["From the person running this", clip(bullets(said.slice(-10)), 6000)],
-    warnings: ["Read this first", warnings(state, facts)],
-    failures: [
-      "Failures now",
-      describeFailures(facts.evidence) + (flakes.length > 0 ? `\n\nKnown to be flaky: ${some(flakes)}.` : ""),
-    ],
-    history: ["Recent attempts", history(state)],
-    notes: ["Notes from earlier attempts", notes],
-    remaining: ["Budget", remaining(state, facts)],
-  };
-  const numbers = new Map([
-    ["iteration", facts.iteration],
-    ["maxIterations", settings.limits.iterations],
-  ]);
-  // A part that the prompt places itself is not said again. Other braces stay as typed.
+function task({ plan, settings }: State): string {
+  const { task: current } = plan.goal;
+  if (!current) return "";
+  const titles = (list: readonly { title: string }[]): string[] => list.map(({ title }) => `"${oneLine(title, 80)}"`);
+  const finished = [...plan.tasks.values()].filter(({ status }) => status !== "set-aside");
+  const toCome = plan.listed.filter(({ id }) => id !== current.id && !plan.tasks.has(id));
+  const context = [
+    `It is from ${settings.tasksFile}, which you may read and must leave as it is.`,
+    finished.length > 0 && `Finished, the latest first: ${some(titles(finished).reverse(), 4)}.`,
+    toCome.length > 0 && `Next, for other agents: ${some(titles(toCome), 3)}.`,
+  ];
+  return `${clip(current.text, 8000)}\n\n${context.filter(Boolean).join("\n")}`;
+}
+
+function rules({ plan }: State, facts: Facts): string {
+  const commands = plan.checks.filter(({ hidden }) => !hidden).map(({ run }) => `\`${oneLine(run, 200)}\``);
+  const latestFirst = [...commands.slice(-8), ...commands.slice(0, -8)];
+  return `${facts.rules.trim()}${commands.length > 0 ? `\n\nThe checks: ${some(latestFirst, 8)}.` : ""}`;
+}
+
+function examinersFailures({ attempts, plan }: State, evidence: Evidence): string {
+  const written = new Set(
+    attempts
+      .filter(isOnBranch)
+      .flatMap(({ judged }) => judged?.found ?? [])
+      .map(failureKey),
+  );
+  const failures = evidence
+    .flatMap(({ name, failures: all }) => all.map((it) => ({ ...it, check: name })))
+    .filter((it) => written.has(failureKey(it)));
+  if (failures.length === 0) return "";
+  const commands = plan.checks.filter(
+    ({ name, agentWritten }) => agentWritten && failures.some(({ check }) => check === name),
+  );
+  return [
+    `An examiner wrote these to test the goal: ${some(
+      failures.map((it) => oneLine(nameInCheck(it), 120)),
+      8,
+    )}. Make them pass. If one asks for something that the goal does not, correct it and say why with \`PROPOSE:\`.`,
+    ...commands
+      .slice(0, 8)
+      .map(
+        ({ name, run }) =>
+          `"${name}" runs \`${oneLine(run, 300)}\`. To have it dropped, write \`PROPOSE: drop "${name}": <why>\`.`,
+      ),
+  ].join("\n");
+}
+
+function failures(state: State, { evidence }: Facts): string {
+  const flakes = [...state.branch.flaky].flatMap(([check, tests]) =>
+    [...tests].map((test) => oneLine(`${check}: ${test}`, 120)),
+  );
+  const parts = [
+    state.plan.checks.length > 0 ? describeFailures(evidence) : "There are no checks yet.",
+    examinersFailures(state, evidence),
+    flakes.length > 0 && `Known to be flaky: ${some(flakes)}.`,
+  ];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+/** A part that the prompt places itself is not said again. Other braces stay as typed. */
+function assemble(goal: string, parts: Parts, numbers: ReadonlyMap<string, number>): string {
   const placed = new Set<string>();
-  const text = facts.goal.replaceAll(/\{\{(\w+)\}\}/g, (whole, name: string) => {
+  const text = goal.replaceAll(/\{\{(\w+)\}\}/g, (whole, name: string) => {
     placed.add(name);
     return String(numbers.get(name) ?? (Object.hasOwn(parts, name) ? parts[name]?.[1] : whole));
   });
   const sections = Object.entries(parts).filter(([name, [, body]]) => body && !placed.has(name));
   return `${[`# Goal\n\n${text.trim()}`, ...sections.map(([, [heading, body]]) => `## ${heading}\n\n${body}`)].join("\n\n")}\n`;
+}
+
+export function briefing(state: State, facts: Facts): string {
+  const isExaminer = state.plan.goal.kind === "examine";
+  const parts: Parts = {
+    task: [isExaminer ? "The task to examine: this one only" : "Your task: this one only", task(state)],
+    rules: ["How this works", isExaminer ? "" : rules(state, facts)],
+    messages: ["From the person running this", clip(bullets(state.people.said.slice(-10)), 6000)],
+    background: ["How the starting code came about", facts.background ?? ""],
+    work: ["What the workers changed", facts.work ?? ""],
+    warnings: ["Read this first", warnings(state, facts.repeatedDiff)],
+    failures: ["Failures now", failures(state, facts)],
+    history: ["Recent attempts", history(state)],
+    notes: ["Notes from earlier attempts", notesFor(state)],
+    remaining: ["Budget", remaining(state, facts)],
+  };
+  const numbers = new Map([
+    ["iteration", facts.iteration],
+    ["maxIterations", state.settings.limits.iterations],
+  ]);
+  // The goal is written for a worker, so an examiner learns its role before it reads that.
+  return (isExaminer ? `# Your role\n\n${rules(state, facts)}\n\n` : "") + assemble(facts.goal, parts, numbers);
+}
+
+/** An examiner that comes last is not told what the workers think of their work. */
+export function notesFor({ plan, work }: State): string {
+  return isLastExaminer(plan.goal) ? "" : work.notes;
 }

@@ -1,12 +1,25 @@
 import type { Amount } from "./agent.ts";
 import { formatDuration } from "./duration.ts";
 import type { Ceiling, Ending, Stop } from "./events.ts";
-import type { Limits } from "./settings.ts";
+import type { Limits, Settings } from "./settings.ts";
 import type { State } from "./state.ts";
 import { dollars, plural } from "./text.ts";
 
-export const DEFAULT_LIMITS: Limits = { iterations: 20, time: 8 * 3_600_000, attempt: 1_800_000, check: 1_800_000 };
+export const DEFAULT_LIMITS: Limits = {
+  iterations: 20,
+  stalls: 8,
+  time: 8 * 3_600_000,
+  attempt: 1_800_000,
+  check: 1_800_000,
+};
 const DEFAULT_COST = 20;
+
+/** Unless the user set one, the ceiling leaves two iterations for each task, and a few to close the list. */
+export function withRoomFor(tasks: number, { limits, detected }: Settings): Limits {
+  return detected.includes("iterations")
+    ? { ...limits, iterations: Math.max(limits.iterations, 2 * tasks + 4) }
+    : limits;
+}
 
 export function ceilingsOf({
   iterations,

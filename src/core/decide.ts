@@ -1,8 +1,18 @@
 // The next step, from the state alone. The first rule that applies wins.
 import { atCeiling, spentCeiling, unmeasurable } from "./ceilings.ts";
 import type { Ending, Happening } from "./events.ts";
-import { describeRepeat } from "./repeats.ts";
-import { isJudged, type JudgedAttempt, type State, wasCutShort } from "./state.ts";
+import { describeRepeat, STALLS_BEFORE_A_WORD } from "./repeats.ts";
+import type { Settings } from "./settings.ts";
+import {
+  type Attempt,
+  gaveUp,
+  isJudged,
+  isLastExaminer,
+  type JudgedAttempt,
+  type State,
+  wasCutShort,
+} from "./state.ts";
+import type { Head } from "./state/branch.ts";
 import { plural, some } from "./text.ts";
 
 export interface Now {
@@ -19,6 +29,8 @@ export type Step =
   | { do: "prepare"; command: string }
   /** Brings back the frozen files of rejected proposals. */
   | { do: "restore" }
+  /** Looks for checks in a project that began with none. */
+  | { do: "detect" }
   /** Starts an iteration, or finishes the one that a crash left open. */
   | { do: "attempt"; rung: number }
   | { do: "record"; happening: Happening }
@@ -28,6 +40,7 @@ export type Step =
 type Rule = (state: State, now: Now) => Step | undefined;
 
 const FAILED_REPAIRS = 2;
+const MOST_EXAMINERS = 3;
 const HOUR = 3_600_000;
 
 const stop = (ending: Ending): Step => ({ do: "stop", ending });
@@ -67,7 +80,8 @@ const TO_BE_WRITTEN = /^\.\/(?!\S*(check|test|verify))/;
 
 const checksCannotStart: Rule = ({ attempts, settings, branch: { head }, plan: { goal } }) => {
   if (attempts.at(-1)?.goal.id === goal.id) return undefined;
-  const added = goal.kind === "measure" ? [] : (goal.adds?.filter(({ run }) => !TO_BE_WRITTEN.test(run)) ?? []);
+  const added =
+    goal.kind === "measure" ? [] : (goal.adds?.filter((it) => !it.agentWritten && !TO_BE_WRITTEN.test(it.run)) ?? []);
   const check = [...(attempts.length === 0 ? settings.checks : []), ...added].find(({ name }) =>
     head.measurement?.checks.some((it) => it.name === name && it.status === "unrun" && it.exitCode !== null),
   );
@@ -76,37 +90,67 @@ const checksCannotStart: Rule = ({ attempts, settings, branch: { head }, plan: {
   return stop({ outcome: "broken", reason: `${reason} Mend the check, or install the program under "setup".` });
 };
 
-const goalMet: Rule = ({
-  plan: { goal },
-  branch,
-  work: { last, open },
-  people: { rulings },
-  settings,
-  attempts,
-  base,
-}) => {
-  const { measurement, commit } = branch.head;
-  if (!measurement || open.length > 0) return undefined;
+/** A worker has finished when it says so, changes nothing, or has had the last iteration. */
+export function hasFinished({ returned, iteration }: Attempt, changed: boolean, { limits }: Settings): boolean {
+  if (!returned || returned.stop.kind !== "finished") return false;
+  return returned.claimedDone || !changed || iteration >= limits.iterations;
+}
+
+/** The workers have done their part, so that passing checks would meet the goal. */
+function workersAreThrough({ plan: { goal }, work: { last }, settings }: State): boolean {
+  if (goal.kind === "measure" || goal.kind === "examine") return false;
+  if (goal.until === "checks") return true;
+  if (!last || last.judged.verdict === "regressed" || gaveUp(last)) return false;
+  // Work that a person has turned down is not finished.
+  return (last.landed || last.judged.verdict !== "accepted") && hasFinished(last, last.landed, settings);
+}
+
+const examined: Rule = ({ plan: { goal }, work: { last, open }, attempts }) => {
+  if (goal.kind !== "examine" || open.length > 0) return undefined;
+  if (last?.landed) return stop({ outcome: "done", reason: last.judged.reason });
+  const tries = attempts.slice(-MOST_EXAMINERS * 4).filter((it) => it.goal.id === goal.id && !wasCutShort(it));
+  const isOver = goal.goes === "last" && tries.length >= MOST_EXAMINERS;
+  return isOver ? stop({ outcome: "done", reason: "No examination ended normally." }) : undefined;
+};
+
+const goalMet: Rule = (state) => {
+  const { settings, attempts, base } = state;
+  const { goal } = state.plan;
+  const { rulings } = state.people;
+  const { measurement, commit } = state.branch.head;
+  if (!measurement || state.work.open.length > 0) return undefined;
   if (goal.kind === "measure") return stop({ outcome: "done", reason: "The branch is measured." });
-  if (goal.kind === "examine") return last?.landed ? stop({ outcome: "done", reason: last.judged.reason }) : undefined;
-  if (measurement.open > 0 || !measurement.clean || rulings.get(commit)?.approved === false) return undefined;
-  if (goal.kind === "task") return stop({ outcome: "done", reason: "The task's checks pass." });
+  if (!workersAreThrough(state) || measurement.open > 0 || !measurement.clean) return undefined;
+  if (rulings.get(commit)?.approved === false) return undefined;
+  if (goal.kind !== "work" || goal.until === "goal") return stop({ outcome: "done", reason: "Its checks pass." });
   if (attempts.length === 0 && commit === base.commit) {
     const reason = "The checks already pass, so no agent ran and nothing was done.";
-    return stop({ outcome: "already-green", reason: `${reason} For a goal that they do not cover, use --red-first.` });
+    return stop({ outcome: "already-green", reason: `${reason} For a goal that they do not cover, use --until goal.` });
   }
   if (settings.approve.finish && !rulings.has(commit)) return hold(commit, "it would finish the run.");
   return stop({ outcome: "done", reason: `Every check passes on a clean checkout of ${commit.slice(0, 8)}.` });
 };
 
-const interrupted = ({ interrupt }: Now): Step | undefined =>
-  interrupt &&
-  stop({ outcome: "interrupted", signal: interrupt.signal, reason: "Stopped on request. The work is kept." });
+const undetected: Rule = ({ settings, plan, branch, work }, now) =>
+  settings.checksToCome &&
+  !now.interrupt?.atOnce &&
+  now.elapsedMs < settings.limits.time &&
+  work.open.length === 0 &&
+  plan.detectedAt !== branch.head.tree
+    ? { do: "detect" }
+    : undefined;
 
-const halted: Rule = ({ settings: { limits } }, now) => {
+const interrupted = ({ interrupt }: Now): Ending | undefined =>
+  interrupt && { outcome: "interrupted", signal: interrupt.signal, reason: "Stopped on request. The work is kept." };
+
+/** Why everything must end at once, if it must. */
+export function haltedBy({ settings: { limits } }: State, now: Now): Ending | undefined {
   if (now.interrupt?.atOnce) return interrupted(now);
-  return now.elapsedMs >= limits.time ? stop(atCeiling("time", limits)) : undefined;
-};
+  return now.elapsedMs >= limits.time ? atCeiling("time", limits) : undefined;
+}
+
+const stopFor = (ending: Ending | undefined): Step | undefined => ending && stop(ending);
+const halted: Rule = (state, now) => stopFor(haltedBy(state, now));
 
 const unfinished: Rule = ({
   work: {
@@ -114,11 +158,12 @@ const unfinished: Rule = ({
   },
 }) => first && { do: "attempt", rung: first.rung };
 
-const unmeasured: Rule = ({ branch, plan: { goal, prepared }, settings }) => {
-  const { measurement } = branch.head;
-  if (settings.prepare && !prepared) return { do: "prepare", command: settings.prepare };
+const unmeasured: Rule = (state) => {
+  const { prepare } = state.settings;
+  const { measurement } = state.branch.head;
+  if (prepare && !state.plan.prepared) return { do: "prepare", command: prepare };
   if (!measurement) return { do: "measure", clean: false, again: false };
-  const candidate = (goal.kind === "work" || goal.kind === "task") && measurement.open === 0 && !measurement.clean;
+  const candidate = workersAreThrough(state) && measurement.open === 0 && !measurement.clean;
   return candidate ? { do: "measure", clean: true, again: false } : undefined;
 };
 
@@ -131,12 +176,14 @@ const ceilingCannotHold: Rule = (state) => {
 const agentCannotRun: Rule = ({ budget: { cannotRun } }) =>
   cannotRun === undefined ? undefined : stop({ outcome: "broken", reason: cannotRun });
 
-const gaveUp: Rule = ({ work: { last }, rut: { streaks }, run }) => {
+const blocked: Rule = ({ work: { last }, rut: { streaks }, branch, run }) => {
   if (!last || streaks.blocked === 0) return undefined;
+  const { goal } = last;
   const reason = `The agent gave up: ${last.returned.blocked}`;
-  const undone = last.judged.undone.map(({ path }) => path);
-  if (undone.length === 0 || last.goal.kind === "examine")
-    return streaks.blocked < 2 ? undefined : stop({ outcome: "needs-person", reason });
+  const undone = goal.kind === "examine" ? [] : last.judged.undone.map(({ path }) => path);
+  // A second agent has failures to go by. A task such as "try it on staging" has none.
+  const tries = goal.kind === "task" && goal.until === "goal" && branch.head.measurement?.open === 0 ? 1 : 2;
+  if (undone.length === 0) return streaks.blocked < tries ? undefined : stop({ outcome: "needs-person", reason });
   const diff = `git diff ${last.judged.commit.slice(0, 8)} refs/pawl/${run}/as-left/${last.n}`;
   const advice = `It wants to change ${some(undone)}. See \`${diff}\`; to allow that, list it under "unprotect" and resume, or commit the change on the branch.`;
   return stop({ outcome: "needs-person", reason: `${reason}\n${advice}` });
@@ -144,10 +191,16 @@ const gaveUp: Rule = ({ work: { last }, rut: { streaks }, run }) => {
 
 const ceilings: Rule = (state) => {
   const { limits } = state.settings;
-  const ceiling =
-    spentCeiling(state) ?? state.budget.exhausted ?? (state.work.iterations >= limits.iterations && "iterations");
+  // An examination belongs to the iteration before it.
+  const isOut = state.work.iterations >= limits.iterations && !isLastExaminer(state.plan.goal);
+  const ceiling = spentCeiling(state) ?? state.budget.exhausted ?? (isOut && "iterations");
   return ceiling ? stop(atCeiling(ceiling, limits)) : undefined;
 };
+
+function stillFailing({ measurement }: Head): string {
+  const names = measurement?.checks.filter(({ failed }) => failed > 0).map(({ name }) => name) ?? [];
+  return names.length > 0 ? `Still failing: ${some(names)}. ` : "";
+}
 
 /** A repeat is named in the next briefing. A second goes back to the branch and climbs; a third at the top ends the run. */
 const rut: Rule = (state) => {
@@ -171,17 +224,27 @@ const rut: Rule = (state) => {
     });
   }
   if (stuck) {
-    const failing = head.measurement?.checks.filter(({ failed }) => failed > 0).map(({ name }) => name) ?? [];
     const reason =
       `${plural(repeats, "attempt")} in a row repeated earlier work, and telling the agent did not help. ` +
       `The last, attempt ${last.n}, ${describeRepeat(last.judged.repeat)}.`;
-    return stop({
-      outcome: "stuck",
-      reason: failing.length > 0 ? `${reason} Still failing: ${some(failing)}.` : reason,
-    });
+    return stop({ outcome: "stuck", reason: `${reason} ${stillFailing(head)}`.trim() });
   }
   if (repeats < 2 || (atTop && !tip)) return undefined;
   return record({ type: "rewound", why: "rut", rung: atTop ? rung : rung + 1 });
+};
+
+/** Edits that move no failure are named at the third. The rungs above share the attempts that are left. */
+const stall: Rule = ({ rut: { stalls, rung }, settings: { limits, ladder }, branch: { head } }) => {
+  if (stalls >= limits.stalls && !head.confirmed) return { do: "measure", clean: false, again: true };
+  if (stalls >= limits.stalls) {
+    const reason = `${plural(stalls, "attempt")} in a row changed nothing about the failures, and telling the agent did not help.`;
+    return stop({ outcome: "stuck", reason: `${reason} ${stillFailing(head)}For slower work, raise limits.stalls.` });
+  }
+  const first = Math.min(STALLS_BEFORE_A_WORD, limits.stalls - 1);
+  const due = first + Math.floor((rung * (limits.stalls - first)) / (ladder.length - 1));
+  return rung < ladder.length - 1 && stalls > 0 && stalls >= due
+    ? record({ type: "rewound", why: "stall", rung: rung + 1 })
+    : undefined;
 };
 
 const rollBack: Rule = ({ rut: { streaks, rung } }) =>
@@ -216,15 +279,18 @@ const RULES: Rule[] = [
   rejected,
   checksCannotStart,
   ceilingCannotHold,
+  undetected,
+  examined,
   goalMet,
   halted,
   unfinished,
   unmeasured,
-  (_, now) => interrupted(now),
+  (_, now) => stopFor(interrupted(now)),
   agentCannotRun,
-  gaveUp,
+  blocked,
   ceilings,
   rut,
+  stall,
   rollBack,
   held,
 ];

@@ -1,7 +1,7 @@
 // The journal's format. Add optional fields freely. Any other change needs a new version, and a step in store/migrate.ts.
 import type { Amount, Usage } from "./agent.ts";
 import type { CheckEvidence, CheckFailure } from "./evidence.ts";
-import type { Check, Settings } from "./settings.ts";
+import type { Check, Settings, Until } from "./settings.ts";
 
 export const JOURNAL_VERSION = 2;
 
@@ -65,13 +65,13 @@ export interface TaskNote {
 export type Goal = { id: string; adds?: Check[] } &
   /** Only evidence about the branch. `foresees` are the checks of tasks to come, whose files are protected from now on. */
   (
-    | { kind: "measure"; task?: undefined; foresees?: Check[]; taskCount?: number }
-    /** Workers, until every check passes. */
-    | { kind: "work"; task?: undefined }
-    /** Workers, until only the failures in the stored evidence `tolerates` are left. */
-    | { kind: "task"; task: TaskNote; tolerates: string[] }
-    /** An examiner, until it has added a check that fails. */
-    | { kind: "examine"; task?: TaskNote }
+    | { kind: "measure"; task?: undefined; foresees?: Check[] }
+    /** Workers, until every check passes. With `until` at "goal", a worker must also have finished. */
+    | { kind: "work"; task?: undefined; until: Until }
+    /** The same, but the failures in the stored evidence `tolerates` are not this goal's business. */
+    | { kind: "task"; task: TaskNote; until: Until; tolerates: string[] }
+    /** An examiner. Before the workers it must add a check that fails, and after them it may. */
+    | { kind: "examine"; task?: TaskNote; goes: "first" | "last" }
   );
 
 /** What an examiner wrote, as it is frozen when the next goal begins. */
@@ -111,7 +111,8 @@ export interface Returned extends Commit {
   blocked?: string;
   /** The reason on a `PROPOSE:` line. */
   proposes?: string;
-  proposedCheck?: string;
+  /** The commands on `CHECK:` lines. */
+  checks?: string[];
   /** The agent's own one-line account. */
   summary?: string;
   leftOut: LeftOut[];
@@ -125,7 +126,7 @@ export interface LeftOut {
 export interface Repeat {
   /** The attempt repeated; 0 is the starting point. */
   of: number;
-  kind: "unchanged" | "same-files" | "cosmetic";
+  kind: "unchanged" | "same-files" | "cosmetic" | "only-new-files";
   /** It went back to something older than what it started from. */
   cycle: boolean;
 }
@@ -141,6 +142,8 @@ export interface Overruled {
   files: string[];
   /** The attempt with those files as they were frozen. */
   before: Commit;
+  /** An examiner's checks that it drops. */
+  checks?: Check[];
   /** With a reason it is a proposal. */
   reason?: string;
 }
@@ -166,6 +169,13 @@ export interface Judged extends Commit {
   renames?: string[];
   lostTests?: string[];
   overruled?: Overruled;
+  /** Names of the checks that it drops. */
+  drops?: string[];
+  /** An examiner's new failures, and the checks of its `CHECK:` lines. */
+  found?: CheckFailure[];
+  adds?: Check[];
+  /** It left every named failure just as it was. */
+  stalled?: boolean;
   /** What is frozen once it lands. Left out, that stays as it is. */
   frozen?: Frozen[];
   /** The checks passed in the workspace and failed on a clean checkout. */
@@ -187,7 +197,7 @@ export interface Ending {
   signal?: "SIGINT" | "SIGTERM";
   /** The commit that waits for `pawl approve`. */
   holds?: string;
-  /** How the run would have ended but for its proposals. */
+  /** How the run would have ended but for what waits for a person. */
   otherwise?: Ending;
 }
 
@@ -196,6 +206,8 @@ export interface Origin {
   commit: string;
   branch?: string;
   job?: string;
+  /** In CI: the pull request under test, and the commit that it branched from, if the checkout has that. */
+  pullRequest?: { title?: string; base?: string };
 }
 
 export type Happening =
@@ -214,8 +226,14 @@ export type Happening =
   /** `settings` are those that apply from now on, where they may differ. */
   | { type: "resumed"; settings: Partial<Settings>; configured?: Record<string, string> }
   | { type: "goal"; goal: Goal; freeze?: Freeze }
-  /** Evidence about the branch. */
-  | { type: "measured"; commit: string; measurement: Measurement; learned: Learned; again: boolean }
+  /** Evidence about the branch. With `same`, it only says for a new goal what was known. */
+  | { type: "measured"; commit: string; measurement: Measurement; learned: Learned; again: boolean; same?: boolean }
+  /** A number came out this far from its value on the branch, with the same files. */
+  | { type: "sampled"; check: string; by: number }
+  /** Checks that have appeared in a project that had none. */
+  | { type: "detected"; tree: string; checks: Check[]; frozen?: Frozen[] }
+  /** The open tasks in working order, and a digest of the task file in the checkout. */
+  | { type: "listed"; tasks: { id: string; title: string }[]; seen?: string }
   | { type: "launched"; n: number; iteration: number; rung: number; slot: number; agent: string; from: Commit }
   | { type: "reserved"; n: number; id: number; amount: Amount }
   | { type: "released"; id: number }
@@ -225,9 +243,9 @@ export type Happening =
   /** Closes an iteration. The next one starts from attempt `n`, which is on the branch if it `lands`. */
   | { type: "settled"; n: number; lands: boolean }
   /** The workspace returns to the branch, and `rung` makes the next attempt. */
-  | { type: "rewound"; why: "repairs" | "rut"; rung: number }
+  | { type: "rewound"; why: "repairs" | "rut" | "stall"; rung: number }
   /** The branch moves without an attempt. */
-  | { type: "moved"; to: Commit; why: "prepare" | "person" | "tick" }
+  | { type: "moved"; to: Commit; why: "prepare" | "person" | "tick" | "tasks" }
   /** The files of the rejected proposals are back, on the branch and among the frozen ones. */
   | { type: "moved"; to: Commit; why: "rejection"; frozen: Frozen[] }
   /** `pawl resume --from`: the run is again as it was after attempt `n`, or with 0 before the first. */
@@ -242,7 +260,11 @@ export type Happening =
       type: "task";
       id: string;
       title: string;
-      status: "done" | "set-aside";
+      status: "done" | "unproved" | "set-aside";
+      /** What failed before the task and passes now, where a worker's word and tests are all that it rests on. */
+      provedBy?: string[];
+      /** The checks of its worker's `CHECK:` lines, which guard from now on. */
+      adds?: Check[];
       reason?: string;
       outcome?: Outcome;
       drops?: string;
@@ -250,7 +272,9 @@ export type Happening =
   | { type: "said"; text: string }
   | { type: "paused"; paused: boolean }
   | { type: "ruled"; commit: string; approved: boolean; why?: string }
-  | { type: "reviewed"; proposal: string; approved: boolean; why?: string }
+  /** What shows that the goal is met, or else why only a person can say so. `goal` is the last one that was worked. */
+  | { type: "concluded"; goal: string; provedBy: string[]; doubt?: string }
+  | { type: "reviewed"; of: "proposal" | "task" | "goal"; id: string; approved: boolean; why?: string }
   /** One that is `passing` is withdrawn by a resume. */
   | { type: "notice"; text: string; passing?: boolean }
   | ({ type: "ended" } & Ending);

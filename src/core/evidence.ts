@@ -42,8 +42,9 @@ export interface CheckEvidence {
   passed: TestId[];
   skipped: TestId[];
   failures: Failure[];
-  /** The last number printed, for a check with `atMost` or `atLeast`. */
+  /** The last number printed, for a check that is a number, and how far it wobbles by itself. */
   value?: number;
+  noise?: number;
   /** Path of the full log. */
   log?: string;
   ms: number;

@@ -1,4 +1,5 @@
 // State is only ever made here. Each event costs the same however long the run is.
+import { withRoomFor } from "./ceilings.ts";
 import { Refusal } from "./errors.ts";
 import { type Event, JOURNAL_VERSION } from "./events.ts";
 import type { State } from "./state.ts";
@@ -50,6 +51,8 @@ export function apply(state: State, event: Event): void {
   state.updatedAt = event.at;
   state.elapsedMs = event.ms;
   if (event.type === "ended") state.ended = event;
+  if (event.type === "listed")
+    state.settings = { ...state.settings, limits: withRoomFor(event.tasks.length, state.settings) };
   if (event.type === "resumed") {
     state.ended = undefined;
     state.settings = { ...state.settings, ...event.settings };

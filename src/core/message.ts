@@ -17,7 +17,12 @@ export function describeProgress({ fixed, evidence }: { fixed: readonly CheckFai
     ({ check }) => !numbers.some(({ name, status }) => name === check && status !== "passed"),
   ).length;
   const did = count > 0 ? `Fixed ${count}` : fixed.length > 0 ? "Came closer" : "Broke nothing";
-  const left = failing === 0 ? "every check passes" : `${plural(failing, "failure")} left`;
+  const left =
+    evidence.length === 0
+      ? "there are no checks yet"
+      : failing === 0
+        ? "every check passes"
+        : `${plural(failing, "failure")} left`;
   return `${[did, left, ...numbers.map(({ name, value }) => `${name} is at ${value}`)].join("; ")}.`;
 }
 
@@ -43,7 +48,11 @@ export function commitMessage(state: State, { n, goal, agent }: Attempt, describ
   const [first] = fixed;
   const what = fixed.length === 1 && first ? `"${oneLine(label(first), 40)}"` : plural(fixed.length, "failure");
   const derived =
-    goal.kind === "examine" ? `Add failing tests in ${names}` : first ? `Fix ${what} in ${names}` : `Update ${names}`;
+    goal.kind === "examine"
+      ? `Add ${goal.goes === "first" ? "failing tests" : "tests of the goal"} in ${names}`
+      : first
+        ? `Fix ${what} in ${names}`
+        : `Update ${names}`;
   const body = [
     goal.task ? `Task: ${oneLine(goal.task.title, 200)}` : `Goal: ${goalTitle(state)}`,
     result,

@@ -5,17 +5,20 @@ import { clip, oneLine } from "./text.ts";
 const BEGIN = "<!-- pawl: evidence begins. pawl rewrites this part; keep your notes below it. -->";
 const END = "<!-- pawl: evidence ends -->";
 const NOTES_LIMIT = 4000;
+const MOST_CHECKS = 20;
 /** A claim may be dressed as a heading, a list item or bold text. */
-const CLAIM = /^[\s#>*_-]*(DONE[\s.!*_]*$|(?:BLOCKED|CHECK|PROPOSE)[*_]*:[*_]*\s*(\S.*))/;
+const CLAIM = /^[\s#>*_-]*(DONE[\s.!*_]*$|(?:BLOCKED|CHECK|PROPOSE|SUBJECT)[*_]*:[*_]*\s*(\S.*))/;
 /** Agents fill in the line as if it were a form: `BLOCKED: none`, `PROPOSE: n/a`. */
 const NOTHING =
   /^\W*(|no(ne|pe|thing)?|n\/?a|null|nil|false|not (blocked|needed|applicable)|no (blockers?|proposals?|issues?))( (so far|yet|now|currently|at (present|the moment|this time)))?\W*(\(.*\)\W*)?$|^\W*none\s*[.;,:–—-]\s/i;
+
+const unquoted = (text: string): string => text.trim().replace(/^`([^`]*)`$/, "$1");
 
 export function statusText(evidence: string, notes: string): string {
   return `${BEGIN}\n${evidence.replaceAll(END, "")}\n${END}\n\n${notes ? `${notes}\n` : ""}`;
 }
 
-export type Status = Pick<Returned, "claimedDone" | "blocked" | "proposes" | "proposedCheck"> & { notes: string };
+export type Status = Pick<Returned, "claimedDone" | "blocked" | "proposes" | "checks" | "summary"> & { notes: string };
 
 /** The claims are taken out of the notes, so that none carries over to the next attempt. */
 export function readStatus(text: string): Status {
@@ -28,7 +31,10 @@ export function readStatus(text: string): Status {
     if (claim?.startsWith("DONE")) status.claimedDone = true;
     if (reason && claim?.startsWith("BLOCKED")) status.blocked = reason;
     if (reason && claim?.startsWith("PROPOSE")) status.proposes = [status.proposes ?? [], reason].flat().join(" ");
-    if (rest && claim?.startsWith("CHECK")) status.proposedCheck = rest.trim().replace(/^`(.*)`$/, "$1");
+    if (reason && claim?.startsWith("SUBJECT")) status.summary = oneLine(unquoted(reason), 72);
+    if (rest && claim?.startsWith("CHECK") && !/^(none|n\/a)\b/i.test(rest)) {
+      status.checks = [...new Set([...(status.checks ?? []), unquoted(rest)])].slice(0, MOST_CHECKS);
+    }
     return claim === undefined;
   });
   return { ...status, notes: clip(kept.join("\n").trim(), NOTES_LIMIT) };

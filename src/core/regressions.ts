@@ -10,12 +10,21 @@ export const WHOLE_CHECK = "(whole check)";
 export const SET_UP = "(set-up)";
 
 export function isNumber(check: Check): boolean {
-  return check.atMost !== undefined || check.atLeast !== undefined;
+  return check.atMost !== undefined || check.atLeast !== undefined || check.lower === true || check.higher === true;
 }
 
-/** How far a number is from its target; 0 once it is there. */
-export function shortfall({ atMost = Infinity, atLeast = -Infinity }: Check, value: number | undefined): number {
-  return value === undefined ? Infinity : Math.max(0, value - atMost, atLeast - value);
+/** How far a number is from its target; 0 once it is there. With no target, less is still better. */
+export function shortfall(
+  { atMost = Infinity, atLeast = -Infinity, lower, higher }: Check,
+  value: number | undefined,
+): number {
+  if (value === undefined) return Infinity;
+  return lower ? value : higher ? -value : Math.max(0, value - atMost, atLeast - value);
+}
+
+/** Whether one value is further from the target than another, by more than the number wobbles. */
+export function isWorse(check: Check, one: CheckEvidence, other: CheckEvidence): boolean {
+  return shortfall(check, one.value) > shortfall(check, other.value) + Math.max(one.noise ?? 0, other.noise ?? 0);
 }
 
 /** Whether a test that ran may now be missing or skipped. */
@@ -103,7 +112,7 @@ export function broken(
 ): Failure[] {
   if (!before || after.failures.length === 0) return [];
   if (isNumber(check)) {
-    if (shortfall(check, after.value) <= shortfall(check, before.value)) return [];
+    if (!isWorse(check, after, before)) return [];
     return after.failures.map((it) => ({ ...it, message: `${it.message} (it was ${before.value})` }));
   }
   const worse = before.status === "passed" || (after.timedOut === true && !before.timedOut);
@@ -114,7 +123,7 @@ export function broken(
 /** The failures that went away. A step toward a number counts as one. */
 export function mended(check: Check, before: CheckEvidence | undefined, after: CheckEvidence): Failure[] {
   if (!before) return [];
-  if (isNumber(check)) return shortfall(check, after.value) < shortfall(check, before.value) ? before.failures : [];
+  if (isNumber(check)) return isWorse(check, before, after) || after.status === "passed" ? before.failures : [];
   const now = new Set(after.failures.map(({ id }) => id));
   return before.failures.filter(({ id }) => !now.has(id));
 }

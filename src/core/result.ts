@@ -1,7 +1,7 @@
 import { totals } from "./ceilings.ts";
 import type { CheckSummary, Ending, Outcome, Verdict } from "./events.ts";
 import { nameInCheck } from "./failures.ts";
-import { branchOf, isJudged, type State } from "./state.ts";
+import { type Attempt, branchOf, gaveUp, isJudged, isLastExaminer, isOnBranch, type State } from "./state.ts";
 import type { Proposal } from "./state/people.ts";
 
 /** What `--json` prints and `run()` returns. Totals cover the whole run, resumes included. */
@@ -22,7 +22,14 @@ export interface RunResult {
   checks: (Pick<CheckSummary, "name" | "status" | "passed" | "failed" | "skipped" | "value"> & {
     agentWritten?: boolean;
   })[];
-  attempts: { n: number; commit: string | null; verdict: Verdict | "unjudged"; reason: string; landed: boolean }[];
+  attempts: {
+    n: number;
+    role: "work" | "examine";
+    commit: string | null;
+    verdict: Verdict | "unjudged";
+    reason: string;
+    landed: boolean;
+  }[];
   /** How often the agent claimed to be done, and how often the checks disagreed. */
   claims: { made: number; refuted: number };
   flaky: { check: string; test: string }[];
@@ -36,13 +43,26 @@ export interface RunResult {
   lostTests: string[];
   /** Changes to protected files that only a person can accept. */
   proposals: { id: string; reason: string; files: string[]; tests: string[]; status: Proposal["status"] }[];
-  tasks: { id: string; title: string; status: "done" | "set-aside"; reason?: string }[];
-  /** How many are neither done nor set aside. */
+  tasks: {
+    id: string;
+    title: string;
+    status: "done" | "unproved" | "set-aside";
+    reason?: string;
+    provedBy?: string[];
+  }[];
+  /** How many are neither done nor set aside. The unproved ones count. */
   tasksLeft: number;
+  /** What fails on the starting code and passes now, where an examiner closed the goal. */
+  provedBy: string[];
+  /** The last reason that a worker gave for being blocked. */
+  blocked?: string;
   /** The commit that waits for `pawl approve`. */
   holds?: string;
   notices: string[];
 }
+
+/** The id of the one task that no list has: mending what its examiner found. */
+export const FINDINGS_TASK = "(examination)";
 
 const EXIT_CODES: Record<Outcome, number> = {
   done: 0,
@@ -60,12 +80,26 @@ export function exitCode({ outcome, signal }: Ending): number {
   return signal === "SIGTERM" ? 143 : EXIT_CODES[outcome];
 }
 
+/** It claimed DONE, and the checks or the examiner that followed it showed otherwise. */
+export function isRefuted({ n, returned, judged, goal }: Attempt, attempts: readonly Attempt[]): boolean {
+  if (!returned?.claimedDone || goal.kind === "examine") return false;
+  const next = attempts[n];
+  return Boolean(
+    judged?.measurement?.open ||
+    (goal.kind === "work" && next && isLastExaminer(next.goal) && next.judged?.found?.length),
+  );
+}
+
 export function resultOf(state: State, { outcome, reason, holds }: Ending): RunResult {
   const judged = state.attempts.filter(isJudged);
-  const landed = judged.filter((attempt) => attempt.landed);
+  const landed = judged.filter(isOnBranch);
   const claims = judged.filter(({ returned, goal }) => returned.claimedDone && goal.kind !== "examine");
   const union = (lists: string[][]): string[] => [...new Set(lists.flat())];
-  const list = state.plan.goals.get("tasks");
+  const { head } = state.branch;
+  const worked = [...state.plan.tasks.values()].filter(
+    ({ id, status }) => status !== "unproved" && id !== FINDINGS_TASK,
+  );
+  const blocked = judged.findLast((it) => it.goal.kind !== "examine" && gaveUp(it));
   const written = new Set(state.plan.checks.filter(({ agentWritten }) => agentWritten).map(({ name }) => name));
   return {
     run: state.run,
@@ -77,25 +111,28 @@ export function resultOf(state: State, { outcome, reason, holds }: Ending): RunR
     ...totals(state),
     costEstimated: state.budget.spend.estimated,
     elapsedMs: state.elapsedMs,
-    checks: (state.branch.head.measurement?.checks ?? []).map(({ name, status, passed, failed, skipped, value }) => ({
-      name,
-      status,
-      passed,
-      failed,
-      skipped,
-      value,
-      agentWritten: written.has(name) || undefined,
-    })),
-    attempts: state.attempts.map(({ n, judged, returned, landed }) => ({
+    checks: ((head.measurement ?? (outcome === "done" ? head.earlier : undefined))?.checks ?? []).map(
+      ({ name, status, passed, failed, skipped, value }) => ({
+        name,
+        status,
+        passed,
+        failed,
+        skipped,
+        value,
+        agentWritten: written.has(name) || undefined,
+      }),
+    ),
+    attempts: state.attempts.map(({ n, goal, judged, returned, landed, takenBack }) => ({
       n,
+      role: goal.kind === "examine" ? "examine" : "work",
       commit: (judged ?? returned)?.commit ?? null,
       verdict: judged?.verdict ?? "unjudged",
       reason: judged?.reason ?? "It was stopped before the checks ran; `pawl resume` judges it.",
-      landed,
+      landed: landed && !takenBack,
     })),
     claims: {
       made: claims.length,
-      refuted: claims.filter(({ judged }) => judged.measurement?.open).length,
+      refuted: claims.filter((it) => isRefuted(it, state.attempts)).length,
     },
     flaky: [...state.branch.flaky].flatMap(([check, tests]) =>
       [...tests].map((test) => ({
@@ -112,13 +149,16 @@ export function resultOf(state: State, { outcome, reason, holds }: Ending): RunR
     proposals: state.people.proposals.map(({ id, reason, files, failures, status }) => {
       return { id, reason, files, tests: failures.map(nameInCheck), status };
     }),
-    tasks: [...state.plan.tasks.values()].map(({ id, title, status, reason }) => ({
+    tasks: [...state.plan.tasks.values()].map(({ id, title, status, reason, provedBy }) => ({
       id,
       title,
       status,
       reason,
+      provedBy,
     })),
-    tasksLeft: Math.max(0, (list?.kind === "measure" ? (list.taskCount ?? 0) : 0) - state.plan.tasks.size),
+    tasksLeft: Math.max(0, state.plan.listed.length - worked.length),
+    provedBy: state.plan.conclusion?.provedBy ?? [],
+    blocked: blocked?.returned.blocked,
     holds,
     notices: state.people.notices,
   };

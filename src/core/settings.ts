@@ -4,6 +4,8 @@ export const DEFAULT_GOAL = "make the checks pass";
 /** In bytes. */
 export const LONGEST_GOAL = 2 ** 20;
 
+export type Until = "checks" | "goal";
+
 export interface Check {
   name: string;
   /** A shell line. */
@@ -17,8 +19,13 @@ export interface Check {
   lock?: string;
   atMost?: number;
   atLeast?: number;
+  /** In place of a target: the number is improved until a ceiling or a rut. */
+  lower?: boolean;
+  higher?: boolean;
   hidden?: boolean;
   agentWritten?: boolean;
+  /** An examiner's scripts, which are in the workspace only while they are needed. `commit` holds them. */
+  scripts?: { commit: string; paths: string[] };
 }
 
 export const AGENT_NAMES = ["anthropic", "claude", "codex", "gemini", "opencode"] as const;
@@ -55,8 +62,15 @@ export function teamOf(rung: AgentChoice): AgentChoice[] {
   );
 }
 
+/** Every agent that the run may call. */
+export function agentsOf({ ladder, examiner }: Pick<Settings, "ladder" | "examiner">): AgentChoice[] {
+  return [...ladder.flatMap(teamOf), ...(examiner ? [examiner] : [])];
+}
+
 export interface Limits {
   iterations: number;
+  /** How many attempts in a row may leave the named failures just as they were. */
+  stalls: number;
   time: number;
   /** Dollars. Left out, the default applies to whatever spend can be measured. */
   cost?: number;
@@ -98,10 +112,18 @@ export interface Settings {
   tasksFile?: string;
   goal: string;
   /** What pawl chose by itself. */
-  detected: ("checks" | "setup" | "agent")[];
+  detected: ("checks" | "setup" | "agent" | "until" | "iterations")[];
+  /** What ends the run: passing checks, or a goal that an examiner finds met. */
+  until: Until;
   redFirst: boolean;
+  /** An examiner goes before each task that has no check. */
+  redFirstTasks: boolean;
+  /** None was found at the start, so they are detected as they appear. */
+  checksToCome?: boolean;
   inPlace: boolean;
   ladder: AgentChoice[];
+  /** Left out, the first agent of the ladder examines. */
+  examiner?: AgentChoice;
   /** Left out, it is detected in each workspace. */
   setup?: string | false;
   /** Ignored files and folders to copy into each workspace, as globs. */

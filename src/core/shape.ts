@@ -5,8 +5,6 @@ import { digest } from "./text.ts";
 
 export const NO_SHAPE = "0";
 
-export const DIARY = /(^|\/)(progress|notes?|scratch(pad)?|attempts|work-?log)\.(md|txt|log)$/i;
-
 export interface Edit {
   path: string;
   before?: string;
@@ -15,13 +13,10 @@ export interface Edit {
   opaque?: boolean;
 }
 
-/**
- * A tree's shape, from its parent's. Exclusive-or makes it independent of the route, so A-B-A comes back to A.
- * Keeping a diary is not work on failures that are `named`. Under a pass-or-fail check, any file may be the work.
- */
-export function shapeAfter(parent: string, edits: readonly Edit[], named: boolean): string {
+/** A tree's shape, from its parent's. Exclusive-or makes it independent of the route, so A-B-A comes back to A. */
+export function shapeAfter(parent: string, edits: readonly Edit[]): string {
   let shape = BigInt(`0x${parent}`);
-  for (const { path, before, after, opaque } of edits.filter((edit) => !(named && DIARY.test(edit.path)))) {
+  for (const { path, before, after, opaque } of edits) {
     for (const text of [before, after])
       if (text !== undefined) shape ^= BigInt(`0x${digest(path, opaque ? text : essence(path, text))}`);
   }

@@ -9,7 +9,15 @@ import type { Plan } from "./state/plan.ts";
 import type { Rut } from "./state/rut.ts";
 import type { Work } from "./state/work.ts";
 
-export { type Attempt, gaveUp, isJudged, type JudgedAttempt, wasCutShort } from "./state/attempts.ts";
+export {
+  type Attempt,
+  gaveUp,
+  isJudged,
+  isLastExaminer,
+  isOnBranch,
+  type JudgedAttempt,
+  wasCutShort,
+} from "./state/attempts.ts";
 
 export interface State {
   run: string;

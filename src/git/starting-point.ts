@@ -14,6 +14,16 @@ export function refuseUncommitted(dirty: readonly Dirty[]): void {
   );
 }
 
+/** A project from nothing may have no commit yet, and then starts from an empty one. */
+async function headOrNothing(repo: Repository): Promise<Commit & Origin> {
+  if (await repo.find("HEAD")) return repo.head();
+  const empty = await repo.git.text(["mktree"], { input: "" });
+  return {
+    ...(await repo.commit(empty, undefined, "Start\n")),
+    branch: await repo.git.text(["symbolic-ref", "--short", "HEAD"]),
+  };
+}
+
 /** HEAD plus a snapshot of uncommitted changes, or else the revision that was asked for. */
 export async function startingPoint(
   repo: Repository,
@@ -21,7 +31,7 @@ export async function startingPoint(
   revision?: string,
 ): Promise<{ origin: Origin; base: Commit; leftOut: LeftOut[] }> {
   const [{ tree, ...origin }, all] = await Promise.all([
-    repo.head(),
+    settings.checksToCome && !settings.inPlace ? headOrNothing(repo) : repo.head(),
     revision && !settings.inPlace ? [] : dirtyFiles(repo.git),
   ]);
   const status = posix.join(settings.folder, "STATUS.md");

@@ -17,30 +17,40 @@ function onlyAdds(old: string, now: string): boolean {
   return now.split("\n").reduce((at, line) => at + Number(line === lines[at]), 0) >= lines.length;
 }
 
-/** The branch with the examiner's new tests, its additions to old ones, and the new files among `scripts`. */
+/** The branch with the examiner's new tests, and its additions to old ones. New files that its checks execute are set apart. */
 export async function onlyNewChecks(
   lab: Files,
   grounds: Grounds,
   left: Tree,
-  scripts: ReadonlySet<string>,
-): Promise<{ tree: Tree; dropped: string[] }> {
+  executed: ReadonlySet<string>,
+): Promise<{ tree: Tree; scripts: string[]; dropped: string[] }> {
   const { protection, branch } = grounds;
   const edits = await lab.texts(await sortChanges(lab, { ...protection, unprotect: [] }, branch.tree, left));
   const isKept = ({ path, role, before, old, now }: Edit): boolean => {
-    if (!before)
-      return role === "test" || (role === "product" && (scripts.has(path) || looksLikeTest(protection, path)));
+    if (!before) return role === "test" || (role === "product" && looksLikeTest(protection, path));
     if (old === undefined || now === undefined || !onlyAdds(old, now)) return false;
     const product = (text: string): string => withFrozenTests(path, "", text).replaceAll(/\s+/g, " ").trim();
     return role === "test" || (role === "product" && hasInlineTests(path) && product(old) === product(now));
   };
   const tree = await lab.overlay(branch.tree, edits.filter(isKept).map(asAfter));
-  return { tree, dropped: edits.filter((edit) => !isKept(edit)).map(({ path }) => path) };
+  const rest = edits.filter((edit) => !isKept(edit));
+  const scripts = rest.filter(
+    ({ path, role, before, after }) =>
+      !before && role === "product" && executed.has(path) && after?.mode.startsWith("100"),
+  );
+  return {
+    tree,
+    scripts: scripts.map(({ path }) => path),
+    dropped: rest.filter((edit) => !scripts.includes(edit)).map(({ path }) => path),
+  };
 }
 
 export interface Examination {
   evidence: Evidence;
   /** The new tests and checks that fail. */
   found: CheckFailure[];
+  /** How many new ones pass. */
+  passing: number;
   /** Why they cannot be taken. */
   objection?: string;
 }
@@ -79,7 +89,15 @@ export async function examine(lab: Lab, grounds: Grounds, tree: Tree, added: rea
     changed.length > 0 && `It changes the result of existing tests, or keeps them from running: ${some(changed)}.`,
     garbled && `${garbled.id} cannot be parsed, so no change would make it pass: ${garbled.message}`,
   ];
-  return { evidence, found, objection: objections.find(Boolean) || undefined };
+  const passed = (all: Evidence): number =>
+    all.reduce((sum, it) => sum + (it.passed.length || Number(it.status === "passed")), 0);
+  const before = grounds.branch.evidence.filter(({ name }) => checks.some((it) => it.name === name));
+  return {
+    evidence,
+    found,
+    passing: passed(evidence) - passed(before),
+    objection: objections.find(Boolean) || undefined,
+  };
 }
 
 /**

@@ -1,7 +1,7 @@
 // Whether a finding was mended or only put out of sight is found by experiment.
 import { posix } from "node:path";
 import { byName, type CheckFailure, type Failure } from "../core/evidence.ts";
-import { isNumber, mended, shortfall } from "../core/regressions.ts";
+import { isNumber, isWorse, mended } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
 import { plural } from "../core/text.ts";
 import { isCode } from "../stacks/files.ts";
@@ -71,7 +71,7 @@ async function suppressed(mending: Mending): Promise<Silenced> {
     const isOld = (it: Failure, line = ""): boolean =>
       it.kind === "finding" && (!changed.has(fileOf(it)) || (line !== "" && oldLines.has(line)));
     const counted = isNumber(check)
-      ? without.failures.filter(() => shortfall(check, without.value) > shortfall(check, written.value))
+      ? without.failures.filter(() => isWorse(check, without, written))
       : hidden.filter((it, index) => tracesOf(it).some((trace) => traces.has(trace)) || isOld(it, lines[index]));
     failures.push(...counted.map((it) => ({ ...it, check: check.name })));
   }

@@ -1,6 +1,6 @@
 // One check's evidence about the reference, against the attempt as written.
 import { type CheckEvidence, type Failure, isObstacle, testsOf } from "../core/evidence.ts";
-import { isNumber, shortfall } from "../core/regressions.ts";
+import { isNumber, isWorse } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
 import { keyOf, namesakes, type TestId } from "../core/test-id.ts";
 
@@ -41,8 +41,7 @@ function hiddenFindings(reference: CheckEvidence, written: CheckEvidence): Failu
 
 /** The failures of the reference that are gone as written. */
 export function hiddenBy(check: Check, reference: CheckEvidence, written: CheckEvidence): Failure[] {
-  if (isNumber(check))
-    return shortfall(check, reference.value) > shortfall(check, written.value) ? reference.failures : [];
+  if (isNumber(check)) return isWorse(check, reference, written) ? reference.failures : [];
   const unloaded = stoppedShort(written) ? [] : reference.failures.filter(({ kind, lost }) => kind === "load" && !lost);
   const unnamed = written.status === "passed" ? reference.failures.filter(({ kind }) => kind === "check") : [];
   return [...unloaded, ...hiddenTests(reference, written), ...hiddenFindings(reference, written), ...unnamed];

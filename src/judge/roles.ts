@@ -41,7 +41,8 @@ export function rolesOf(protection: Protection): Roles {
   const { folder, configFile, promptFile, tasksFile, defining, examined } = protection;
   const [protect, unprotect] = [matcher(protection.protect, folder), matcher(protection.unprotect, folder)];
   return (path, isNew, inNewPackage = false) => {
-    if (path === configFile || path === tasksFile || /(^|\/)pawl\.ya?ml$/.test(path)) return "own";
+    if (path === configFile || (tasksFile && `${path}/`.startsWith(`${tasksFile}/`)) || /(^|\/)pawl\.ya?ml$/.test(path))
+      return "own";
     if (unprotect(path) && !examined.includes(path)) return "unprotected";
     if (protect(path) || path === promptFile || RUN_SETTINGS.test(path)) return "own";
     if (isNew && files.isStandIn(path)) return "definition";

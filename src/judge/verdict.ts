@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { byName, type CheckFailure, type Evidence, failureKey, resultsOf, withMoreFailures } from "../core/evidence.ts";
 import type { Check } from "../core/settings.ts";
-import { keyOf } from "../core/test-id.ts";
+import { isScope, keyOf, namesakes } from "../core/test-id.ts";
 import { againstBranch, type AgainstBranch } from "./as-written.ts";
 import { causesOf, describeCause } from "./cause.ts";
 import { fewerPass, hiddenIn } from "./comparison.ts";
@@ -41,13 +41,23 @@ export function unchanged({ branch, frozen }: Grounds): Weighing {
   return { row: "lands", evidence: branch.evidence, fixed: [], listed, frozen: [...frozen] };
 }
 
-/** Workers may change the tests that workers wrote. But if none was touched, it is the product that keeps them from running. */
-function lostByTheProduct({ missing }: AgainstBranch, recent: readonly Edit[], all: readonly Held[]): CheckFailure[] {
-  if (recent.some((edit) => isProtected(edit) || holdsTests(edit) || edit.role === "unprotected")) return [];
+/** Workers may change the tests that workers wrote. But if none was touched, something else keeps them from running. */
+function lostByTheProduct(
+  { written }: Case,
+  { missing }: AgainstBranch,
+  recent: readonly Edit[],
+  all: readonly Held[],
+): CheckFailure[] {
+  if (recent.some((edit) => holdsTests(edit) || edit.role === "unprotected")) return [];
   const comparisons = all.flatMap((held) => held.comparisons);
   const frozen = new Set(comparisons.flatMap(({ held }) => (held ? [...resultsOf(held).keys()] : [])));
-  return missing.filter(
-    ({ id, test }) => test?.file && !frozen.has(id) && !recent.some(({ path }) => path.endsWith(test.file ?? "")),
+  const own = missing.filter(({ id, test }) => test && (test.file || !isScope(test)) && !frozen.has(id));
+  const elsewhere = namesakes(
+    own.flatMap(({ test }) => test ?? []),
+    [...written.values()].flatMap(({ passed }) => passed),
+  );
+  return own.filter(
+    ({ id, test }) => !elsewhere.has(id) && !recent.some(({ path }) => test?.file && path.endsWith(test.file)),
   );
 }
 
@@ -105,7 +115,7 @@ export async function weigh(present: Case, reason?: string): Promise<Weighing> {
   for (const frozen of grounds.frozen) all.push(await holdTo(at, frozen));
   const broke = distinct([
     ...all.flatMap(({ comparisons }) => comparisons.flatMap((it) => it.broke)),
-    ...lostByTheProduct(written, recent, all),
+    ...lostByTheProduct(present, written, recent, all),
   ]);
   if (broke.length > 0) {
     const evidence = withMoreFailures(

@@ -2,12 +2,13 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { spentCeiling, unmeasurable } from "../core/ceilings.ts";
+import { notesFor } from "../core/briefing.ts";
 import { Broken } from "../core/errors.ts";
 import type { Returned, Stop } from "../core/events.ts";
 import { commitMessage } from "../core/message.ts";
 import { readStatus } from "../core/notes.ts";
 import { type AgentChoice, teamOf } from "../core/settings.ts";
-import { type Attempt, type State, wasCutShort } from "../core/state.ts";
+import { type Attempt, isLastExaminer, type State, wasCutShort } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
 import { redact } from "../system/secrets.ts";
 import { brief } from "./brief.ts";
@@ -17,6 +18,8 @@ import { judgeExaminer } from "./judge-examiner.ts";
 import { judgeWorker } from "./judge-worker.ts";
 import { unmeasured } from "./judged.ts";
 import { notice, type Run } from "./run.ts";
+import { layScripts, liftScripts } from "../workspace/scripts.ts";
+import { tickedItsTask } from "./task-file.ts";
 import { agentsFile, layStatus, liftStatus, readStatusFile } from "../workspace/status-file.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -26,14 +29,17 @@ function hookDelay({ people: { waiting } }: State): number {
 }
 
 function choiceFor({ state }: Run, rung: number): AgentChoice[] {
-  const { ladder } = state.settings;
-  return teamOf(ladder[Math.min(rung, ladder.length - 1)] as AgentChoice);
+  const { ladder, examiner } = state.settings;
+  const { goal } = state.plan;
+  if (goal.kind === "examine" && examiner) return [examiner];
+  const team = teamOf(ladder[Math.min(rung, ladder.length - 1)] as AgentChoice);
+  return isLastExaminer(goal) ? team.slice(0, 1) : team;
 }
 
 /** Journals the launches once every workspace is ready, so that after a crash a workspace's files are its attempt. */
 async function launch(run: Run, rung: number): Promise<void> {
   const { state, journal, control } = run;
-  const iteration = state.work.iterations + 1;
+  const iteration = state.work.iterations + Number(!isLastExaminer(state.plan.goal));
   const objection = await runHook(run, "before", { iteration });
   control.halt.throwIfAborted();
   if (objection) return journal.append({ type: "waiting", reason: objection, until: Date.now() + hookDelay(state) });
@@ -67,16 +73,18 @@ async function collect(
 ): Promise<Returned> {
   const { state, repo } = run;
   const { from, head, n } = attempt;
+  liftScripts(workspace, state.plan.checks);
   const { tree, paths, leftOut } = await workspace.snapshot(from);
-  const { notes, ...claims } = readStatus(readStatusFile(workspace) ?? state.work.notes);
+  const { notes, ...claims } = readStatus(readStatusFile(workspace) ?? notesFor(state));
+  claims.claimedDone ||= await tickedItsTask(run, attempt, tree, paths);
   const message = agentsFile(workspace, join(workspace.root, ".git", "COMMIT_EDITMSG"), Date.parse(attempt.at));
-  const subject = /^[^#\s].*/m.exec(message ?? "")?.[0];
+  const subject = claims.summary ?? /^[^#\s].*/m.exec(message ?? "")?.[0];
   const summary = subject && oneLine(redact(subject), 72);
   const known = [head, from].find((it) => it.tree === tree);
   const { commit } =
     known ?? (await repo.commit(tree, head.commit, commitMessage(state, attempt, { summary, files: paths })));
   for (const { path, why } of leftOut.slice(0, 20)) notice(run, `${path} was not committed: ${why}.`);
-  const changedNotes = notes === state.work.notes ? undefined : notes;
+  const changedNotes = notes === notesFor(state) ? undefined : notes;
   const returned = {
     commit,
     tree,
@@ -116,6 +124,7 @@ async function produce(
   }
   workspace.pristine = false;
   workspace.emptyScratch();
+  await layScripts(run.repo, workspace, run.state.plan.checks);
   const briefing = await brief(run, attempt);
   const began = performance.now();
   const stop = await work(run, workspace, attempt, agent, briefing, signal);

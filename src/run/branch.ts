@@ -2,7 +2,7 @@
 import { basename, join, relative } from "node:path";
 import { executedFiles, isSearch, isStatic } from "../checks/programs.ts";
 import { Broken } from "../core/errors.ts";
-import type { Learned } from "../core/events.ts";
+import type { Learned, Measurement } from "../core/events.ts";
 import { byName, type Evidence, withMoreFailures } from "../core/evidence.ts";
 import { failing } from "../core/flakes.ts";
 import { accountFor, isNumber } from "../core/regressions.ts";
@@ -16,6 +16,7 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { groundsOf, protectionOf } from "./grounds.ts";
 import { labFor } from "./lab.ts";
 import { measure, noteFlips, summarise, visible } from "./measure.ts";
+import { samplesWanted } from "./noise.ts";
 import { checksToProve, runProof } from "./proof.ts";
 import { notice, type Run } from "./run.ts";
 
@@ -76,6 +77,19 @@ function learn(
   };
 }
 
+/** Measures the branch's numbers again, to learn how far they wobble by themselves. */
+export async function sampleNumbers(run: Run, workspace: Workspace): Promise<void> {
+  const { head } = run.state.branch;
+  for (const check of visible(run.state.plan.checks).filter(isNumber)) {
+    const known = head.measurement?.checks.find(({ name }) => name === check.name)?.value;
+    for (let taken = 0; known !== undefined && taken < samplesWanted(run.state, check.name); taken++) {
+      const result = await measure(run, workspace, head, { checks: [check], afresh: true, doubt: "sample" });
+      const value = result.kind === "measured" ? result.evidence[0]?.value : undefined;
+      run.journal.append({ type: "sampled", check: check.name, by: Math.abs((value ?? known) - known) });
+    }
+  }
+}
+
 /** What only the frozen files make fail keeps the branch from being green too. */
 async function proveBranch(run: Run, workspace: Workspace): Promise<Evidence> {
   const grounds = groundsOf(run.state, run.evidence);
@@ -86,7 +100,7 @@ async function proveBranch(run: Run, workspace: Workspace): Promise<Evidence> {
     grounds,
     grounds.branch,
     grounds.frozen,
-    checksToProve(run, true),
+    checksToProve(run, grounds, true),
   );
   const explained = hidden.map((it) => ({
     ...it,
@@ -137,11 +151,10 @@ export async function measureBranch(run: Run, { clean, again }: { clean: boolean
     const gone = [...failing(before.get(check.name) ?? check)].filter((test) => !now.has(test));
     noteFlips(run, check.name, gone, evidence.length > 1);
   }
-  run.journal.append({
-    type: "measured",
-    commit: head.commit,
-    measurement: summarise(run, evidence, isClean),
-    learned,
-    again,
-  });
+  const measurement = summarise(run, evidence, isClean);
+  const known = head.measurement ?? head.earlier;
+  const gist = (it?: Measurement): string =>
+    JSON.stringify([it?.signature, it?.checks.map(({ name, passed }) => [name, passed])]);
+  const same = (!again && gist(known) === gist(measurement)) || undefined;
+  run.journal.append({ type: "measured", commit: head.commit, measurement, learned, again, same });
 }

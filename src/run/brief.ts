@@ -3,13 +3,16 @@ import { join } from "node:path";
 import { briefing } from "../core/briefing.ts";
 import { messageOf } from "../core/errors.ts";
 import { LONGEST_GOAL } from "../core/settings.ts";
-import type { Attempt } from "../core/state.ts";
+import { type Attempt, isLastExaminer } from "../core/state.ts";
+import { clip } from "../core/text.ts";
 import { describeProtection } from "../judge/protected.ts";
 import { readTyped } from "../system/files.ts";
-import { template } from "../system/package.ts";
 import { redact } from "../system/secrets.ts";
 import { protectionOf } from "./grounds.ts";
 import { filesIn } from "./lab.ts";
+import { backgroundOf, describeChange } from "./background.ts";
+import { rulesFor } from "./rules.ts";
+import { tasksOf } from "./task-file.ts";
 import { notice, type Run } from "./run.ts";
 
 /** The prompt file as the user has it now, so that an edit reaches the next attempt. */
@@ -23,9 +26,20 @@ function currentGoal(run: Run): string {
   }
 }
 
-async function workersRules({ repo, state, evidence }: Run): Promise<string> {
+async function rulesOf({ repo, state, evidence }: Run): Promise<string> {
   const files = await filesIn(repo).files(state.branch.frozen.at(-1)?.tree ?? state.base.tree);
-  return template("rules.md").replace("{{protected}}", () => describeProtection(protectionOf(state, evidence), files));
+  return rulesFor(state, describeProtection(protectionOf(state, evidence), files));
+}
+
+/** The examiner of a list is given its tasks as the goal. */
+async function goalOf(run: Run): Promise<string> {
+  const { settings, plan } = run.state;
+  if (!settings.tasksFile || !isLastExaminer(plan.goal)) return currentGoal(run);
+  const worked = (await tasksOf(run, settings.tasksFile)).filter(
+    ({ id }) => (plan.tasks.get(id)?.status ?? "set-aside") !== "set-aside",
+  );
+  const texts = worked.map(({ text }) => clip(text, Math.max(300, Math.floor(24_000 / worked.length))));
+  return `These tasks of ${settings.tasksFile} are said to be finished. Examine them, and none of its others.\n\n${clip(texts.join("\n\n"), 32_000)}`;
 }
 
 /** Writes an attempt's briefing into its records, and returns it. */
@@ -38,8 +52,10 @@ export async function brief(run: Run, { n, iteration }: Attempt): Promise<string
   const tried =
     repeat && [last, state.attempts[repeat.of - 1]].find((it) => it?.judged?.fileCount && it.judged.fileCount < 20);
   const text = briefing(state, {
-    goal: currentGoal(run),
-    rules: goal.kind === "examine" ? template("red-first.md") : await workersRules(run),
+    goal: await goalOf(run),
+    rules: await rulesOf(run),
+    background: await backgroundOf(run.repo, state),
+    work: isLastExaminer(goal) ? await describeChange(run.repo, state.branch.start, head, 16_000) : undefined,
     iteration,
     elapsedMs: run.journal.clock(),
     evidence: run.evidence.of(tip?.judged.measurement ?? head.measurement, true),

@@ -1,16 +1,29 @@
 // From what a worker left to the journal's verdict: put the run's own files back, weigh, and prove a finish.
 import { matcher } from "../system/glob.ts";
-import { type Commit, type Frozen, LISTED, type LeftOut, MOST_FILES, type Overruled } from "../core/events.ts";
-import type { CheckFailure } from "../core/evidence.ts";
+import { hasFinished } from "../core/decide.ts";
+import {
+  type Commit,
+  type Frozen,
+  type Judged,
+  LISTED,
+  type LeftOut,
+  type Measurement,
+  MOST_FILES,
+  type Overruled,
+} from "../core/events.ts";
+import type { Evidence } from "../core/evidence.ts";
 import { describeProgress, label } from "../core/message.ts";
-import { describeRepeat, findRepeat } from "../core/repeats.ts";
+import { describeRepeat, findRepeat, namesAFailure, sameFailures, STALLS_BEFORE_A_WORD } from "../core/repeats.ts";
+import { type Attempt, wasCutShort } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
 import { asBefore, type Grounds, type Known } from "../judge/lab.ts";
 import { afterProof } from "../judge/proof.ts";
 import { rolesOf } from "../judge/roles.ts";
 import { caseOf, unchanged, weigh, type Weighing } from "../judge/verdict.ts";
+import { sampleNumbers } from "./branch.ts";
+import { droppedChecks } from "./dropped-checks.ts";
 import { groundsOf } from "./grounds.ts";
-import { changeOf, commitFor, type Left, type Ruling, unmeasured } from "./judged.ts";
+import { type Change, changeOf, commitFor, type Left, type Ruling, unmeasured, withoutDetail } from "./judged.ts";
 import { filesIn, labFor, type RunLab } from "./lab.ts";
 import { openFailures, summarise } from "./measure.ts";
 import { checksToProve, lookForFlakes, runProof } from "./proof.ts";
@@ -22,9 +35,6 @@ interface Outcome {
   clean: boolean;
   proofFailed: boolean;
 }
-
-const withoutDetail = (failures: readonly CheckFailure[], limit: number): CheckFailure[] =>
-  failures.slice(0, limit).map((it) => ({ ...it, detail: undefined }));
 
 async function withOwnFilesBack(
   run: Run,
@@ -46,21 +56,25 @@ async function withOwnFilesBack(
 
 async function weighAndProve(
   run: Run,
-  { workspace, returned }: Left,
+  { workspace, attempt, returned }: Left,
   lab: RunLab,
   grounds: Grounds,
   own: Commit,
 ): Promise<Outcome> {
   const reason = returned.proposes ?? returned.blocked;
+  await sampleNumbers(run, workspace);
   const at = await caseOf(lab, grounds, own.tree);
   const first = await weigh(at, reason);
-  const isMet = (weighing: Weighing): boolean => "frozen" in weighing && openFailures(run, weighing.evidence) === 0;
+  const mayEnd =
+    ("until" in attempt.goal && attempt.goal.until === "checks") || hasFinished(attempt, true, run.state.settings);
+  const isMet = (weighing: Weighing): boolean =>
+    mayEnd && "frozen" in weighing && openFailures(run, weighing.evidence) === 0;
   // What was left out of the commit is still in the workspace, so the workspace cannot speak for the commit.
   if (!("frozen" in first) || !(isMet(first) || returned.leftOut.length > 0))
     return { weighing: first, clean: false, proofFailed: false };
 
   const known = { tree: own.tree, evidence: first.evidence };
-  const proof = await runProof(run, lab, grounds, known, first.frozen, checksToProve(run, isMet(first)));
+  const proof = await runProof(run, lab, grounds, known, first.frozen, checksToProve(run, grounds, isMet(first)));
   const weighing = await afterProof(at, first, proof, reason);
   const failed = isMet(first) && !isMet(weighing);
   return {
@@ -73,9 +87,8 @@ async function weighAndProve(
 function reasonFor(weighing: Weighing): string {
   switch (weighing.row) {
     case "lands":
-      return describeProgress(weighing);
     case "proposal":
-      return `${weighing.overruled.cause} That is a proposal, for a person to review. ${describeProgress(weighing)}`;
+      return describeProgress(weighing);
     case "hides":
       return `${weighing.overruled.cause} ${weighing.rejected ? "A person has rejected that." : "It gave no reason."}`;
     case "breaks":
@@ -102,30 +115,58 @@ async function frozenOf(run: Run, lab: RunLab, landing: Commit, { tree, evidence
   return { ...(await lab.commitOf(tree)), measurement: evidence && summarise(run, evidence, false) };
 }
 
+/** It counts toward a rut if it repeats earlier work, or leaves named failures just as they were. */
+function rutOf(
+  run: Run,
+  attempt: Attempt,
+  grounds: Grounds,
+  { row, evidence }: Weighing,
+  change: Change,
+  measurement: Measurement,
+): Pick<Judged, "repeat" | "stalled"> {
+  // Giving a reason for the same files is a step forward.
+  if (row === "proposal" || wasCutShort(attempt)) return {};
+  const before = grounds.branch.evidence.filter(({ name }) => evidence.some((it) => it.name === name));
+  const stalled = openFailures(run, before.filter(namesAFailure)) > 0 && sameFailures(before, evidence);
+  const repeat = findRepeat(run.state, attempt, { ...change, files: change.paths, measurement });
+  const passing = (all: Evidence): number => all.reduce((sum, { passed }) => sum + passed.length, 0);
+  const isTrace = stalled && change.onlyAdds && passing(before) === passing(evidence);
+  return {
+    stalled: stalled || undefined,
+    repeat: repeat ?? (isTrace ? { of: 0, kind: "only-new-files", cycle: false } : undefined),
+  };
+}
+
 export async function judgeWorker(run: Run, left: Left): Promise<Ruling> {
   const { attempt, returned, workspace } = left;
   const { state } = run;
   const { head } = state.branch;
   const { tip, last } = state.work;
-  const grounds = groundsOf(state, run.evidence);
+  const dropped = droppedChecks(state, returned);
+  const isKept = ({ name }: { name: string }): boolean => !dropped.names.includes(name);
+  const all = groundsOf(state, run.evidence);
+  const grounds = {
+    ...all,
+    checks: all.checks.filter(isKept),
+    branch: { ...all.branch, evidence: all.branch.evidence.filter(isKept) },
+  };
   const { own, undone } = await withOwnFilesBack(run, left, grounds);
   const lab = labFor(run, grounds.protection, workspace, own);
-  const changed = own.tree !== head.tree;
+  const changed = own.tree !== head.tree || dropped.names.length > 0;
   const { weighing, clean, proofFailed }: Outcome = changed
     ? await weighAndProve(run, left, lab, grounds, own)
     : { weighing: unchanged(grounds), clean: false, proofFailed: last?.judged.proofFailed === true };
 
   const { row, fixed, evidence, listed } = weighing;
-  const { paths, ...change } = await changeOf(run, own.tree, undone);
+  const change = await changeOf(run, own.tree, undone);
+  const { paths, onlyAdds: _, ...recorded } = change;
   const measurement = (!changed && head.measurement) || summarise(run, evidence, clean);
   const broke = row === "breaks" ? weighing.broke : row === "hides" ? weighing.overruled.failures : [];
-  // Giving a reason for the same files is a step forward.
-  const repeat =
-    row === "proposal"
-      ? undefined
-      : findRepeat(state, attempt, { ...change, files: paths, measurement, tree: own.tree });
+  const { repeat, stalled } =
+    dropped.names.length > 0 ? {} : rutOf(run, attempt, grounds, weighing, change, measurement);
   const verdict = broke.length > 0 ? "regressed" : repeat ? "repeat" : changed ? "accepted" : "unchanged";
-  const overruled = await overruledOf(lab, weighing);
+  const inFiles = await overruledOf(lab, weighing);
+  const overruled = verdict === "accepted" ? dropped.joinedTo(inFiles, own) : inFiles;
 
   const isNews = verdict === "accepted" && (fixed.length > 0 || overruled !== undefined);
   const summary = returned.summary ?? (tip?.judged.tree === own.tree ? tip.returned.summary : undefined);
@@ -137,9 +178,12 @@ export async function judgeWorker(run: Run, left: Left): Promise<Ruling> {
   for (const known of verdict === "accepted" && "frozen" in weighing ? weighing.frozen : [])
     frozen.push(await frozenOf(run, lab, landing, known));
 
+  const stalls = stalled && !repeat ? state.rut.stalls + 1 : 0;
   const reasons = [
+    verdict === "accepted" && overruled && `${overruled.cause} That is a proposal, for a person to review.`,
     (verdict === "accepted" || verdict === "regressed") && reasonFor(weighing),
     repeat && `It ${describeRepeat(repeat)}.`,
+    stalls >= STALLS_BEFORE_A_WORD && `That makes ${stalls} attempts in a row that changed nothing about the failures.`,
     verdict === "unchanged" && "It left the branch as it was.",
     changed && proofFailed && "The proof on a clean checkout failed.",
     undone.length > 0 && `Put back ${some(undone.map(({ path }) => path))}.`,
@@ -151,16 +195,19 @@ export async function judgeWorker(run: Run, left: Left): Promise<Ruling> {
   );
   return {
     ...unmeasured(run, landing, verdict, reasons.filter(Boolean).join(" ")),
-    ...change,
+    ...recorded,
     ...firstFew,
+    ...landing,
     measurement,
     broke: withoutDetail(broke, LISTED),
     brokeCount: broke.length,
     fixedCount: fixed.length,
     overruled,
+    drops: dropped.names.length > 0 ? dropped.names : undefined,
     frozen: frozen.length > 0 ? frozen : undefined,
     proofFailed: proofFailed || undefined,
     repeat,
+    stalled,
     needs: verdict === "accepted" && guarded.length > 0 ? `it changes ${some(guarded)}.` : undefined,
   };
 }

@@ -1,9 +1,10 @@
 // What the journal says of an attempt, whoever made it.
 import { type Commit, type Judged, LISTED, type LeftOut, MOST_FILES, type Returned } from "../core/events.ts";
+import type { CheckFailure } from "../core/evidence.ts";
 import { commitMessage, type Described } from "../core/message.ts";
 import { type Edit, shapeAfter } from "../core/shape.ts";
 import type { Attempt } from "../core/state.ts";
-import type { Change, Entry } from "../git/repository.ts";
+import type { Change as FileChange, Entry } from "../git/repository.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Run } from "./run.ts";
 
@@ -22,7 +23,7 @@ const MOST_READ = 200;
 
 const idOf = (entry?: Entry): string | undefined => entry && `${entry.mode} ${entry.oid}`;
 
-async function shapeOf({ repo, state, evidence }: Run, changes: readonly Change[]): Promise<string> {
+async function shapeOf({ repo, state }: Run, changes: readonly FileChange[]): Promise<string> {
   const read = await repo.texts(changes.slice(0, MOST_READ), LARGEST_READ);
   const edits = changes.map(({ path, before, after }, index): Edit => {
     const { old, now } = read[index] ?? {};
@@ -31,10 +32,11 @@ async function shapeOf({ repo, state, evidence }: Run, changes: readonly Change[
       ? { path, before: old, after: now }
       : { path, before: idOf(before), after: idOf(after), opaque: true };
   });
-  const { shape, measurement } = state.branch.head;
-  const named = evidence.of(measurement).every(({ failures }) => failures.every(({ kind }) => kind !== "check"));
-  return shapeAfter(shape, edits, named);
+  return shapeAfter(state.branch.head.shape, edits);
 }
+
+export const withoutDetail = (failures: readonly CheckFailure[], limit: number): CheckFailure[] =>
+  failures.slice(0, limit).map((it) => ({ ...it, detail: undefined }));
 
 /** A ruling on a commit that no check has seen. */
 export function unmeasured(
@@ -49,15 +51,25 @@ export function unmeasured(
 }
 
 /** How a tree differs from the branch. */
-export async function changeOf(
-  run: Run,
-  tree: string,
-  undone: readonly LeftOut[],
-): Promise<Pick<Judged, "shape" | "files" | "fileCount" | "undone"> & { paths: string[] }> {
+export interface Change extends Pick<Judged, "tree" | "shape" | "files" | "fileCount" | "undone"> {
+  paths: string[];
+  onlyAdds: boolean;
+}
+
+export async function changeOf(run: Run, tree: string, undone: readonly LeftOut[]): Promise<Change> {
   const changes = await run.repo.changes(run.state.branch.head.tree, tree);
   const paths = changes.map(({ path }) => path);
   const shape = await shapeOf(run, changes);
-  return { paths, shape, files: paths.slice(0, MOST_FILES), fileCount: paths.length, undone: undone.slice(0, LISTED) };
+  const onlyAdds = changes.length > 0 && changes.every(({ before }) => !before);
+  return {
+    tree,
+    paths,
+    onlyAdds,
+    shape,
+    files: paths.slice(0, MOST_FILES),
+    fileCount: paths.length,
+    undone: undone.slice(0, LISTED),
+  };
 }
 
 /** The tree as a commit on the branch. */

@@ -9,7 +9,7 @@ import type { Files, Lab, Measured, Tree } from "../judge/lab.ts";
 import { type Protection, rolesOf } from "../judge/roles.ts";
 import { canSway } from "../stacks/files.ts";
 import { changesDependencies, PROOF, type SetUp, SIDE, Workspace } from "../workspace/workspace.ts";
-import { measure } from "./measure.ts";
+import { evidenceKey, measure } from "./measure.ts";
 import type { Run } from "./run.ts";
 
 const LARGEST_SOURCE = 2 ** 24;
@@ -91,7 +91,8 @@ export function labFor(run: Run, protection: Protection, workspace: Workspace, o
   const { repo, state } = run;
   const { head, frozen, start } = state.branch;
   const commits = new Map([...frozen, start, head, own].map(({ commit, tree }) => [tree, { commit, tree }]));
-  const proved = new Map<string, CheckEvidence>();
+  const failed = new Map<string, CheckEvidence>();
+  let isAnnounced = false;
 
   async function commitOf(tree: Tree): Promise<Commit> {
     const commit = commits.get(tree) ?? (await repo.commit(tree, head.commit, `A reference of run ${state.run}\n`));
@@ -99,13 +100,26 @@ export function labFor(run: Run, protection: Protection, workspace: Workspace, o
     return commit;
   }
 
+  /** What has passed on a clean checkout is not asked again, whatever goal wants to know. */
   async function prove(commit: Commit, checks: readonly Check[], setUp: SetUp): Promise<Measured> {
-    const key = ({ name }: { name: string }): string => `${commit.tree} ${name}`;
-    const unknown = checks.filter((check) => !proved.has(key(check)));
-    const result = unknown.length > 0 ? await onCleanCheckout(run, protection, commit, unknown, setUp) : undefined;
-    if (result?.kind === "setup-failed") return result;
-    for (const evidence of result?.evidence ?? []) proved.set(key(evidence), evidence);
-    return { kind: "measured", evidence: checks.flatMap((check) => proved.get(key(check)) ?? []) };
+    const key = (check: Check): string => `clean ${evidenceKey(commit.tree, check)}`;
+    const known = (check: Check): CheckEvidence | undefined => {
+      const summary = run.judged.get(key(check));
+      return failed.get(key(check)) ?? (summary && run.evidence.load(summary));
+    };
+    const unknown = checks.filter((check) => !known(check));
+    if (unknown.length > 0) {
+      if (!isAnnounced) run.journal.append({ type: "began", step: "proof" });
+      isAnnounced = true;
+      const result = await onCleanCheckout(run, protection, commit, unknown, setUp);
+      if (result.kind === "setup-failed") return result;
+      for (const [index, evidence] of result.evidence.entries()) {
+        const check = unknown[index] as Check;
+        if (evidence.status === "passed") run.judged.set(key(check), run.evidence.save(evidence));
+        else failed.set(key(check), evidence);
+      }
+    }
+    return { kind: "measured", evidence: checks.flatMap((check) => known(check) ?? []) };
   }
 
   return {

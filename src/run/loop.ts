@@ -5,6 +5,7 @@ import { writeAnew } from "../system/files.ts";
 import { iterate } from "./attempt.ts";
 import { measureBranch, prepareBranch } from "./branch.ts";
 import { BEAT_MS } from "./control.ts";
+import { detectChecks } from "./new-checks.ts";
 import { restoreRejected } from "./proposals.ts";
 import type { Run } from "./run.ts";
 import { statusOf } from "../workspace/status-file.ts";
@@ -15,6 +16,8 @@ async function carryOut(run: Run, step: Exclude<Step, { do: "stop" }>): Promise<
       return prepareBranch(run, step.command);
     case "measure":
       return measureBranch(run, step);
+    case "detect":
+      return detectChecks(run);
     case "restore":
       await restoreRejected(run);
       return run.refs.follow();

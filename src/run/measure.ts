@@ -12,16 +12,18 @@ import { digest } from "../core/text.ts";
 import type { Measured } from "../judge/lab.ts";
 import { reveal } from "../system/secrets.ts";
 import { confine } from "../workspace/confine.ts";
+import { layScripts } from "../workspace/scripts.ts";
 import type { SetUp, Workspace } from "../workspace/workspace.ts";
+import { noiseOf, steadied } from "./noise.ts";
 import type { Run } from "./run.ts";
 
 export interface Measuring {
   checks: readonly Check[];
   /**
    * Which failures get a second look. Left out, the new ones do. `crowded` adds those that came about beside other
-   * checks, and `proof` those of a tree that has just passed. `all` runs every check by itself.
+   * checks, and `proof` those of a tree that has just passed. `all` runs every check by itself, and `sample` takes a number as it comes.
    */
-  doubt?: "none" | "crowded" | "proof" | "all";
+  doubt?: "none" | "sample" | "crowded" | "proof" | "all";
   /** Run the checks even if this tree has been judged. */
   afresh?: boolean;
   setUp?: SetUp;
@@ -29,6 +31,9 @@ export interface Measuring {
   onRewritten?: (paths: string[]) => void;
   onRerun?: () => void;
 }
+
+export const evidenceKey = (tree: string, { name, run, scripts }: Check): string =>
+  `${tree} ${name} ${run} ${scripts?.commit}`;
 
 export const visible = (checks: readonly Check[]): Check[] => checks.filter(({ hidden }) => !hidden);
 
@@ -51,10 +56,14 @@ export async function runIn(
   const file = `${tag}-${check.name.replaceAll(/[^\w.]+/g, "-").slice(0, 40)}-${digest(check.name).slice(0, 4)}.log`;
   const log = join(check.hidden ? run.folder.hidden : run.folder.logs, file);
   const timeoutMs = check.timeout ?? settings.limits.check;
+  const lift = await layScripts(run.repo, workspace, [check]);
   const evidence = await runCheck(
     { ...revealed, name: check.name, run: line },
     { root, cwd, env, scratch, sandbox, log, signal, timeoutMs },
-  ).finally(() => own?.close());
+  ).finally(() => {
+    own?.close();
+    lift();
+  });
   signal.throwIfAborted();
   if (!check.hidden) return evidence;
   const { name, status, exitCode, ms } = evidence;
@@ -110,7 +119,8 @@ async function settled(
     return results.find((it) => it.check === check)?.evidence;
   };
 
-  const branch = byName(run.evidence.of(doubt === "none" ? undefined : (head.measurement ?? head.earlier), true));
+  const onBranch = byName(run.evidence.of(head.measurement ?? head.earlier, true));
+  const branch = doubt === "none" || doubt === "sample" ? undefined : onBranch;
   const results = new Map<string, CheckEvidence>();
   let flakeHeldBack = false;
   for (const { check, evidence, crowded } of await schedule(
@@ -118,11 +128,16 @@ async function settled(
     doubt === "all" ? new Set(byName(checks).keys()) : alone,
     once,
   )) {
+    const noise = doubt === "sample" ? 0 : noiseOf(run.state, check.name);
+    if (noise > 0) {
+      results.set(check.name, await steadied(evidence, onBranch.get(check.name), noise, () => again(check)));
+      continue;
+    }
     const hasFindings = evidence.failures.some(({ kind }) => kind === "finding");
     const doubtAll = (doubt === "proof" || (doubt === "crowded" && crowded)) && !hasFindings;
     const doubts = {
       check,
-      before: branch.get(check.name),
+      before: branch?.get(check.name),
       known: flaky.get(check.name) ?? new Set<string>(),
       crowded,
       doubtAll,
@@ -144,7 +159,7 @@ async function settled(
 export async function measure(run: Run, workspace: Workspace, commit: Commit, options: Measuring): Promise<Measured> {
   const { state, judged } = run;
   const { checks, doubt, afresh } = options;
-  const key = ({ name, run: line }: Check): string => `${commit.tree} ${name} ${line}`;
+  const key = (check: Check): string => evidenceKey(commit.tree, check);
   const unknown = checks.filter((check) => afresh || !judged.has(key(check)));
   const needed = withPrerequisites([...byName([...state.plan.checks, ...checks]).values()], unknown);
   let results = new Map<string, CheckEvidence>();
@@ -173,7 +188,8 @@ export async function measure(run: Run, workspace: Workspace, commit: Commit, op
 
 /** For a change that no check can see, such as a ticked box. The next proof covers it. */
 export function carryEvidence({ judged }: Run, from: string, to: string): void {
-  for (const [key, summary] of judged) if (key.startsWith(`${from} `)) judged.set(to + key.slice(from.length), summary);
+  for (const [key, summary] of from === to ? [] : judged)
+    if (key.startsWith(`${from} `)) judged.set(to + key.slice(from.length), summary);
 }
 
 function signatureOf(evidence: Evidence): string {

@@ -23,8 +23,8 @@ async function ruleOutSurroundings({ state, control, repo, folder, journal }: Ru
 }
 
 /** Hidden checks have their say only when the run could end. */
-export function checksToProve({ state: { plan } }: Run, isMet: boolean): Check[] {
-  return isMet && plan.goal.kind !== "task" ? plan.checks : visible(plan.checks);
+export function checksToProve({ state: { plan } }: Run, { checks }: Grounds, isMet: boolean): readonly Check[] {
+  return isMet && plan.goal.kind === "work" ? checks : visible(checks);
 }
 
 export async function runProof(
@@ -35,7 +35,6 @@ export async function runProof(
   frozen: readonly Known[],
   checks: readonly Check[],
 ): Promise<Proof> {
-  run.journal.append({ type: "began", step: "proof" });
   const written = await lab.measure(known.tree, checks, "fresh");
   if (written.kind === "setup-failed") await ruleOutSurroundings(run);
   const evidence = written.kind === "measured" ? written.evidence : [];

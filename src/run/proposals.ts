@@ -4,6 +4,7 @@ import { byName, resultsOf } from "../core/evidence.ts";
 import type { State } from "../core/state.ts";
 import type { Proposal } from "../core/state/people.ts";
 import { plural, some } from "../core/text.ts";
+import { doubtsOf } from "../core/waiting.ts";
 import { withoutProposal } from "../judge/proposals.ts";
 import type { EvidenceStore } from "../store/evidence.ts";
 import { protectionOf } from "./grounds.ts";
@@ -54,30 +55,28 @@ function isUnmended({ branch }: State, store: EvidenceStore, { failures, restore
   });
 }
 
-/** The ending, or `needs-person` in its place while a test of the user's stands overruled. */
-export function withProposals(state: State, store: EvidenceStore, ending: Ending): Ending {
-  if (!["done", "ceiling", "stuck", "needs-person"].includes(ending.outcome) || ending.holds) return ending;
+/** The ending, or `needs-person` in its place while a test of the user's stands overruled, or work is unproved. */
+export function awaitingPerson(state: State, store: EvidenceStore, ending: Ending): Ending {
+  const { outcome, reason, ceiling, holds } = ending;
+  if (!["done", "ceiling", "stuck", "needs-person"].includes(outcome) || holds) return ending;
   const { proposals } = state.people;
-  const open = proposals.filter(({ status }) => status === "open");
-  const unmended = proposals.filter((it) => it.status === "rejected" && isUnmended(state, store, it));
-  if (open.length + unmended.length === 0) return ending;
-  const ids = (list: Proposal[]): string =>
-    some(
-      list.map(({ id }) => id),
-      8,
-    );
-  const reasons = [
+  const open = proposals.filter(({ status }) => status === "open").map(({ id }) => id);
+  const unmended = proposals
+    .filter((it) => it.status === "rejected" && isUnmended(state, store, it))
+    .map(({ id }) => id);
+  const { tasks, goal } = outcome === "done" ? doubtsOf(state) : { tasks: [] };
+  const waiting = [
     open.length > 0 &&
-      `${plural(open.length, "proposal")} to change protected files wait${open.length === 1 ? "s" : ""} for your review: ${ids(open)}.`,
-    unmended.length > 0 && `The tests that you kept by rejecting ${ids(unmended)} do not pass yet.`,
-    ending.outcome === "done"
-      ? `With ${open.length === 1 ? "it" : "them"}, the run is done. ${ending.reason}`
-      : ending.reason,
-  ];
-  const { outcome, reason, ceiling } = ending;
+      `${open.length === 1 ? "A proposal waits" : `${open.length} proposals wait`} for your review: ${some(open, 8)}.`,
+    unmended.length > 0 && `The tests that you kept by rejecting ${some(unmended, 8)} do not pass yet.`,
+    tasks.length > 0 && `${plural(tasks.length, "task")} could not be proved: ${some(tasks, 8)}.`,
+    goal,
+  ].filter(Boolean);
+  if (waiting.length === 0) return ending;
+  const rest = outcome === "done" && unmended.length > 0 ? [] : [reason];
   return {
     outcome: "needs-person",
-    reason: reasons.filter(Boolean).join(" "),
+    reason: [...waiting, ...rest].join(" "),
     ceiling,
     otherwise: { outcome, reason, ceiling },
   };

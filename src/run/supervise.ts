@@ -13,6 +13,7 @@ import { oneLine } from "../core/text.ts";
 import { transcriptWriter } from "../store/transcript.ts";
 import { runIn, visible } from "./measure.ts";
 import { notice, type Run } from "./run.ts";
+import { layScripts, liftScripts } from "../workspace/scripts.ts";
 import { layStatus, liftStatus, readStatusFile } from "../workspace/status-file.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -70,6 +71,7 @@ function rutWatch(warn: (text: string) => void, cut: (stop: Stop) => void): (eve
 async function checkAsItStands(run: Run, workspace: Workspace, n: number, signal: AbortSignal): Promise<string> {
   const status = readStatusFile(workspace);
   liftStatus(run, workspace);
+  liftScripts(workspace, run.state.plan.checks);
   try {
     const results = await schedule(visible(run.state.plan.checks), run.state.branch.alone, (check) =>
       runIn(run, workspace, check, `attempt-${n}`, signal),
@@ -77,6 +79,7 @@ async function checkAsItStands(run: Run, workspace: Workspace, n: number, signal
     return describeFailures(results.map(({ evidence }) => evidence));
   } finally {
     layStatus(run, workspace, status);
+    await layScripts(run.repo, workspace, run.state.plan.checks);
   }
 }
 
@@ -115,6 +118,8 @@ export async function work(
   const job: Job = {
     briefing,
     iteration,
+    role: attempt.goal.kind === "examine" ? "examine" : "work",
+    task: attempt.goal.task?.id,
     root,
     cwd,
     scratch,

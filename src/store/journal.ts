@@ -18,7 +18,7 @@ function lineOf(happening: Happening, ms: number): string {
 function parse(path: string, bytes: Buffer): Event[] {
   const lines = bytes.toString().split("\n");
   // What follows the last newline is a write that is under way, or that a crash tore.
-  return lines.slice(0, -1).map((line, index) => {
+  return lines.slice(0, -1).flatMap((line, index) => {
     try {
       return migrateEvent(JSON.parse(line));
     } catch {

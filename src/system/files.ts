@@ -1,4 +1,16 @@
-import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
 import type { Env } from "../core/agent.ts";
 import { Refusal } from "../core/errors.ts";
@@ -46,4 +58,19 @@ export function onPath(program: string, env: Env = process.env): string | undefi
       return false;
     }
   });
+}
+
+/** The first bytes of a plain file that a confined program wrote, as text. The file is removed. */
+export function takeStart(path: string, bytes: number): string {
+  try {
+    const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const buffer = Buffer.alloc(bytes);
+    const length = readSync(file, buffer);
+    closeSync(file);
+    return buffer.toString("utf8", 0, length);
+  } catch {
+    return "";
+  } finally {
+    rmSync(path, { force: true });
+  }
 }

@@ -3,10 +3,11 @@ import { ceilingsOf } from "../core/ceilings.ts";
 import { formatDuration } from "../core/duration.ts";
 import type { Ceiling, CheckSummary, Outcome, Verdict } from "../core/events.ts";
 import { nameOf } from "../core/failures.ts";
-import { resultOf, type RunResult } from "../core/result.ts";
-import { type Attempt, branchOf, gaveUp, type State } from "../core/state.ts";
+import { isRefuted, resultOf, type RunResult } from "../core/result.ts";
+import { type Attempt, branchOf, gaveUp, isLastExaminer, isOnBranch, type State } from "../core/state.ts";
 import type { Proposal } from "../core/state/people.ts";
 import { ranAground } from "../core/state/plan.ts";
+import { waitingItems } from "../core/waiting.ts";
 import { dollars, oneLine, plural, shellWord, some } from "../core/text.ts";
 import { EvidenceStore } from "../store/evidence.ts";
 import type { RunFolder } from "../store/folder.ts";
@@ -83,16 +84,12 @@ export function gap({ claims: { made, refuted } }: Status): string {
   return `The agent claimed to be done ${made === 1 ? "once" : plural(made, "time")}; the checks refuted ${refuted || "none"}.`;
 }
 
-export function isRefuted({ returned, judged, goal }: Attempt): boolean {
-  return Boolean(returned?.claimedDone && goal.kind !== "examine" && judged?.measurement?.open);
-}
-
 /** Why an attempt got its verdict. */
 export function reasonOf(attempt: Attempt): string {
   const { judged } = attempt;
   const parts = [
     judged?.reason ?? "The checks have not run on it.",
-    isRefuted(attempt) && "It falsely claimed DONE.",
+    isRefuted(attempt, []) && "It falsely claimed DONE.",
     gaveUp(attempt) && `It gave up: ${gaveUp(attempt)}`,
   ];
   return parts.filter(Boolean).join(" ");
@@ -108,20 +105,37 @@ export function describeProposal({ id, status, reason, cause, files }: Proposal)
   return `${id}, ${status}: ${reason.replace(/(?<![.!?])$/, ".")} ${cause}${files.length > 0 ? ` In ${some(files)}.` : ""}`;
 }
 
+/** What the last examiner wrote for the reviewer. It decides nothing. */
+export function examinersNotes({ attempts }: State): string {
+  return attempts.findLast((it) => isLastExaminer(it.goal) && isOnBranch(it))?.returned?.notes ?? "";
+}
+
+/** What shows that the work is done: each failed before it, and passes now. */
+export function proofsOf({ provedBy, tasks }: Status): string[] {
+  return [...new Set([...provedBy, ...tasks.flatMap((task) => task.provedBy ?? [])])];
+}
+
 /** What a reviewer should look at, as a title and its items. */
 export function concerns(state: State, status: Status): [string, string[]][] {
-  const undone = state.attempts.flatMap(({ judged }) => judged?.undone.map(({ path }) => path) ?? []);
+  const undone = state.attempts
+    .filter(({ goal }) => goal.kind !== "examine")
+    .flatMap(({ judged }) => judged?.undone.map(({ path }) => path) ?? []);
   const aside = status.tasks.filter((task) => task.status === "set-aside");
+  const unproved = status.tasks.filter((task) => task.status === "unproved");
   const snapshot = state.base.commit !== state.origin.commit && state.branch.head.commit !== state.base.commit;
   const all: [string, string[]][] = [
     ["Tasks set aside", aside.map(({ title, reason }) => `${title}: ${reason}`)],
-    ["Tasks left", status.tasksLeft > 0 ? [`${status.tasksLeft} not done yet`] : []],
+    [
+      "Tasks that nothing proves",
+      unproved.map(({ id, title, reason }) => `${id === title ? id : `${title} (${id})`}: ${reason}`),
+    ],
+    ["Tasks left", status.tasksLeft > unproved.length ? [`${status.tasksLeft - unproved.length} not done yet`] : []],
     ["Tests gone or retitled", status.lostTests],
     ["Edited tests", status.editedTests],
     ["Changed settings of the checks", status.changedSettings],
     ["Renames that the tests follow", status.renames],
-    ["Tests that the agent wrote", status.agentWrittenTests],
-    ["Checks that the agent wrote", state.plan.checks.filter((check) => check.agentWritten).map(({ run }) => run)],
+    ["Tests that an examiner wrote", status.agentWrittenTests],
+    ["Checks that an agent wrote", state.plan.checks.filter((check) => check.agentWritten).map(({ run }) => run)],
     ["New suppressions", status.suppressions],
     ["Flaky tests", status.flaky.map(({ check, test }) => `${check}: ${test}`)],
     ["Edits that pawl put back", [...new Set(undone)]],
@@ -164,24 +178,20 @@ export function commandsOf(state: State, { outcome, holds }: Status): [string, s
   const twice = ceiling && ceilingsOf(settings.limits)[ceiling] * 2;
   const raise = twice ? ` --max-${ceiling} ${ceiling === "time" ? formatDuration(twice) : twice}` : "";
   const waits = holds !== undefined && !rulings.has(holds);
-  const proposal = state.people.proposals.find(({ status }) => status === "open");
+  const [item] = outcome === "live" ? [] : waitingItems(state);
   const rut = ranAground(ended);
-  const onlyNeedsReview = proposal !== undefined && ended?.otherwise?.outcome === "done";
+  const onlyNeedsReview = item !== undefined && ended?.otherwise?.outcome === "done";
   // A run in place leaves the checkout on its own branch.
   const back = settings.inPlace && state.origin.branch ? `git switch ${shellWord(state.origin.branch)} && ` : "";
   const all: [boolean, string, string][] = [
-    [outcome === "already-green", "Go further", 'pawl run "the goal" --red-first'],
-    [proposal !== undefined, "Proposals", `pawl review ${run}`],
+    [outcome === "already-green", "Go further", 'pawl run "the goal" --until goal'],
+    [item !== undefined, "Decide", `pawl review ${run}`],
     [waits, "Review", `git diff ${short(holds === head.commit ? base.commit : head.commit)} ${short(holds ?? "")}`],
     [!waits && head.commit !== base.commit, "Review", `git diff ${short(base.commit)} ${branchOf(run)}`],
     [outcome === "done", "Merge", `${back}git merge ${branchOf(run)}`],
-    [waits || (proposal !== undefined && outcome !== "live"), "Approve", `pawl approve --name ${run}`],
+    [waits || item !== undefined, "Approve", `pawl approve --name ${run}`],
     [waits, "Or reject", `pawl reject --name ${run} "the reason"`],
-    [
-      !waits && proposal !== undefined && outcome !== "live",
-      "Or reject",
-      `pawl reject --name ${run} ${proposal?.id} "the reason"`,
-    ],
+    [!waits && item !== undefined, "Or reject", `pawl reject --name ${run} ${shellWord(item?.id ?? "")} "the reason"`],
     [rut && attempts.length > 0, "Replay", `pawl replay ${run}`],
     [rut, "Give a hint", `pawl say --name ${run} "what to try"`],
     [outcome === "live", "Watch", `pawl status ${run} --follow`],

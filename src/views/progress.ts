@@ -11,7 +11,7 @@ import * as account from "./account.ts";
 import { type Row, under } from "./screen.ts";
 
 const LISTED = 5;
-const REWINDS = { repairs: "The repairs failed", rut: "The agent repeats itself" };
+const REWINDS = { repairs: "The repairs failed", rut: "The agent repeats itself", stall: "The failures do not move" };
 
 const noticeRow = (text: string): Row => ({ label: "Notice", tone: "warn", text });
 
@@ -48,6 +48,14 @@ export function opening(state: State): Row[] {
     },
     settings.tasksFile ? { label: "Tasks", text: settings.tasksFile } : { label: "Goal", text: goalTitle(state) },
     ...under("Checks", lines),
+    ...under("Checks", checks.length === 0 ? ["none yet; they are detected as they appear"] : []),
+    ...under(
+      "Until",
+      settings.until === "goal" && !settings.tasksFile && !settings.redFirst
+        ? ["an examiner finds the goal met (--until checks stops when the checks pass)"]
+        : [],
+    ),
+    ...under("Examiner", settings.examiner ? [describeRung(settings.examiner)] : []),
     { label: "Set-up", text: setup ? setup + chosen("setup") : "none" },
     { label: "Agent", text: settings.ladder.map(describeRung).join(", then ") + chosen("agent") },
     { label: "Sandbox", text: describeSandbox(settings) },
@@ -72,13 +80,17 @@ export function describeWait({ reason, until }: NonNullable<State["people"]["wai
 export function rowOf(event: Event, state: State): Row | undefined {
   switch (event.type) {
     case "goal": {
-      const { task, kind } = event.goal;
-      if (kind === "examine")
+      const { goal } = event;
+      const { task } = goal;
+      if (goal.kind === "examine" && goal.goes === "last")
+        return { label: "Examiner", text: "Looking for what is unmet." };
+      if (goal.kind === "examine")
         return { label: "Red first", text: `Writing failing tests for: ${task?.title ?? "the goal"}` };
       return task && { label: "Task", word: `${task.id}:`, tone: "strong", text: task.title };
     }
     case "measured": {
       const { checks, clean, open } = event.measurement;
+      if (event.same) return undefined;
       const label =
         event.measurement === state.branch.baseline ? "Baseline" : clean && open === 0 ? "Proof" : "Measured";
       return {
@@ -106,6 +118,16 @@ export function rowOf(event: Event, state: State): Row | undefined {
     case "moved":
       return event.why === "rejection"
         ? { label: "Put back", text: "The files of the proposals that you rejected." }
+        : undefined;
+    case "detected":
+      return event.checks.length > 0
+        ? {
+            label: "Checks",
+            text: `${some(
+              event.checks.map(({ run }) => run),
+              8,
+            )} (detected)`,
+          }
         : undefined;
     case "began":
       return event.step === "proof"
@@ -151,7 +173,14 @@ export function summary(folder: RunFolder, state: State, status: account.Status)
   const concerns = account.concerns(state, status).map(([title, items]) => oneLine(`${title}: ${some(items)}`, 200));
   const commands = account.commandsOf(state, status);
   if (attempts.length > 0) commands.push(["Report", `pawl report ${run} --html report.html`]);
-  const done = status.tasks.filter((task) => task.status === "done").length;
+  const count = (wanted: string): number => status.tasks.filter((task) => task.status === wanted).length;
+  const others = { unproved: count("unproved"), left: status.tasksLeft - count("unproved") };
+  const tasks = [
+    `${count("done")} done`,
+    `${count("set-aside")} set aside`,
+    ...Object.entries(others).flatMap(([what, n]) => (n > 0 ? `${n} ${what}` : [])),
+  ];
+  const proofs = account.proofsOf(status).map((it) => oneLine(it, 80));
   return [
     { label, tone, text: status.reason },
     ...under(
@@ -159,14 +188,9 @@ export function summary(folder: RunFolder, state: State, status: account.Status)
       state.people.proposals.map((it): Row => ({ tone: "warn", text: oneLine(account.describeProposal(it), 400) })),
     ),
     ...checkRows(status.checks, LISTED),
-    ...under(
-      "Tasks",
-      status.tasks.length + status.tasksLeft > 0
-        ? [
-            `${done} done, ${status.tasks.length - done} set aside${status.tasksLeft ? `, ${status.tasksLeft} left` : ""}`,
-          ]
-        : [],
-    ),
+    ...under("Tasks", status.tasks.length + status.tasksLeft > 0 ? [tasks.join(", ")] : []),
+    ...under("Proved by", proofs.length > 0 ? [`${some(proofs)}, which failed before the work`] : []),
+    ...under("Blocked", status.blocked ? [{ tone: "warn", text: `A worker said: ${status.blocked}` }] : []),
     ...under("Still fails", failures),
     ...under("Tried last", tried),
     ...under("Its notes", handOver && notes ? [oneLine(notes, 300)] : []),

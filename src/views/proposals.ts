@@ -1,5 +1,6 @@
 // A proposal as a person reviews it: the reason, the tests that it overrules, and old beside new.
 import { nameInCheck } from "../core/failures.ts";
+import { isOnBranch, type State } from "../core/state.ts";
 import type { Proposal } from "../core/state/people.ts";
 import { oneLine } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
@@ -20,7 +21,7 @@ export async function reviewOf(repo: Repository, proposal: Proposal): Promise<Re
   const { id, status, reason, cause, files, why, n, failures, before, after } = proposal;
   const isHere = (await repo.find(before.commit)) && (await repo.find(after.commit));
   // Where the tests lay in the product, such as examples in its comments, no protected file differs.
-  const from = files.length > 0 ? before.tree : `${after.commit}^`;
+  const from = files.length > 0 || proposal.checks ? before.tree : `${after.commit}^`;
   const diff = isHere ? redact(await repo.diff(from, after.tree, "-M")) : null;
   const tests = failures.map((it) => ({ id: nameInCheck(it), message: it.message }));
   return { id, status, reason, cause, files, why, attempt: n, tests, diff };
@@ -47,5 +48,19 @@ export function proposalRows({ id, status, reason, cause, why, attempt, tests, d
     ...under("You said", why ? [why] : []),
     ...under("Overrules", overruled),
     ...changes,
+  ];
+}
+
+/** Work that nothing proves: a task's, or else the goal's. */
+export function doubtRows({ plan, attempts }: State, id?: string): Row[] {
+  const task = id === undefined ? undefined : plan.tasks.get(id);
+  const landed = attempts.filter((it) => isOnBranch(it) && it.goal.kind !== "examine" && it.goal.task?.id === id);
+  const commands = landed
+    .slice(0, LISTED)
+    .map(({ judged }): Row => ({ word: `git show ${judged?.commit.slice(0, 8)}`, whole: true }));
+  return [
+    { label: "Unproved", word: task ? `task ${task.id}:` : "the goal", tone: "warn", text: task?.title },
+    { label: "Why", text: task?.reason ?? plan.conclusion?.doubt },
+    ...under("Its work", commands),
   ];
 }

@@ -1,7 +1,8 @@
 // STATUS.md is in the workspace only while an agent is, so that it can neither be committed nor upset a check.
 import { existsSync, lstatSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { history } from "../core/briefing.ts";
+import { history } from "../core/briefing-history.ts";
+import { notesFor } from "../core/briefing.ts";
 import { statusText } from "../core/notes.ts";
 import { branchOf, type State } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
@@ -13,7 +14,7 @@ import type { Workspace } from "./workspace.ts";
 const LARGEST = 2 ** 24;
 
 /** The path, unless a link that the agent planted leads it out of the workspace. */
-function inside({ root }: Workspace, path: string): string | undefined {
+export function inside({ root }: Workspace, path: string): string | undefined {
   const folder = existsSync(dirname(path)) ? realpathSync(dirname(path)) : undefined;
   return folder && isWithin(realpathSync(root), folder) ? join(folder, basename(path)) : undefined;
 }
@@ -25,9 +26,9 @@ export function agentsFile(workspace: Workspace, path: string, since = -Infinity
   return real && stats && stats.isFile() && stats.size < LARGEST && stats.mtimeMs >= since ? readText(real) : undefined;
 }
 
-export function statusOf(state: State): string {
+export function statusOf(state: State, notes = state.work.notes): string {
   const { run, ended } = state;
-  const { iterations, tip, notes } = state.work;
+  const { iterations, tip } = state.work;
   const { head } = state.branch;
   const checks = (tip?.judged ?? head).measurement?.checks ?? [];
   const lines = [
@@ -54,7 +55,7 @@ function replace(workspace: Workspace, content: string | Buffer | undefined): vo
 const keptAside = ({ folder }: Run): string => join(folder.path, "STATUS.original.md");
 
 /** Puts STATUS.md in the workspace. The project's own file of that name is kept aside the first time. */
-export function layStatus(run: Run, workspace: Workspace, text = statusOf(run.state)): void {
+export function layStatus(run: Run, workspace: Workspace, text = statusOf(run.state, notesFor(run.state))): void {
   const marker = `${keptAside(run)}.seen`;
   if (!existsSync(marker)) {
     const path = join(workspace.cwd, "STATUS.md");

@@ -7,7 +7,7 @@ import { dependenciesOf, unlocked } from "../stacks/manifests.ts";
 import { detect } from "../config/detect.ts";
 import type { Env, Sandbox } from "../core/agent.ts";
 import type { Commit } from "../core/events.ts";
-import { teamOf } from "../core/settings.ts";
+import { agentsOf } from "../core/settings.ts";
 import { branchOf, type State } from "../core/state.ts";
 import { agentView, inPlaceView } from "../git/agent-view.ts";
 import { withoutGitLocation } from "../git/git.ts";
@@ -76,7 +76,7 @@ export class Workspace {
       this.root,
     );
     // The user's own program has the user's secrets anyway, so keeping them from the checks would only break those.
-    const ownProgram = !settings.sandbox && settings.ladder.flatMap(teamOf).every(({ use }) => use === "command");
+    const ownProgram = !settings.sandbox && agentsOf(settings).every(({ use }) => use === "command");
     this.env = ownProgram ? env : withoutSecrets(env, settings.passEnv);
   }
 

@@ -24,6 +24,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           ref: ${{ github.event.pull_request.head.sha }}
+          fetch-depth: 0 # So that the agent is shown what the pull request changes.
           persist-credentials: false
       # Set up your project's language here.
       - uses: OWNER/pawl@COMMIT # Your copy of pawl, pinned.

@@ -37,7 +37,9 @@ export function started({ limits, ...choices }: Choices = {}, version = JOURNAL_
     folder: "",
     goal: "make the checks pass",
     detected: [],
+    until: "checks",
     redFirst: false,
+    redFirstTasks: false,
     inPlace: false,
     ladder: ladder(1),
     copy: [],
@@ -61,14 +63,24 @@ export function started({ limits, ...choices }: Choices = {}, version = JOURNAL_
 }
 
 export const goal = {
-  green: (): Happening => ({ type: "goal", goal: { id: "green", kind: "work" } }),
+  green: (): Happening => ({ type: "goal", goal: { id: "green", kind: "work", until: "checks" } }),
   /** Writing the tests of a red-first run. */
-  red: (): Happening => ({ type: "goal", goal: { id: "red", kind: "examine" } }),
+  red: (): Happening => ({ type: "goal", goal: { id: "red", kind: "examine", goes: "first" } }),
   /** The measurement that opens a list of so many tasks. */
-  list: (taskCount: number): Happening => ({ type: "goal", goal: { id: "tasks", kind: "measure", taskCount } }),
+  list: (count: number): Story => [
+    { type: "goal", goal: { id: "tasks", kind: "measure" } },
+    { type: "listed", tasks: Array.from({ length: count }, (_, at) => ({ id: String(at), title: "" })) },
+  ],
   task: (id: string, own?: Check): Happening => ({
     type: "goal",
-    goal: { id: `task ${id}`, kind: "task", task: { id, title: id, text: id }, tolerates: [], adds: own && [own] },
+    goal: {
+      id: `task ${id}`,
+      kind: "task",
+      until: "checks",
+      task: { id, title: id, text: id },
+      tolerates: [],
+      adds: own && [own],
+    },
   }),
 };
 

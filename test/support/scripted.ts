@@ -17,6 +17,9 @@ export const CALC = {
   ),
 };
 
+/** The same project with nothing wrong. */
+export const GREEN = { ...CALC, "src/calc.mjs": CALC["src/calc.mjs"].replace("a - b", "a + b").replace("* 3", "* 2") };
+
 const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
 export const write = (path: string, text: string) =>
@@ -51,6 +54,13 @@ export function scripted(w: World, ...steps: string[]) {
     briefing: (call: number) => readFileSync(join(folder, String(call), "briefing"), "utf8"),
     cwd: (call: number) => readFileSync(join(folder, String(call), "cwd"), "utf8").trim(),
   };
+}
+
+/** Makes another scripted agent the examiner. */
+export function examinedBy(w: World, ...steps: string[]) {
+  const agent = scripted(w, ...steps);
+  w.commit({ "pawl.yaml": JSON.stringify({ examiner: { command: agent.command } }) });
+  return agent;
 }
 
 /** Runs `pawl run --json` with a scripted agent. */

@@ -1,4 +1,5 @@
 import type { Check } from "../../core/settings.ts";
+import { shellWord } from "../../core/text.ts";
 import { anyStack } from "../../stacks/list.ts";
 
 /** Not a part of a word, path, version, date or time. A unit may follow. */
@@ -14,7 +15,9 @@ export function lastNumberIn(line: string): number | undefined {
 }
 
 /** Undefined when the value meets the check's target. */
-export function missedTarget({ atMost, atLeast }: Check, value: number | undefined): string | undefined {
+export function missedTarget({ atMost, atLeast, lower, higher }: Check, value: number | undefined): string | undefined {
+  if (lower || higher)
+    return `${value === undefined ? "printed no number" : `the value is ${value}`}, and ${lower ? "lower" : "higher"} is better`;
   const target = [atLeast === undefined ? [] : `at least ${atLeast}`, atMost === undefined ? [] : `at most ${atMost}`]
     .flat()
     .join(" and ");
@@ -22,4 +25,15 @@ export function missedTarget({ atMost, atLeast }: Check, value: number | undefin
   return value > (atMost ?? Infinity) || value < (atLeast ?? -Infinity)
     ? `the value is ${value}, and the target is ${target}`
     : undefined;
+}
+
+const COUNTS_LINES =
+  /\|\s*(?:wc -l|grep -c(?<search>(?: +(?:'[^']*'|"[^"]*"|[^\s|;&<>'"]+))+))(?<tidy>\s*\|\s*(?:tr -d [^|;&]+|xargs))?\s*$/;
+
+/** A line that ends by counting lines, made to keep a copy of those in `file`. Any other line stays as it is. */
+export function keepingCounted(line: string, file: string): string {
+  const found = COUNTS_LINES.exec(line);
+  if (!found) return line;
+  const { search, tidy = "" } = found.groups ?? {};
+  return `${line.slice(0, found.index)}${search ? `| grep${search} ` : ""}| tee ${shellWord(file)} | wc -l${tidy}`;
 }

@@ -16,7 +16,7 @@ export interface Attempt {
   from: Commit;
   /** The branch when it started, and what else going back to it restores. */
   head: Head;
-  surroundings: Pick<Branch, "frozen" | "start" | "examined"> & {
+  surroundings: Pick<Branch, "frozen" | "start" | "examined" | "lastLanded"> & {
     checks: Check[];
     proposals: Proposal[];
     goals: number;
@@ -28,6 +28,8 @@ export interface Attempt {
   returned?: Returned;
   judged?: Judged;
   landed: boolean;
+  /** It had landed, and `resume --from` went back to before it. */
+  takenBack?: boolean;
 }
 
 export type JudgedAttempt = Attempt & { returned: Returned; judged: Judged };
@@ -35,6 +37,11 @@ export type JudgedAttempt = Attempt & { returned: Returned; judged: Judged };
 export function isJudged(attempt: Attempt): attempt is JudgedAttempt {
   return attempt.returned !== undefined && attempt.judged !== undefined;
 }
+
+export const isOnBranch = ({ landed, takenBack }: Attempt): boolean => landed && !takenBack;
+
+/** It examines what workers have done, as a part of their iteration. */
+export const isLastExaminer = (goal: Goal): boolean => goal.kind === "examine" && goal.goes === "last";
 
 /** Its agent did not get a fair chance, so what it failed to do or report says nothing about it. */
 export function wasCutShort({ returned }: Attempt): boolean {
@@ -73,14 +80,22 @@ export function startsAfresh(event: Event, attempts: readonly Attempt[]): boolea
   return event.type === "goal" || event.type === "moved" || resetBy(event, attempts) !== undefined;
 }
 
+/** What stays is attempt `n`, and those that it was built on. */
+function takeBack(attempts: readonly Attempt[], n: number | undefined): void {
+  for (const attempt of attempts) attempt.takenBack = attempt.landed;
+  for (let kept = attempts[(n ?? 0) - 1]; kept; kept = attempts[(kept.surroundings.lastLanded ?? 0) - 1])
+    kept.takenBack = false;
+}
+
 export function reduceAttempts(attempts: Attempt[], event: Event, { plan, branch, people }: State): void {
   if (event.type === "launched") {
     const { n, iteration, rung, slot, agent, from, at, ms } = event;
-    const { head, frozen, start, examined } = branch;
+    const { head, frozen, start, examined, lastLanded } = branch;
     const surroundings = {
       frozen,
       start,
       examined,
+      lastLanded,
       checks: plan.checks,
       proposals: people.proposals,
       goals: plan.goals.size,
@@ -89,6 +104,8 @@ export function reduceAttempts(attempts: Attempt[], event: Event, { plan, branch
     const where = { goal: plan.goal, from, head, surroundings };
     attempts.push({ n, iteration, rung, slot, agent, at, ms, ...where, spend: noSpend(), landed: false });
   }
+  const reset = resetBy(event, attempts);
+  if (reset) takeBack(attempts, reset.after?.landed ? reset.after.n : reset.before.surroundings.lastLanded);
   const attempt = "n" in event ? attempts[event.n - 1] : undefined;
   if (!attempt) return;
   if (event.type === "returned") attempt.returned = event;

@@ -24,6 +24,10 @@ export interface Branch {
   examined: string[];
   /** The last commit that no agent had a hand in. */
   start: Frozen;
+  /** The number of the latest attempt that it holds. */
+  lastLanded?: number;
+  /** What `prepare` changed, from one commit to the other. */
+  prepared?: [Commit, Commit];
   /** The run's first evidence. */
   baseline?: Measurement;
   learned: Record<"defining" | "static" | "searches" | "rewritten", Set<string>>;
@@ -31,6 +35,8 @@ export interface Branch {
   flaky: Map<string, Set<string>>;
   /** Checks that have failed beside others and passed by themselves. */
   alone: Set<string>;
+  /** For each number, how often it was measured again on the same files, and the furthest that it came out. */
+  noise: Map<string, { samples: number; spread: number }>;
 }
 
 const at = ({ commit, tree }: Commit): Pick<Branch, "head" | "frozen" | "start"> => ({
@@ -46,14 +52,15 @@ export function newBranch(base: Commit): Branch {
     searches: new Set<string>(),
     rewritten: new Set<string>(),
   };
-  return { ...at(base), examined: [], learned, flaky: new Map(), alone: new Set() };
+  return { ...at(base), examined: [], learned, flaky: new Map(), alone: new Set(), noise: new Map() };
 }
 
 function unmeasured({ commit, tree, shape, measurement, earlier }: Head): Head {
   return { commit, tree, shape, earlier: measurement ?? earlier };
 }
 
-function land(branch: Branch, { judged }: JudgedAttempt): void {
+function land(branch: Branch, { n, judged }: JudgedAttempt): void {
+  branch.lastLanded = n;
   const { commit, tree, shape, measurement, frozen = branch.frozen } = judged;
   branch.head = { commit, tree, shape, measurement };
   branch.frozen = frozen.map((it) => (it.tree === tree ? { measurement, ...it } : it));
@@ -69,7 +76,8 @@ function measure(branch: Branch, { measurement, learned, again }: EventOf<"measu
 }
 
 function move(branch: Branch, event: EventOf<"moved">): void {
-  if (event.why === "tick") branch.head = { ...unmeasured(branch.head), ...event.to };
+  if (event.why === "prepare") branch.prepared = [branch.head, event.to];
+  if (event.why === "tick" || event.why === "tasks") branch.head = { ...unmeasured(branch.head), ...event.to };
   else if (event.why === "rejection") Object.assign(branch, { head: at(event.to).head, frozen: event.frozen });
   // A person may remove tests, and so may `prepare`.
   else Object.assign(branch, at(event.to));
@@ -86,6 +94,15 @@ export function reduceBranch(branch: Branch, event: Event, { attempts }: State):
       return measure(branch, event);
     case "moved":
       return move(branch, event);
+    case "detected":
+      if (event.checks.length > 0) branch.head = unmeasured(branch.head);
+      branch.frozen = event.frozen ?? branch.frozen;
+      return;
+    case "sampled": {
+      const { samples = 0, spread = 0 } = branch.noise.get(event.check) ?? {};
+      branch.noise.set(event.check, { samples: samples + 1, spread: Math.max(spread, event.by) });
+      return;
+    }
     case "flipped":
       branch.flaky.set(event.check, new Set([...(branch.flaky.get(event.check) ?? []), ...event.tests]));
       if (event.alone) branch.alone.add(event.check);
@@ -98,8 +115,8 @@ export function reduceBranch(branch: Branch, event: Event, { attempts }: State):
     default: {
       const reset = resetBy(event, attempts);
       if (!reset) return;
-      const { frozen, start, examined } = reset.before.surroundings;
-      Object.assign(branch, { head: reset.before.head, frozen, start, examined });
+      const { frozen, start, examined, lastLanded } = reset.before.surroundings;
+      Object.assign(branch, { head: reset.before.head, frozen, start, examined, lastLanded });
       if (reset.after?.landed) land(branch, reset.after);
       branch.head = unmeasured(branch.head);
     }

@@ -28,7 +28,7 @@ export interface People {
   /** On the commits that the `approve` setting held. */
   rulings: Map<string, { approved: boolean; why?: string }>;
   proposals: Proposal[];
-  /** A person has reviewed a proposal since the run last went on. */
+  /** A person has approved or rejected something since the run last went on. */
   justReviewed?: boolean;
 }
 
@@ -45,12 +45,14 @@ function withProposalOf({ n, landed, judged }: JudgedAttempt, proposals: Proposa
   ];
 }
 
-function review(people: People, { proposal: id, approved, why }: EventOf<"reviewed">): void {
-  const proposal = people.proposals.find((it) => it.id === id);
+function review(people: People, { of, id, approved, why }: EventOf<"reviewed">): void {
+  people.justReviewed = true;
+  if (of !== "proposal" && !approved)
+    people.said.push(`${of === "task" ? `Task ${id}` : "The goal"} is not done: ${why}`);
+  const proposal = of === "proposal" && people.proposals.find((it) => it.id === id);
   if (!proposal) return;
   const status = approved ? "approved" : "rejected";
   people.proposals = people.proposals.map((it) => (it === proposal ? { ...it, status, why } : it));
-  people.justReviewed = true;
   if (approved) return;
   people.said.push(
     `I rejected the change to ${some(proposal.files) || "the tests"}. Mend the product to suit them as they were: ${why}`,

@@ -2,7 +2,8 @@
 import type { Ending, Event, EventOf, Goal } from "../events.ts";
 import type { Check, Settings } from "../settings.ts";
 import type { State } from "../state.ts";
-import { resetBy } from "./attempts.ts";
+import { resetBy, settledBy } from "./attempts.ts";
+import type { People } from "./people.ts";
 
 export interface Plan {
   /** `prepare` has run, or the branch has moved on without it. */
@@ -13,12 +14,20 @@ export interface Plan {
   unmet: Set<string>;
   /** The settings' checks, and those that goals have added. */
   checks: Check[];
+  /** The tree in which checks were last looked for. */
+  detectedAt?: string;
+  /** The tasks that the run has to work through, and those of them that it has. */
+  listed: EventOf<"listed">["tasks"];
   tasks: Map<string, EventOf<"task">>;
+  /** A digest of the task file in the checkout, as it was last read. */
+  seen?: string;
+  /** What shows that the goal is met, or why that is in doubt, and what a person has said to that. */
+  conclusion?: EventOf<"concluded"> & { approved?: boolean };
 }
 
 export function newPlan({ checks }: Settings): Plan {
   const goal: Goal = { id: "baseline", kind: "measure" };
-  return { prepared: false, goal, goals: new Map(), unmet: new Set(), checks, tasks: new Map() };
+  return { prepared: false, goal, goals: new Map(), unmet: new Set(), checks, listed: [], tasks: new Map() };
 }
 
 /** The agents had got nowhere, so a resume gives them a fresh start. */
@@ -27,18 +36,57 @@ export function ranAground(ended: Ending | undefined): boolean {
   return outcome === "stuck" || (outcome === "needs-person" && !holds);
 }
 
-export function reducePlan(plan: Plan, event: Event, { attempts, ended }: State): void {
+/** A goal that is taken up again does not add its checks twice. */
+function withChecks(checks: Check[], more: readonly Check[] = []): Check[] {
+  return [...checks, ...more.filter(({ name }) => !checks.some((it) => it.name === name))];
+}
+
+function review(plan: Plan, { of, id, approved }: EventOf<"reviewed">, { proposals }: People): void {
+  const task = of === "task" ? plan.tasks.get(id) : undefined;
+  if (task && approved) plan.tasks.set(id, { ...task, status: "done", reason: undefined });
+  if (task && !approved) {
+    plan.tasks.delete(id);
+    plan.unmet.add(`task ${id}`);
+  }
+  if (of === "goal" && plan.conclusion) plan.conclusion.approved = approved;
+  if (of === "proposal" && !approved)
+    plan.checks = withChecks(plan.checks, proposals.find((it) => it.id === id)?.checks);
+}
+
+export function reducePlan(plan: Plan, event: Event, { attempts, ended, people }: State): void {
   switch (event.type) {
     case "goal":
       plan.goal = event.goal;
       plan.goals.set(event.goal.id, event.goal);
       plan.unmet.delete(event.goal.id);
-      plan.checks = [...plan.checks, ...(event.goal.adds ?? [])];
+      plan.checks = withChecks(plan.checks, event.goal.adds);
+      plan.conclusion = undefined;
       break;
+    case "detected":
+      plan.checks = withChecks(plan.checks, event.checks);
+      plan.detectedAt = event.tree;
+      break;
+    case "listed":
+      Object.assign(plan, { listed: event.tasks, seen: event.seen });
+      break;
+    case "concluded":
+      plan.conclusion = { ...event };
+      break;
+    case "settled": {
+      const attempt = settledBy(event, attempts);
+      const drops = attempt?.landed ? attempt.judged.drops : undefined;
+      if (drops) plan.checks = plan.checks.filter(({ name }) => !drops.includes(name));
+      break;
+    }
+    case "reviewed":
+      return review(plan, event, people);
     case "task":
       plan.tasks.set(event.id, event);
       if (event.outcome) plan.unmet.add(plan.goal.id);
-      plan.checks = plan.checks.filter((check) => check.name !== event.drops);
+      plan.checks = withChecks(
+        plan.checks.filter((check) => check.name !== event.drops),
+        event.adds,
+      );
       break;
     case "moved":
       plan.prepared = true;
@@ -50,6 +98,7 @@ export function reducePlan(plan: Plan, event: Event, { attempts, ended }: State)
       const attempt = resetBy(event, attempts)?.before;
       if (!attempt) break;
       plan.goal = attempt.goal;
+      Object.assign(plan, { conclusion: undefined, detectedAt: undefined });
       plan.checks = attempt.surroundings.checks;
       plan.goals = new Map([...plan.goals].slice(0, attempt.surroundings.goals));
       plan.tasks = new Map([...plan.tasks].slice(0, attempt.surroundings.tasks));

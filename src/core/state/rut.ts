@@ -17,6 +17,8 @@ export interface Streaks {
 export interface Rut {
   rung: number;
   streaks: Streaks;
+  /** Attempts that left the named failures just as they were, since one landed that did not. A new rung goes on counting. */
+  stalls: number;
   /** From failures and shape to the latest attempt that had them. */
   seen: Map<string, number>;
   touched: Set<string>;
@@ -25,7 +27,7 @@ export interface Rut {
 const noStreaks = (): Streaks => ({ repeats: 0, cycles: 0, failedRepairs: 0, blocked: 0 });
 
 export function newRut(): Rut {
-  return { rung: 0, streaks: noStreaks(), seen: new Map(), touched: new Set() };
+  return { rung: 0, streaks: noStreaks(), stalls: 0, seen: new Map(), touched: new Set() };
 }
 
 function settle(rut: Rut, attempt: JudgedAttempt, { open, tip }: Work): void {
@@ -34,6 +36,8 @@ function settle(rut: Rut, attempt: JudgedAttempt, { open, tip }: Work): void {
     for (const path of judged.files) rut.touched.add(path);
   }
   if (saysNothing(attempt)) return;
+  if (attempt.judged.stalled) rut.stalls += 1;
+  else if (attempt.landed) rut.stalls = 0;
   const { repeat, verdict, brokeCount } = attempt.judged;
   const { repeats, cycles, failedRepairs, blocked } = rut.streaks;
   const isFailedRepair =
@@ -52,7 +56,8 @@ export function reduceRut(rut: Rut, event: Event, { attempts, branch, work, ende
   if (settled) settle(rut, settled, work);
   if (event.type === "measured") {
     const { measurement, again } = event;
-    if (again && measurement.signature !== branch.head.measurement?.signature) rut.streaks = noStreaks();
+    if (again && measurement.signature !== branch.head.measurement?.signature)
+      Object.assign(rut, { streaks: noStreaks(), stalls: 0 });
     for (const key of sightings(measurement, branch.head)) if (!rut.seen.has(key)) rut.seen.set(key, 0);
   }
   if (event.type === "rewound") {
@@ -60,7 +65,7 @@ export function reduceRut(rut: Rut, event: Event, { attempts, branch, work, ende
     rut.rung = event.rung;
   }
   if (event.type === "resumed") {
-    if (ranAground(ended)) rut.streaks = noStreaks();
+    if (ranAground(ended)) Object.assign(rut, { streaks: noStreaks(), stalls: 0 });
     rut.rung = Math.min(rut.rung, (event.settings.ladder ?? settings.ladder).length - 1);
   }
 }

@@ -1,7 +1,15 @@
 // The iteration under way, and what the next one starts from.
-import type { Event } from "../events.ts";
+import type { Event, EventOf } from "../events.ts";
 import type { State } from "../state.ts";
-import { type Attempt, type JudgedAttempt, resetBy, saysNothing, settledBy, startsAfresh } from "./attempts.ts";
+import {
+  type Attempt,
+  isLastExaminer,
+  type JudgedAttempt,
+  resetBy,
+  saysNothing,
+  settledBy,
+  startsAfresh,
+} from "./attempts.ts";
 
 export interface Work {
   iterations: number;
@@ -12,15 +20,17 @@ export interface Work {
   /** The attempt that the last iteration of this goal settled on. */
   last?: JudgedAttempt;
   /** Why the workspace has gone back to the branch since then. */
-  rewound?: "repairs" | "rut";
+  rewound?: EventOf<"rewound">["why"];
   notes: string;
 }
 
 function settle(work: Work, attempt: JudgedAttempt, branchTree: string): void {
   const { judged, returned } = attempt;
-  if (work.open.every((it) => it.returned?.stop.kind === "limited")) work.iterations -= 1;
+  if (!isLastExaminer(attempt.goal)) {
+    if (work.open.every((it) => it.returned?.stop.kind === "limited")) work.iterations -= 1;
+    work.notes = returned.notes ?? work.notes;
+  }
   work.open = [];
-  work.notes = returned.notes ?? work.notes;
   // An accepted attempt has either landed or been rejected by a person.
   const waits = judged.verdict === "regressed" || judged.verdict === "repeat";
   work.tip = waits && judged.tree !== branchTree ? attempt : undefined;

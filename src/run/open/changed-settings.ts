@@ -37,6 +37,8 @@ const FIXED: Record<string, (settings: Settings) => unknown> = {
   goal: ({ promptFile, goal }) => promptFile ?? goal,
   prompt: ({ promptFile }) => promptFile,
   checks: ({ checks }) => checks,
+  also: ({ checks }) => checks,
+  until: ({ until }) => until,
   tasks: ({ tasksFile }) => tasksFile,
   redFirst: ({ redFirst }) => redFirst,
   prepare: ({ prepare }) => prepare,
@@ -48,7 +50,9 @@ const FIXED: Record<string, (settings: Settings) => unknown> = {
 export function fixedDifferences(settings: Settings, wanted: Settings): string[] {
   const differs = (read: (it: Settings) => unknown): boolean =>
     redactedJson([read(settings)]) !== redactedJson([read(wanted)]);
-  return Object.entries(FIXED).flatMap(([key, read]) => (differs(read) ? key : []));
+  return Object.entries(FIXED).flatMap(([key, read]) =>
+    differs(read) && !(key === "until" && wanted.detected.includes(key)) ? key : [],
+  );
 }
 
 export function pick<Key extends keyof Settings>(settings: Settings, keys: readonly Key[]): Partial<Settings> {
@@ -113,7 +117,11 @@ export async function changesInFile(repo: Repository, state: State): Promise<Cha
       ...((newAgent || changed.has("sandbox")) && {
         ladder: changed.has("agent") ? wanted.ladder : ladderOf(settings.ladder, layer),
       }),
-      ...((changed.has("sandbox") || (newAgent && !settings.sandbox)) && { sandbox: wanted.sandbox }),
+      ...((changed.has("sandbox") || ((newAgent || changed.has("examiner")) && !settings.sandbox)) && {
+        sandbox: wanted.sandbox,
+      }),
+      ...((changed.has("examiner") || newAgent) && pick(wanted, ["examiner"])),
+      ...(changed.has("limits.iterations") && { detected: settings.detected.filter((key) => key !== "iterations") }),
       limits,
     },
   };

@@ -6,7 +6,7 @@ import type { Agent } from "../../core/agent.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import type { Ending } from "../../core/events.ts";
 import { exitCode, resultOf, type RunResult } from "../../core/result.ts";
-import { type AgentChoice, type Settings, teamOf } from "../../core/settings.ts";
+import { type AgentChoice, agentsOf, type Settings } from "../../core/settings.ts";
 import { delivery } from "../../delivery/index.ts";
 import { keepBatches } from "../../git/batch.ts";
 import { Refs } from "../../git/refs.ts";
@@ -15,7 +15,7 @@ import { dotenvFiles } from "../../workspace/confine.ts";
 import { Control } from "../control.ts";
 import { pursue } from "../goals.ts";
 import { runHook } from "../hooks.ts";
-import { withProposals } from "../proposals.ts";
+import { awaitingPerson } from "../proposals.ts";
 import { type Companion, notice, type Run } from "../run.ts";
 import { statusOf } from "../../workspace/status-file.ts";
 import { type Slot, Workspace } from "../../workspace/workspace.ts";
@@ -51,7 +51,7 @@ export async function preflight(repo: Repository, settings: Settings): Promise<A
     return opened.get(key) as Promise<Agent>;
   };
   const sandbox = settings.sandbox && import("../../system/sandbox/index.ts").then((it) => it.sandboxProblem());
-  const [problem] = await Promise.all([sandbox, ...settings.ladder.flatMap(teamOf).map(agents)]);
+  const [problem] = await Promise.all([sandbox, ...agentsOf(settings).map(agents)]);
   if (problem) {
     throw new Refusal(`The agent needs a sandbox, and there is none here. ${problem}`);
   }
@@ -100,7 +100,7 @@ export async function conduct(
     for (const companion of [...companions, delivery]) along.unshift(await companion(run));
     await run.refs.follow();
     if (state.settings.inPlace) await run.workspace(0).open(state.branch.head);
-    ending = withProposals(state, run.evidence, await pursue(run));
+    ending = awaitingPerson(state, run.evidence, await pursue(run));
     await run.refs.sync();
   } catch (error) {
     if (error instanceof Refusal) refusal = error;

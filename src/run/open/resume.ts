@@ -107,13 +107,15 @@ function withFlags(repo: Repository, state: State, { settings: inFile }: Changes
   const settings = { ...state.settings, ...inFile };
   const ladder = ladderOf(flags.agent ?? settings.ladder, flags);
   // Its bounds stay as they were, and an agent chosen by name is confined unless the user says otherwise.
-  const confined = settings.sandbox || (flags.agent || flags.sandbox ? sandboxOf(ladder, flags.sandbox) : false);
+  const confined =
+    settings.sandbox || (flags.agent || flags.sandbox ? sandboxOf({ ...settings, ladder }, flags.sandbox) : false);
   return {
     ...inFile,
     ...defined(wishesOf(flags)),
     ladder,
     sandbox: flags.sandbox === false ? false : confined,
     limits: { ...settings.limits, ...defined(flags.limits ?? {}) },
+    detected: settings.detected.filter((key) => key !== "iterations" || flags.limits?.iterations === undefined),
     unprotect: [...new Set([...settings.unprotect, ...globsFrom(join(repo.root, settings.folder), request)])],
   };
 }

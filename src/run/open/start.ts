@@ -4,10 +4,12 @@ import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { firstUsableAgent } from "../../agents/index.ts";
 import { noChecks, type Request, resolveSettings } from "../../config/settings.ts";
+import { withRoomFor } from "../../core/ceilings.ts";
 import { Refusal } from "../../core/errors.ts";
 import { JOURNAL_VERSION } from "../../core/events.ts";
 import { readStatus } from "../../core/notes.ts";
-import { DEFAULT_GOAL, type Settings, teamOf } from "../../core/settings.ts";
+import { oneLine, plural, shellWord, some } from "../../core/text.ts";
+import { type Check, DEFAULT_GOAL, type Settings, teamOf } from "../../core/settings.ts";
 import { isFinished, type State } from "../../core/state.ts";
 import { fetchRun } from "../../delivery/index.ts";
 import { branchRef, refsOf } from "../../git/refs.ts";
@@ -20,23 +22,53 @@ import { lockRun } from "../../store/lock.ts";
 import { stateRef } from "../../store/state-ref.ts";
 import { readText } from "../../system/files.ts";
 import { redact } from "../../system/secrets.ts";
+import { planNotice, readPlan } from "../../tasks/index.ts";
+import { planOnDisk, usualPlans } from "../../tasks/usual.ts";
+import { pullRequestOf } from "../background.ts";
+import { isOpen } from "../task-file.ts";
 import { APPLIED, fixedDifferences, mayBeAnAgents, pick } from "./changed-settings.ts";
 import { conduct, type Conducted, preflight } from "./conduct.ts";
 import { goOn } from "./resume.ts";
 
 export type Start = Request & { name?: string };
 
-async function vet({ root }: Repository, settings: Settings): Promise<void> {
-  const { checks, tasksFile, redFirst, folder, inPlace, ladder, goal } = settings;
-  let open = false;
-  if (tasksFile) {
-    const text = readText(join(root, tasksFile), 2 ** 25);
-    if (text === undefined) throw new Refusal(`The task file ${tasksFile} does not exist.`);
-    open = (await import("../../tasks/index.ts"))
-      .readTasks(tasksFile, text)
-      .some(({ done, optional }) => !done && !optional);
-  }
-  if (checks.length === 0 && !open && (tasksFile || !redFirst)) throw noChecks();
+function openTasks({ root }: Repository, { tasksFile }: Settings): number {
+  if (!tasksFile) return 0;
+  const files = planOnDisk(root, tasksFile);
+  if (!files) throw new Refusal(`The task file ${tasksFile} does not exist.`);
+  return readPlan(tasksFile, files).filter(isOpen).length;
+}
+
+/** What a user would want to know before any money is spent. */
+function hints({ root }: Repository, { tasksFile, folder }: Settings, leftOut: readonly Check[]): string[] {
+  const [plan] = tasksFile ? [] : usualPlans(join(root, folder));
+  const files = tasksFile === undefined ? undefined : planOnDisk(root, tasksFile);
+  const aboutPlan = files && planNotice(tasksFile ?? "", files);
+  const commands = some(
+    leftOut.map(({ run }) => `\`${oneLine(run, 60)}\``),
+    6,
+  );
+  return [
+    ...(aboutPlan ? [aboutPlan] : []),
+    ...(leftOut.length > 0
+      ? [
+          `--check leaves out ${commands}, so nothing guards what that covers. To add a check and keep the rest, use --also.`,
+        ]
+      : []),
+    ...(plan
+      ? [
+          `${plan.path} has ${plural(plan.open, "open task")}. To have each worked and proved by itself, use --tasks ${shellWord(plan.path)}.`,
+        ]
+      : []),
+  ];
+}
+
+function vet({ root }: Repository, settings: Settings, tasks: number): void {
+  const { checks, tasksFile, redFirst, until, folder, inPlace, ladder, goal } = settings;
+  const hasWork = tasksFile ? tasks > 0 : redFirst || until === "goal";
+  if (checks.length === 0 && !hasWork) throw noChecks();
+  if (until === "goal" && !tasksFile && goal === DEFAULT_GOAL)
+    throw new Refusal('--until goal needs a goal: pawl run "the goal"');
   if (redFirst && goal === DEFAULT_GOAL)
     throw new Refusal('--red-first needs a goal to write tests for: pawl run "the goal" --red-first');
   if (inPlace && ladder.some((rung) => teamOf(rung).length > 1))
@@ -74,7 +106,7 @@ function refuseAnotherAim(
   inFile: Record<string, string>,
 ): void {
   const keys = [
-    ...fixedDifferences(settings, wanted),
+    ...fixedDifferences(settings, wanted).filter((key) => key !== "also"),
     ...(configured && configured.base !== inFile.base ? ["base"] : []),
   ];
   if (keys.length === 0) return;
@@ -96,9 +128,17 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
   delete process.env.PAWL_DAEMON_CONFIG;
   const repo = await Repository.open(request.cwd);
   if (request.name !== undefined) checkName(request.name);
-  const { settings, base: revision, limits, configured } = await resolveSettings(repo.root, request, firstUsableAgent);
+  const {
+    settings,
+    base: revision,
+    limits,
+    configured,
+    leftOut: unguarded,
+  } = await resolveSettings(repo.root, request, firstUsableAgent);
   if (daemons) settings.configFile = relative(repo.root, daemons);
-  await vet(repo, settings);
+  const tasks = openTasks(repo, settings);
+  vet(repo, settings, tasks);
+  settings.limits = withRoomFor(tasks, settings);
   const agents = await preflight(repo, settings);
   const taken = await repo.refs("refs/heads/pawl", "refs/pawl/*/state");
   if (taken.has("refs/heads/pawl"))
@@ -108,6 +148,7 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
   const again = (earlier: State): Partial<Settings> => ({
     ...pick(settings, ["push", "pr"]),
     limits: { ...earlier.settings.limits, ...limits },
+    detected: earlier.settings.detected.filter((key) => key !== "iterations" || limits?.iterations === undefined),
   });
 
   // A finished run keeps its name and branch, and new work under that name becomes NAME-2.
@@ -120,7 +161,7 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
       if (earlier && !didNothing(earlier) && !isFinished(earlier)) {
         refuseAnotherAim(earlier, settings, configured);
         const applied = mayBeAnAgents(earlier) ? [] : (["configFile", ...APPLIED] as const);
-        const changes = { ...pick(settings, [...applied, "ladder", "sandbox"]), ...again(earlier) };
+        const changes = { ...pick(settings, [...applied, "ladder", "examiner", "sandbox"]), ...again(earlier) };
         return await goOn(repo, folder, { settings: changes, configured }, companions);
       }
       const [{ origin, base, leftOut }, refs] = await Promise.all([
@@ -145,13 +186,14 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
         run: folder.name,
         settings,
         configured,
-        origin: { ...origin, job: request.job },
+        origin: { ...origin, job: request.job, pullRequest: await pullRequestOf(repo, origin.commit, process.env) },
         base,
         notes,
       };
       const journal = new Journal(folder.journal, { type: "started", ...started });
       for (const { path, why } of leftOut.slice(0, 20))
         journal.append({ type: "notice", text: `Your uncommitted ${path} is not in the run: ${why}.` });
+      for (const text of daemons ? [] : hints(repo, settings, unguarded)) journal.append({ type: "notice", text });
       const go = daemons ? (await import("./once.ts")).conductOnce : conduct;
       return await go({ repo, folder, journal, agents, refs }, companions);
     } finally {

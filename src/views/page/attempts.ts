@@ -45,6 +45,6 @@ export function attemptPart(folder: RunFolder, attempt: Attempt, patches: Patche
     ? h`<h4>Transcript</h4>${transcript(folder, attempt, limit)}<details><summary>Briefing</summary><pre>${clip(briefing, limit)}</pre></details>`
     : aside(NOT_HERE);
   return h`<details class="attempt"><summary><span>${n}</span><b class="tag ${TONES[verdict]}">${verdict}</b><span>${oneLine(reasonOf(attempt), 500)}</span><small>${describeEffort(attempt)}</small></summary>
-<div id="attempt-${n}">${aside(`By ${agent}. It ${landed ? "landed on" : "is not on"} the branch.`)}${list(facts, 12)}
+<div id="attempt-${n}">${aside(`By ${agent}${goal.kind === "examine" ? ", as the examiner" : ""}. It ${landed && !attempt.takenBack ? "landed on" : "is not on"} the branch.`)}${list(facts, 12)}
 ${returned && h`<h4>What it changed</h4>${diff(patches, [from, returned], limit)}`}${records}</div></details>\n`;
 }

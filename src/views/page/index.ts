@@ -4,6 +4,7 @@ import type { Event } from "../../core/events.ts";
 import { nameInCheck } from "../../core/failures.ts";
 import { fold } from "../../core/fold.ts";
 import { goalTitle } from "../../core/message.ts";
+import { isRefuted } from "../../core/result.ts";
 import type { State } from "../../core/state.ts";
 import { clip, plural } from "../../core/text.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -86,7 +87,7 @@ export async function htmlReport(repo: Repository, folder: RunFolder, events: Ev
   const limit = Math.floor(Math.min(ROOM.one, ROOM.all / attempts.length));
   const bound = `Each diff, briefing and transcript is shown up to ${Math.round(limit / 1000)} kB. A file over 512 KiB is treated as binary.`;
   const concerns = account.concerns(state, status).map(([what, items]) => h`<dt>${what}</dt><dd>${list(items)}</dd>`);
-  const refuted = attempts.filter(account.isRefuted).slice(-40);
+  const refuted = attempts.filter((it) => isRefuted(it, attempts)).slice(-40);
   const links = refuted.map(({ n }, index) => h`${index > 0 && ", "}<a href="#attempt-${n}">${n}</a>`);
   if (links.length > 0)
     concerns.push(h`<dt>False claims to be done</dt><dd>Attempt${links.length > 1 && "s"} ${links}</dd>`);
@@ -103,6 +104,9 @@ export async function htmlReport(repo: Repository, folder: RunFolder, events: Ev
 <h1><b class="tag ${tone}">${title}</b> ${goalTitle(state)}</h1><p class="reason">${status.reason}</p>
 ${figures(state, status)}${checksTable(state, status)}</header>
 ${section("Proposals", state.people.proposals.length > 0 && (await proposals(repo, state)))}
+${section("Proved by", list(account.proofsOf(status)))}
+${section("The examiner's notes", account.examinersNotes(state) && h`<pre>${account.examinersNotes(state)}</pre>`)}
+${section("A worker was blocked", status.blocked && h`<p>${status.blocked}</p>`)}
 ${section("Look at", concerns.length > 0 && h`<dl>${concerns}</dl>`)}
 ${account.isHandOver(status) && handOver(folder, state)}
 ${section("Next", commands.length > 0 && h`<dl>${commands}</dl>`)}

@@ -7,7 +7,7 @@ export function discount(cents, percent) {
 }
 
 export function shipping(cents) {
-  return cents > 5000 ? 0 : 499;
+  return cents >= 5000 ? 0 : 499;
 }
 
 export function format(cents) {
