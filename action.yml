@@ -16,7 +16,7 @@ inputs:
   max-time:
     description: The ceiling in time, such as 45m. Keep it below the job's timeout-minutes.
   deliver:
-    description: '"pr" pushes and opens a pull request, "push" only pushes, and "none" sends nothing.'
+    description: '"pr" pushes and opens a pull request, "push" only pushes, "branch" pushes a fix that is done onto the branch under test, and "none" sends nothing.'
     default: none
   args:
     description: More arguments for `pawl run`, one a line.
@@ -29,7 +29,7 @@ inputs:
 
 outputs:
   outcome:
-    description: done, already-green, broken, ceiling, stuck, needs-person or interrupted
+    description: done, already-green, broken, ceiling, stuck, needs-person or interrupted; refused if it could not start
     value: ${{ steps.pawl.outputs.outcome }}
   branch:
     description: The run's branch. Empty when the checks already passed.
@@ -78,6 +78,7 @@ runs:
         PAWL_ARGS: ${{ inputs.args }}
         PAWL_TOKEN: ${{ inputs.token }}
       run: |
+        echo "tested=$(git rev-parse HEAD)" >>"$GITHUB_OUTPUT"
         args=(run --in-place)
         option() { if [ -n "$2" ]; then args+=("$1$2"); fi; }
         option --name= "$PAWL_NAME"
@@ -89,8 +90,8 @@ runs:
 
         case "$PAWL_DELIVER" in
           none) ;;
-          push | pr)
-            args+=("--$PAWL_DELIVER")
+          push | pr | branch)
+            args+=("--${PAWL_DELIVER/branch/push}")
             # git reads the token from a variable, which pawl keeps from the agents that it launches by name.
             n="${GIT_CONFIG_COUNT:-0}"
             export GH_TOKEN="$PAWL_TOKEN" GH_ENTERPRISE_TOKEN="$PAWL_TOKEN" GIT_CONFIG_COUNT=$((n + 1))
@@ -98,7 +99,7 @@ runs:
             export "GIT_CONFIG_VALUE_$n=!f() { echo username=x-access-token; echo \"password=\$GH_TOKEN\"; }; f"
             ;;
           *)
-            echo '::error::deliver must be "pr", "push" or "none".'
+            echo '::error::deliver must be "pr", "push", "branch" or "none".'
             exit 2
             ;;
         esac
@@ -106,9 +107,22 @@ runs:
         unset PAWL_TOKEN
         exec node "$GITHUB_ACTION_PATH/dist/cli.js" "${args[@]}" 2>&1
 
-    - name: Fail if the work stayed on this runner
-      if: steps.pawl.outputs.pushed == 'false' && steps.pawl.outputs.outcome == 'done'
+    # The lease makes this a fast-forward from the very commit that was tested, or nothing.
+    - name: Push the fix onto the branch under test
+      id: onto
+      if: inputs.deliver == 'branch' && steps.pawl.outputs.outcome == 'done'
       shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        PAWL_TESTED: ${{ steps.pawl.outputs.tested }}
+        PAWL_COMMIT: ${{ steps.pawl.outputs.commit }}
+        PAWL_TOKEN: ${{ inputs.token }}
       run: |
-        echo "::error::The checks pass, but the branch was not pushed. The step before says why."
-        exit 1
+        ref="refs/heads/${GITHUB_HEAD_REF:-$GITHUB_REF_NAME}"
+        helper="!f() { echo username=x-access-token; echo \"password=\$PAWL_TOKEN\"; }; f"
+        if ! git merge-base --is-ancestor "$PAWL_TESTED" "$PAWL_COMMIT" ||
+          ! git -c core.hooksPath=/dev/null -c "credential.$GITHUB_SERVER_URL.helper=$helper" \
+            push --force-with-lease="$ref:$PAWL_TESTED" origin "$PAWL_COMMIT:$ref"; then
+          echo "::error::The fix was not pushed onto the branch under test, which may have moved. It is on the run's own branch."
+          exit 1
+        fi

@@ -37,10 +37,15 @@ type Flags = Pick<
   maxTokens?: number;
   attemptTimeout?: number;
   from?: number;
+  drop?: number;
+  stat?: boolean;
+  squash?: boolean;
+  into?: string;
+  force?: boolean;
   json?: boolean;
   all?: boolean;
   follow?: boolean;
-  html?: string;
+  html?: string | true;
   attempt?: number;
 };
 
@@ -169,18 +174,24 @@ runFlags(
 
 runFlags(
   pawl
-    .command("resume [name]")
-    .description("go on with a run, with its work and spend")
+    .command("resume [name] [follow-up]")
+    .description("go on with a run, with its work and spend; or give it one more goal")
+    .addOption(
+      new Option("--drop <attempt>", "take that attempt back, and keep the later ones")
+        .argParser(parser(toCount))
+        .conflicts("from"),
+    )
     .option(
       "--from <attempt>",
       "go back to that attempt; 0 is the start",
       parser((value) => (value === "0" ? 0 : toCount(value))),
     ),
-).action(async (name: string | undefined, flags: Flags) => {
+).action(async (name: string | undefined, followUp: string | undefined, flags: Flags) => {
+  const { from, drop } = flags;
   exit(
     await (
       await import("./commands/run.ts")
-    ).resumeCommand({ cwd, name, from: flags.from, flags: layerOf(flags) }, flags.json ?? false),
+    ).resumeCommand({ cwd, name, from, drop, followUp, flags: layerOf(flags) }, flags.json ?? false),
   );
 });
 
@@ -210,7 +221,7 @@ pawl
 pawl
   .command("report [name]")
   .description("print a run's report as Markdown")
-  .option("--html <file>", "write it as one page, with every attempt's diff and transcript", text)
+  .option("--html [file]", "write it as one page to review from (default: among the run's records)", text)
   .action(async (name: string | undefined, { html }: Flags) =>
     exit(await (await import("./commands/report.ts")).report(cwd, name, html)),
   );
@@ -252,6 +263,30 @@ steer("reject <why...>", "turn one of them down, with a reason")
   .usage('[options] [id] "why"')
   .action(async (words: string[], { name }: Flags) =>
     exit(await (await import("./commands/reject.ts")).reject(cwd, words, name)),
+  );
+
+pawl
+  .command("diff [name]")
+  .description("show what a merge would bring")
+  .option("--stat", "only the files")
+  .action(async (name: string | undefined, { stat = false }: Flags) =>
+    exit(await (await import("./commands/diff.ts")).diff(cwd, name, stat)),
+  );
+pawl
+  .command("merge [name]")
+  .description("prove a run together with your branch as it is now, then merge it")
+  .option("--squash", "as one commit")
+  .option("--into <branch>", "default: the branch that the run started from", text)
+  .option("--json")
+  .action(async (name: string | undefined, flags: Flags) =>
+    exit(await (await import("./commands/merge.ts")).merge(cwd, name, flags)),
+  );
+pawl
+  .command("rm <name>")
+  .description("remove a run: its branch, refs, records and workspaces")
+  .option("--force", "even if its work is not merged")
+  .action(async (name: string, { force = false }: Flags) =>
+    exit(await (await import("./commands/rm.ts")).rm(cwd, name, force)),
   );
 
 pawl

@@ -40,7 +40,9 @@ test.each<[string, string[], RegExp, Record<string, string>?]>([
   w.write(files);
   const agent = scripted(w, "touch fixed");
   const { code, stderr, stdout } = await w.pawl("run", ...flags, ...agent.flags, "--json");
-  expect([code, stderr, stdout, agent.calls()]).toEqual([2, expect.stringMatching(message), "", 0]);
+  expect([code, stderr, agent.calls()]).toEqual([2, expect.stringMatching(message), 0]);
+  // Flags that cannot be read leave it unknown whether JSON is wanted.
+  expect(stdout).toMatch(/^$|^\{"run":.*"outcome":"refused".*\}\n$/);
 });
 
 test("no repository, no commit, no agent and no sandbox each name the way on", async () => {

@@ -83,3 +83,30 @@ test("work that stayed on the runner shows in the outputs", async () => {
   await job.run(remote.clone().cwd, { checks: QUICK[1], args: agent.flags.join("\n"), deliver: "push" });
   expect(job.outputs()).toMatchObject({ outcome: "done", pushed: "false" });
 });
+
+test("the action pushes a fix onto the branch under test, unless that has moved", async () => {
+  const w = world();
+  const remote = remoteOf(w);
+  const [job, { cwd }] = [runner(w), remote.clone()];
+  await job.run(cwd, { checks: QUICK[1], args: "--agent-cmd\ntouch fixed", deliver: "branch" }, { run_id: "7" });
+  const theirs = remote.git("commit-tree", "-p", "main", "-m", "Theirs", "main^{tree}");
+  remote.git("update-ref", "refs/heads/moved", theirs);
+  expect([(await job.pushOnto(cwd, job.outputs(), "moved")).code, remote.git("rev-parse", "moved")]).toEqual([
+    1,
+    theirs,
+  ]);
+  await job.pushOnto(cwd, job.outputs(), "main");
+  expect(remote.git("ls-tree", "--name-only", "main")).toBe("fixed");
+});
+
+test.each([
+  ["refused", 2],
+  ["broken", 1],
+])("a start that is %s gives its JSON and its outputs", async (outcome, status) => {
+  const w = world();
+  const job = runner(w);
+  Object.assign(w.env, job.env);
+  if (outcome === "broken") w.git("remote", "add", "origin", join(w.base, "missing.git"));
+  const { code, json } = await w.pawl("run", "--name=r", "--json", "--push", ...QUICK, "--agent-cmd=true");
+  expect([code, json.outcome, job.outputs().outcome]).toEqual([status, outcome, outcome]);
+});

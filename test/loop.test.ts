@@ -44,7 +44,7 @@ test("a red project goes green with no set-up, and each step lands", async () =>
     ],
   });
   expect(run.stderr).toContain("npm test");
-  expect(w.git("log", "--format=%s", "main..pawl/r")).toBe('Fix "double" in calc.mjs\nFix "add" in calc.mjs');
+  expect(w.git("log", "--format=%s", "main..pawl/r")).toBe('Make the test "double" pass\nMake the test "add" pass');
   expect(run.changed()).toEqual(["src/calc.mjs"]);
   expect(run.briefing(2)).toMatch(/claimed DONE, and the checks disagreed[^]*double/);
   expect(w.git("show", "refs/pawl/r/state:STATUS.md")).toContain("Ended as done");

@@ -195,7 +195,7 @@ test("when the remote goes away the run finishes, says so, and is pushed later",
   const remote = remoteOf(w);
   const agent = scripted(w, `mv ${remote.path} ${remote.path}.away; touch a`, "touch fixed");
   const { code, json } = await w.pawl(...PUSH, ...agent.flags);
-  expect([code, json.notices.join()]).toEqual([0, expect.stringMatching(/not pushed.*pawl resume r --push/)]);
+  expect([code, json.notices.join()]).toEqual([1, expect.stringMatching(/not pushed.*pawl resume r --push/)]);
   renameSync(`${remote.path}.away`, remote.path);
   expect((await w.pawl(...RESUME)).json).toMatchObject({ outcome: "done", notices: [] });
   expect([remote.git("rev-parse", "pawl/r"), agent.calls()]).toEqual([json.commit, 2]);

@@ -30,8 +30,8 @@ test("a finished run: what was chosen, each verdict, the proof, the gap and the 
   expect(stderr).toContain("20 iterations · 8h · $20.00 · 30m an attempt");
   expect(stderr).toMatch(/Attempt 1 +accepted: .* It falsely claimed DONE/);
   expect(stderr).toMatch(/Done +Every check passes on a clean checkout[^]*2 times; the checks refuted 1[^]*\$0\.50/);
-  expect(stderr).toContain("git merge pawl/r");
-  expect(w.git(...(/git (diff .*)/.exec(stderr)?.[1].split(" ") ?? []))).toContain("+export const add");
+  expect(stderr).toContain("pawl merge r");
+  expect(await out(w, .../pawl (diff .*)/.exec(stderr)![1].split(" "))).toContain("+export const add");
 
   expect(await out(w, "status")).toMatch(/^r +done +2 +0 +\$0\.50 +\d{4}-/m);
   expect((await w.pawl("status", "r", "--json")).json).toMatchObject({ ...result, elapsedMs: expect.any(Number) });
@@ -45,8 +45,8 @@ test("checks that already pass say that nothing was done, in every view", async 
   const w = world({ fixed: "" });
   const { stderr } = await runWith(w, [""], ...QUICK);
   for (const view of [stderr, await out(w, "status", "r"), await out(w, "report"), await page(w)]) {
-    expect(view).toMatch(/Nothing done[^]*nothing was done[^]*--red-first/);
-    expect(view).not.toContain("git merge");
+    expect(view).toMatch(/Nothing done[^]*nothing was done[^]*--until goal/);
+    expect(view).not.toContain("pawl merge");
   }
   expect(await w.pawl("replay")).toMatchObject({ code: 2, stderr: expect.stringContaining("nothing to replay") });
 });
@@ -82,7 +82,8 @@ test("the command that a ceiling or an approval offers carries the run on", asyn
 test("the merge that a run in place offers brings its work to the user's branch", async () => {
   const w = world();
   const { stderr } = await runWith(w, ["touch fixed"], ...QUICK, "--in-place");
-  await w.spawn(["sh", "-c", /Merge +(.*)/.exec(stderr)![1]]).done;
+  await w.pawl(.../Merge +pawl (.*)/.exec(stderr)![1].split(" "));
+  expect(w.git("status", "--short", "--branch")).toBe("## main");
   expect(w.git("ls-tree", "--name-only", "main")).toBe("fixed");
 });
 
@@ -196,7 +197,7 @@ test("the page says where it cut a diff or a transcript", async () => {
     ...QUICK,
   );
   const html = await page(w);
-  expect(html).toMatch(/Cut short.*git diff[^]*First[^]*pawl replay r --attempt 1[^]*Last/);
+  expect(html).toMatch(/Cut short.*pawl diff r[^]*Cut short.*git diff[^]*First[^]*pawl replay r --attempt 1[^]*Last/);
   expect(html.length).toBeLessThan(800_000);
   expect(await w.pawl("report", "--html", "no/folder.html")).toMatchObject({ code: 2 });
 });

@@ -1,6 +1,7 @@
 // `pawl run` and `pawl resume` at the command line: signals in, progress and an exit status out.
 import { setFlagsFromString } from "node:v8";
 import { jsonLine } from "../core/text.ts";
+import { failedStart } from "../delivery/failed-start.ts";
 import type { Companion } from "../run/run.ts";
 import type { Conducted } from "../run/open/conduct.ts";
 import { observers } from "../views/live.ts";
@@ -27,16 +28,28 @@ function finish({ result, exitCode }: Conducted, json: boolean): number {
   return exitCode;
 }
 
+/** The error still goes up, to be printed and to set the exit status. */
+const tellingPrograms =
+  (name: string | undefined, json: boolean) =>
+  async (error: unknown): Promise<never> => {
+    const result = failedStart(name, error);
+    if (json) console.log(jsonLine(result));
+    if (process.env.GITHUB_ACTIONS) (await import("../delivery/actions.ts")).reportFailedStart(result);
+    throw error;
+  };
+
 export async function runWatched(request: Start, json: boolean): Promise<Conducted> {
   return start(request, [signals, ...(await observers({ json }))]);
 }
 
 export async function runCommand(request: Start, json: boolean): Promise<number> {
-  return finish(await runWatched(request, json), json);
+  return finish(await runWatched(request, json).catch(tellingPrograms(request.name, json)), json);
 }
 
 export async function resumeCommand(request: Resume, json: boolean): Promise<number> {
-  const conducted = await resume(request, [signals, ...(await observers({ json }))]);
+  const conducted = await resume(request, [signals, ...(await observers({ json }))]).catch(
+    tellingPrograms(request.name, json),
+  );
   if (typeof conducted !== "string") return finish(conducted, json);
   console.log(json ? JSON.stringify({ run: conducted, paused: false }) : `Run ${conducted} goes on.`);
   return 0;

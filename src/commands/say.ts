@@ -16,7 +16,9 @@ export async function say(text: string, name?: string): Promise<number> {
   }
   const folder = pickRun(await Repository.open("."), name, (it) => !isFinished(readState(it.journal)));
   if (!isLive(folder) && isFinished(readState(folder.journal)))
-    throw new Refusal(`Run ${folder.name} has finished, so no agent would hear this.`);
+    throw new Refusal(
+      `Run ${folder.name} has finished, so no agent would hear this. Ask for more: pawl resume ${folder.name} "also do this"`,
+    );
   send(folder, { type: "said", text });
   console.log(isLive(folder) ? `Sent to ${folder.name}.` : `Kept for \`pawl resume ${folder.name}\`.`);
   return 0;

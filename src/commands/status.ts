@@ -12,7 +12,8 @@ import { findRun, listRuns, type RunFolder } from "../store/folder.ts";
 import { readState } from "../store/journal.ts";
 import { isLive, isLocked } from "../store/lock.ts";
 import { migrateEvent } from "../store/migrate.ts";
-import { costOf, statusOf } from "../views/account.ts";
+import { costOf } from "../views/account.ts";
+import { accountOf, statusHere } from "../views/morning.ts";
 import { panel } from "../views/panel.ts";
 import { opening, rowOf, summary } from "../views/progress.ts";
 import { noCommands, openScreen } from "../views/screen.ts";
@@ -36,23 +37,23 @@ function printTable(rows: string[][]): void {
 /** A run whose journal cannot be read, like settings that cannot, does not hide the rest. */
 async function list(repo: Repository, cwd: string, json: boolean): Promise<void> {
   const problems: string[] = [];
-  const runs = listRuns(repo).flatMap((folder) => {
+  const runs = [];
+  for (const folder of listRuns(repo)) {
     try {
       const live = isLive(folder);
       const state = readState(folder.journal);
-      const { attempts: _, ...status } = statusOf(state, live);
-      return [{ ...status, failing: state.branch.head.measurement?.failing ?? null, updatedAt: state.updatedAt }];
+      const { attempts: _, ...status } = await statusHere(repo, folder, state, live);
+      runs.push({ ...status, failing: state.branch.head.measurement?.failing ?? null, updatedAt: state.updatedAt });
     } catch (error) {
       problems.push(messageOf(error));
-      return [];
     }
-  });
+  }
   const jobs = await jobsOf(repo, cwd).catch((error: unknown) => (problems.push(messageOf(error)), []));
   if (json) return printJson({ runs, jobs, problems });
 
   const runRows = runs.map((it) => {
     const counts = [it.iterations, it.failing ?? ""].map(String);
-    return [it.run, it.outcome, ...counts, it.costUsd === null ? "unknown" : costOf(it), when(it.updatedAt)];
+    return [it.run, it.outcome, ...counts, costOf(it).replace("cost ", ""), when(it.updatedAt)];
   });
   if (runs.length === 0) console.log("This repository has no runs yet. Start one with `pawl run`.");
   else printTable([["RUN", "STATE", "ITERATIONS", "FAILING", "COST", "LAST ACTIVE"], ...runRows]);
@@ -110,8 +111,9 @@ export async function status(
   // In this order, so that a run which ends in between is not taken for a crash.
   const live = isLive(folder);
   const state = readState(folder.journal);
-  const now = statusOf(state, live);
-  const body = now.outcome === "live" ? panel(folder, state, elapsed(state), 66).slice(1) : summary(folder, state, now);
+  const account = await accountOf(repo, folder, state, live);
+  const now = account.status;
+  const body = now.outcome === "live" ? panel(folder, state, elapsed(state), 66).slice(1) : summary(folder, account);
   if (flags.json) printJson(now);
   else (await openScreen(process.stdout, followed)).print(followed ? body : [...opening(state), ...body]);
   return 0;

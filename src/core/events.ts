@@ -67,7 +67,7 @@ export type Goal = { id: string; adds?: Check[] } &
   (
     | { kind: "measure"; task?: undefined; foresees?: Check[] }
     /** Workers, until every check passes. With `until` at "goal", a worker must also have finished. */
-    | { kind: "work"; task?: undefined; until: Until }
+    | { kind: "work"; task?: undefined; until: Until; tolerates?: string[] }
     /** The same, but the failures in the stored evidence `tolerates` are not this goal's business. */
     | { kind: "task"; task: TaskNote; until: Until; tolerates: string[] }
     /** An examiner. Before the workers it must add a check that fails, and after them it may. */
@@ -115,6 +115,8 @@ export interface Returned extends Commit {
   checks?: string[];
   /** The agent's own one-line account. */
   summary?: string;
+  /** The rest of the message, if it made a commit. */
+  body?: string;
   leftOut: LeftOut[];
 }
 
@@ -210,6 +212,13 @@ export interface Origin {
   pullRequest?: { title?: string; base?: string };
 }
 
+/** Work that is merged into the branch, such as a base that has moved. */
+export interface Incoming {
+  name: string;
+  commit: string;
+  conflicts: string[];
+}
+
 export type Happening =
   /** `base` is the origin plus any uncommitted changes. */
   | {
@@ -248,6 +257,18 @@ export type Happening =
   | { type: "moved"; to: Commit; why: "prepare" | "person" | "tick" | "tasks" }
   /** The files of the rejected proposals are back, on the branch and among the frozen ones. */
   | { type: "moved"; to: Commit; why: "rejection"; frozen: Frozen[] }
+  /** `to` has other work merged in, and `goal` is to mend it. The branch's ref follows once it is "merged". */
+  | { type: "moved"; to: Commit; why: "merging"; incoming: Incoming; start: Commit; goal: Goal }
+  /** For a follow-up nothing moves but the starting code, which is the branch from here on. */
+  | { type: "moved"; to: Commit; why: "follow-up" }
+  /** Unless it `isGreen`, failures were tolerated, so the proof says nothing about the goal that the run goes back to. */
+  | { type: "moved"; to: Commit; why: "merged"; isGreen: boolean }
+  /** `pawl resume --drop`: `to` undoes that attempt. */
+  | { type: "moved"; to: Commit; why: "drop"; dropped: number; frozen: Frozen[] }
+  /** A follow-up, which is worked once the goals before it are met. */
+  | { type: "asked"; goal: string }
+  /** `pawl merge` has moved the user's branch from the tree `over` to the commit `as`. */
+  | { type: "merged"; into: string; tip: Commit; as: string; over?: string }
   /** `pawl resume --from`: the run is again as it was after attempt `n`, or with 0 before the first. */
   | { type: "reset"; n: number }
   /** Tests gave different results on one tree. With `alone`, the check first ran beside others and will not again. */
@@ -275,6 +296,8 @@ export type Happening =
   /** What shows that the goal is met, or else why only a person can say so. `goal` is the last one that was worked. */
   | { type: "concluded"; goal: string; provedBy: string[]; doubt?: string }
   | { type: "reviewed"; of: "proposal" | "task" | "goal"; id: string; approved: boolean; why?: string }
+  /** The run was to be pushed, and its work is not on the remote. */
+  | { type: "unpushed" }
   /** One that is `passing` is withdrawn by a resume. */
   | { type: "notice"; text: string; passing?: boolean }
   | ({ type: "ended" } & Ending);

@@ -18,7 +18,7 @@ export function nameOf(failure: Failure): string {
 export const nameInCheck = ({ kind, id, check }: CheckFailure): string => (kind === "check" ? check : id);
 
 /** Failures whose messages differ only in numbers and quoted values share a cause. What blocks others comes first. */
-function byCause(failures: readonly Failure[]): Failure[][] {
+export function byCause(failures: readonly Failure[]): Failure[][] {
   const groups = new Map<string, Failure[]>();
   for (const failure of failures) {
     const cause = failure.message.replaceAll(/'[^']*'|"[^"]*"|\d+/g, "_");

@@ -7,7 +7,7 @@ import { reduceAttempts } from "./state/attempts.ts";
 import { newBranch, reduceBranch } from "./state/branch.ts";
 import { newBudget, reduceBudget } from "./state/budget.ts";
 import { newPeople, reducePeople } from "./state/people.ts";
-import { newPlan, reducePlan } from "./state/plan.ts";
+import { newPlan, reducePlan, takeUpMerge } from "./state/plan.ts";
 import { newRut, reduceRut } from "./state/rut.ts";
 import { reduceWork } from "./state/work.ts";
 
@@ -45,6 +45,7 @@ export function apply(state: State, event: Event): void {
   reduceRut(state.rut, event, state);
   reducePlan(state.plan, event, state);
   reduceBranch(state.branch, event, state);
+  takeUpMerge(state.plan, event);
   reduceWork(state.work, event, state);
   reducePeople(state.people, event, state);
 

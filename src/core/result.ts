@@ -2,6 +2,7 @@ import { totals } from "./ceilings.ts";
 import type { CheckSummary, Ending, Outcome, Verdict } from "./events.ts";
 import { nameInCheck } from "./failures.ts";
 import { type Attempt, branchOf, gaveUp, isJudged, isLastExaminer, isOnBranch, type State } from "./state.ts";
+import { tipOf } from "./state/merging.ts";
 import type { Proposal } from "./state/people.ts";
 
 /** What `--json` prints and `run()` returns. Totals cover the whole run, resumes included. */
@@ -58,6 +59,8 @@ export interface RunResult {
   blocked?: string;
   /** The commit that waits for `pawl approve`. */
   holds?: string;
+  /** With `push`, when the work did not reach the remote. The exit status is then 1. */
+  unpushed?: true;
   notices: string[];
 }
 
@@ -76,7 +79,9 @@ const EXIT_CODES: Record<Outcome, number> = {
 
 export const REFUSED = 2;
 
-export function exitCode({ outcome, signal }: Ending): number {
+/** Work that was to be pushed and was not may be lost with its machine, whatever the outcome. */
+export function exitCode({ outcome, signal }: Ending, unpushed = false): number {
+  if (unpushed && outcome !== "interrupted") return EXIT_CODES.broken;
   return signal === "SIGTERM" ? 143 : EXIT_CODES[outcome];
 }
 
@@ -106,7 +111,7 @@ export function resultOf(state: State, { outcome, reason, holds }: Ending): RunR
     outcome,
     reason,
     branch: outcome === "already-green" ? null : branchOf(state.run),
-    commit: state.branch.head.commit,
+    commit: tipOf(state).commit,
     iterations: state.work.iterations,
     ...totals(state),
     costEstimated: state.budget.spend.estimated,
@@ -160,6 +165,7 @@ export function resultOf(state: State, { outcome, reason, holds }: Ending): RunR
     provedBy: state.plan.conclusion?.provedBy ?? [],
     blocked: blocked?.returned.blocked,
     holds,
+    unpushed: state.people.unpushed || undefined,
     notices: state.people.notices,
   };
 }

@@ -43,6 +43,7 @@ export interface State {
 }
 
 export function isFinished(state: State): boolean {
+  if (state.branch.merging) return false;
   return state.ended?.outcome === "done" || state.ended?.outcome === "already-green";
 }
 

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { REFUSED, type RunResult } from "../core/result.ts";
+import type { FailedStart } from "../delivery/failed-start.ts";
 import type { Repository } from "../git/repository.ts";
 import { runFolder } from "../store/folder.ts";
 import { shipped } from "../system/package.ts";
@@ -73,9 +74,10 @@ export async function launch(repo: Repository, plan: Plan, order: Order, signal:
     graceMs: GRACE_MS,
     onLine: (line, stream) => (json = stream === "stdout" ? line : json),
   });
-  if (code !== null && json.endsWith("}")) return JSON.parse(json) as RunResult;
+  const result = code !== null && json.endsWith("}") ? (JSON.parse(json) as RunResult | FailedStart) : undefined;
+  if (result && !("started" in result)) return result;
   if (code !== 1 && code !== REFUSED) return { outcome: "failed", reason: `The process of run ${order.run} died.` };
-  const reason = (output.split(/^pawl: /m).at(-1) ?? "").trim();
+  const reason = result?.reason ?? (output.split(/^pawl: /m).at(-1) ?? "").trim();
   if (code === 1) return { outcome: "failed", reason };
   return { outcome: reason.startsWith(PAID) ? "skipped" : "refused", reason };
 }

@@ -9,6 +9,7 @@ import type { Run } from "../run/run.ts";
 import { redact } from "../system/secrets.ts";
 import { markdownReport } from "../views/markdown.ts";
 import { noCommands } from "../views/screen.ts";
+import type { FailedStart } from "./failed-start.ts";
 import type { Delivered } from "./push.ts";
 
 const COMMAND_FILES = ["GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STEP_SUMMARY", "GITHUB_STATE"];
@@ -49,6 +50,16 @@ function annotations({ state, evidence }: Run, { outcome, reason }: Ending): str
     }),
   );
   return [command("error", reason, { title: `pawl ended as ${outcome}` }), ...located];
+}
+
+/** For a run that could not begin. */
+export function reportFailedStart({ outcome, reason }: Pick<FailedStart, "outcome" | "reason">): void {
+  const { GITHUB_OUTPUT, GITHUB_STEP_SUMMARY } = process.env;
+  process.stderr.write(command("error", reason, { title: "pawl could not start" }));
+  if (GITHUB_OUTPUT)
+    appendFileSync(GITHUB_OUTPUT, `outcome=${outcome}\nbranch=\ncommit=\ncost=\npushed=\npull-request=\n`);
+  if (GITHUB_STEP_SUMMARY)
+    appendFileSync(GITHUB_STEP_SUMMARY, `## pawl could not start\n\n${inert(reason).replaceAll(/^/gm, "    ")}\n`);
 }
 
 /** Until it has ended, nothing that pawl starts is told where the runner's command files are. Returns the way to end. */

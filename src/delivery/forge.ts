@@ -1,6 +1,7 @@
 // Pull requests on GitHub and merge requests on GitLab, each through its own CLI.
 import { messageOf, Refusal } from "../core/errors.ts";
 import { clip } from "../core/text.ts";
+import type { Repository } from "../git/repository.ts";
 import { onPath } from "../system/files.ts";
 import { call, type Remote } from "./remote.ts";
 
@@ -8,6 +9,7 @@ import { call, type Remote } from "./remote.ts";
 const LONGEST_BODY = 60_000;
 
 export interface Pull {
+  id: string | number;
   number: number;
   url: string;
   open: boolean;
@@ -34,9 +36,12 @@ export interface Forge {
 
 type Cli = (args: string[], input?: string) => Promise<string>;
 
-const github = (gh: Cli): Forge => ({
+/** In the versions that distributions ship, `gh pr edit` asks for a field that GitHub has removed. */
+const SET_BODY = "mutation($input: UpdatePullRequestInput!) { updatePullRequest(input: $input) { clientMutationId } }";
+
+const github = (gh: Cli, api: Cli): Forge => ({
   async list(head) {
-    const fields = "--json=number,url,state,isDraft,headRefOid,isCrossRepository";
+    const fields = "--json=id,number,url,state,isDraft,headRefOid,isCrossRepository";
     type Row = Pull & { state: string; isDraft: boolean; headRefOid: string; isCrossRepository: boolean };
     return (JSON.parse(await gh(["list", `--head=${head}`, "--state=all", fields])) as Row[])
       .filter((it) => !it.isCrossRepository)
@@ -47,7 +52,9 @@ const github = (gh: Cli): Forge => ({
     return gh(["create", ...args, "--body-file=-"], clip(body, LONGEST_BODY));
   },
   async update(pull, { body, draft }) {
-    await gh(["edit", `${pull.number}`, "--body-file=-"], clip(body, LONGEST_BODY));
+    const variables = { input: { pullRequestId: pull.id, body: clip(body, LONGEST_BODY) } };
+    const args = ["graphql", `--hostname=${new URL(pull.url).hostname}`, "--input=-"];
+    await api(args, JSON.stringify({ query: SET_BODY, variables }));
     if (pull.draft !== draft) await gh(["ready", `${pull.number}`, `--undo=${draft}`]);
   },
 });
@@ -72,18 +79,31 @@ const gitlab = (glab: Cli, repository: string): Forge => ({
   },
 });
 
+/** In `git@github.com-work:acme/shop`, the host is a name in the user's SSH settings, which no CLI can call. */
+async function withTrueHost(repo: Repository, url: string): Promise<string> {
+  const [, before, host, after] = /^((?:ssh:\/\/)?(?:[^@/:]+@)?)(\w[\w.-]*)((?!:\/\/)[:/].*)$/.exec(url) ?? [];
+  if (!host || !(url.startsWith("ssh://") || after?.startsWith(":")) || !onPath("ssh")) return url;
+  const settings = await call(repo, "ssh -G failed", ["ssh", "-G", host]).catch(() => []);
+  const name = settings.find((line) => line.startsWith("hostname "))?.slice("hostname ".length) ?? host;
+  // Both services also answer SSH on port 443, under a name that has no API.
+  return `${before}${name.replace(/^(alt)?ssh\.(?=git(hub|lab)\.com$)/, "")}${after}`;
+}
+
 /** The remote's address decides. Where that names neither service, the CLI that is installed does. */
 export async function openForge({ repo, name }: Remote): Promise<Forge> {
-  const url = ((await repo.config(`remote.${name}.url`)) ?? "").replace(/(?<=^https?:\/\/)[^/]*@/, "");
+  const written = (await repo.config(`remote.${name}.url`)) ?? "";
+  const url = await withTrueHost(repo, written.replace(/(?<=^https?:\/\/)[^/]*@/, ""));
   const named = /^(?:\w+:\/\/)?[^/:]*?(github|gitlab)/.exec(url)?.[1];
   const isGitLab = named ? named === "gitlab" : process.env.GITLAB_CI || (!onPath("gh") && onPath("glab"));
-  const [program, noun, forge] = isGitLab ? (["glab", "mr", gitlab] as const) : (["gh", "pr", github] as const);
+  const [program, noun] = isGitLab ? ["glab", "mr"] : ["gh", "pr"];
   if (!onPath(program)) throw new Refusal(`--pr needs ${program}, which is not installed. Install it, or use --push.`);
   const cli: Cli = async (args, input) => {
     const command = [program, noun, ...args, `--repo=${url}`];
     return (await call(repo, `${program} ${noun} ${args[0]} failed`, command, { input })).join("\n");
   };
-  return forge(cli, url);
+  const api: Cli = async (args, input) =>
+    (await call(repo, "gh api failed", ["gh", "api", ...args], { input })).join("\n");
+  return isGitLab ? gitlab(cli, url) : github(cli, api);
 }
 
 /** Finds out, before any money is spent, whether the CLI is there and may see the repository. */

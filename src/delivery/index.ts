@@ -8,6 +8,7 @@ import { hasJournal, type RunFolder } from "../store/folder.ts";
 import { readState } from "../store/journal.ts";
 import { publishState, restoreState } from "../store/state-ref.ts";
 import { keepAwake } from "./awake.ts";
+import { failedStart } from "./failed-start.ts";
 import type { Lease } from "./lease.ts";
 import type { Delivered } from "./push.ts";
 
@@ -80,8 +81,15 @@ export const delivery: Companion = async (run) => {
   const { settings } = state;
   const { desktop, webhook } = settings.notify;
   const notify = desktop || webhook ? (await import("./notify.ts")).notifier(run) : undefined;
-  const lease = settings.push && (await claimRun(repo, folder, state, settings, run.control.halt));
-  const report = process.env.GITHUB_ACTIONS ? (await import("./actions.ts")).reportToActions(run) : undefined;
+  const actions = process.env.GITHUB_ACTIONS ? await import("./actions.ts") : undefined;
+  const claim = (): Promise<Lease> =>
+    claimRun(repo, folder, state, settings, run.control.halt).catch((error: unknown) => {
+      // A refusal goes up to the command, which reports it.
+      if (!(error instanceof Refusal)) actions?.reportFailedStart(failedStart(state.run, error));
+      throw error;
+    });
+  const lease = settings.push && (await claim());
+  const report = actions?.reportToActions(run);
   const deliver = lease ? (await import("./push.ts")).keepPushed(run, lease) : keepPublished(run);
   const letSleep = keepAwake();
   return {

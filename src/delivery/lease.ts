@@ -1,22 +1,23 @@
 // A run on the remote. Its state ref is also its lease: every push is conditional on the state that this machine last
 // saw, so of two machines only one can go on. Clocks decide only when another machine may try.
-import { randomUUID } from "node:crypto";
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { formatDuration } from "../core/duration.ts";
 import { Broken, Refusal } from "../core/errors.ts";
 import { branchOf, type State } from "../core/state.ts";
-import { digest } from "../core/text.ts";
+import { tipOf } from "../core/state/merging.ts";
+import { absentOf } from "../git/absent.ts";
 import { branchRef, commitsOf, refsOf } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { writePulse } from "../run/control.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { publishState, restoreState, stateRef } from "../store/state-ref.ts";
-import { readText, writeWhole } from "../system/files.ts";
 import { isOwn } from "./ancestry.ts";
+import { describeHolding, holderOf, holdingIn } from "./holder.ts";
 import { type Call, PATIENT, Remote, Silence } from "./remote.ts";
 
 const DEFAULT_TERM_MS = 300_000;
+/** The token of a GitHub Actions job cannot push a commit that touches these, to any ref. */
+const WORKFLOWS = ".github/workflows";
 export const RENEWALS_IN_A_TERM = 10;
 
 /** Another machine has pushed the run's state. */
@@ -27,7 +28,7 @@ function refsFor(state: State): Map<string, string> {
   const { run, base, attempts } = state;
   const { head } = state.branch;
   const refs = commitsOf(state).set(`${refsOf(run)}/head`, head.commit);
-  return attempts.length > 0 || head.commit !== base.commit ? refs.set(branchRef(run), head.commit) : refs;
+  return attempts.length > 0 || head.commit !== base.commit ? refs.set(branchRef(run), tipOf(state).commit) : refs;
 }
 
 export class Lease {
@@ -40,6 +41,7 @@ export class Lease {
   #seen = new Map<string, string>();
   /** A push that got no answer may still have arrived. */
   readonly #sent = new Set<string | undefined>();
+  readonly #withheld = new Set<string>();
 
   private constructor(remote: Remote, folder: RunFolder) {
     this.remote = remote;
@@ -67,13 +69,6 @@ export class Lease {
     this.#seen = await this.remote.refs([branchRef(name), `${refsOf(name)}/*`], options);
   }
 
-  /** Names this checkout, and no copy of it in another place. Its lock shows that an earlier process is dead. */
-  get #holder(): string {
-    const path = join(this.#folder.path, "holder");
-    if (!readText(path)) writeWhole(path, randomUUID());
-    return digest(path, readText(path) ?? "");
-  }
-
   #live(advice = ""): Refusal {
     return new Refusal(`Run ${this.#folder.name} is already live on another machine.${advice}`);
   }
@@ -87,11 +82,10 @@ export class Lease {
     await this.remote.fetch([...this.#seen.keys()]);
     const { code, stdout } = await repo.git.try(["cat-file", "commit", state]);
     if (code !== 0) throw this.#live(); // It was renewed between the look and the fetch.
-    const [, holder, ...numbers] = /^Pawl-Lease: (\w+) at=(\d+) term=(\d+) elapsed=(\d+)$/m.exec(String(stdout)) ?? [];
-    if (holder && holder !== this.#holder) {
-      const [at = 0, term = 0, elapsedMs = 0] = numbers.map(Number);
-      await this.#waitOut(Date.now() - at, term);
-      writePulse(this.#folder, elapsedMs);
+    const holding = holdingIn(String(stdout));
+    if (holding && holding.holder !== holderOf(this.#folder)) {
+      await this.#waitOut(Date.now() - holding.at, holding.term);
+      writePulse(this.#folder, holding.elapsedMs);
     }
     const here = await repo.refs(refsOf(name));
     const fresh = [...this.#seen].filter(([ref]) => /\/(base|attempts\/\d+|as-left\/\d+)$/.test(ref));
@@ -119,6 +113,7 @@ export class Lease {
       throw new Refusal(
         `Branch ${branchOf(state.run)} is on ${this.remote.name}, and is no run's. Choose another name.`,
       );
+    for (const commit of await absentOf(this.remote.repo, refsFor(state).values())) this.#withheld.add(commit);
     this.#sent.add(this.state);
     this.term = term;
     await this.send(state, state.elapsedMs, { ...PATIENT, signal: halt }).catch((error: unknown) => {
@@ -129,10 +124,8 @@ export class Lease {
   /** Pushes the run as it stands. With `elapsedMs` that renews the lease, and without it frees the run. */
   async send(state: State, elapsedMs: number | undefined, options?: Call): Promise<void> {
     const { repo } = this.remote;
-    const note =
-      elapsedMs === undefined
-        ? ""
-        : `Pawl-Lease: ${this.#holder} at=${Date.now()} term=${this.term} elapsed=${Math.round(elapsedMs)}\n`;
+    const holding = { holder: holderOf(this.#folder), at: Date.now(), term: this.term ?? 0 };
+    const note = elapsedMs === undefined ? "" : describeHolding({ ...holding, elapsedMs });
     // No pause comes between these two, so the refs are those of that very journal.
     const wanted = refsFor(state);
     const commit = await publishState(repo, this.#folder, state, note);
@@ -143,12 +136,45 @@ export class Lease {
       if (!this.#sent.has(this.state)) throw new Taken(`Another machine has taken over run ${state.run}.`);
       this.blocked = this.tip !== undefined && !(await isOwn(repo, state, this.tip));
       if (this.blocked) wanted.delete(branchRef(state.run));
-      await this.remote.push(wanted, this.#seen, options);
+      await this.remote.push(new Map([...wanted].filter(([, oid]) => !this.#withheld.has(oid))), this.#seen, options);
     };
-    await push().catch(async (error: unknown) => {
+    // What was withheld gets another try at the end, if it is the branch.
+    if (state.ended) this.#withheld.delete(tipOf(state).commit);
+    try {
+      await push();
+    } catch (error) {
       if (error instanceof Silence) throw error;
       await this.#look(options);
-      await push();
+      const news = [...wanted].filter(([ref, oid]) => oid && oid !== commit && this.#seen.get(ref) !== oid);
+      await push().catch((again: unknown) =>
+        this.#withoutWorkflows(state, new Set(news.map(([, oid]) => oid)), again, push),
+      );
+    }
+  }
+
+  /** A push is atomic, so one commit that the token may not push would keep back the branch and the spend too. */
+  async #withoutWorkflows(
+    state: State,
+    commits: Set<string>,
+    error: unknown,
+    push: () => Promise<void>,
+  ): Promise<void> {
+    if (error instanceof Silence || error instanceof Taken) throw error;
+    const suspects: string[] = [];
+    for (const commit of commits) {
+      const log = ["rev-list", "-1", "--full-history", commit, `^${state.origin.commit}`, "--", WORKFLOWS];
+      if (!this.#withheld.has(commit) && (await this.remote.repo.git.text(log))) suspects.push(commit);
+    }
+    if (suspects.length === 0) throw error;
+    for (const commit of suspects) this.#withheld.add(commit);
+    await push().catch((again: unknown) => {
+      for (const commit of suspects) this.#withheld.delete(commit);
+      throw again;
     });
+  }
+
+  /** Whether the remote would not take this commit, as it changes a workflow. */
+  isWithheld(commit: string): boolean {
+    return this.#withheld.has(commit);
   }
 }

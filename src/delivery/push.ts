@@ -5,12 +5,12 @@ import pLimit from "p-limit";
 import { formatDuration } from "../core/duration.ts";
 import { Broken, messageOf } from "../core/errors.ts";
 import { branchOf } from "../core/state.ts";
+import { tipOf } from "../core/state/merging.ts";
 import { notice, type Run } from "../run/run.ts";
 import { type Lease, RENEWALS_IN_A_TERM, Taken } from "./lease.ts";
+import { Pace } from "./pace.ts";
 import { Silence } from "./remote.ts";
 
-/** Hosts limit the rate of pushes. */
-const SPACING_MS = 5000;
 const LAST_TRIES_AFTER_MS = [0, 500, 2000];
 
 /** What reached the remote. */
@@ -26,7 +26,12 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
   const advice = `The work is kept here. Go on with \`pawl resume ${state.run} --push\`.`;
   const over = new AbortController();
   const queue = pLimit(1);
+  const pace = new Pace(term);
+  pace.note(performance.now()); // Taking the lease was a push.
+  const spacing = pace.windowMs / 4;
   let failure: unknown;
+  /** How many launches the remote has been offered. */
+  let offered: number | undefined;
   let timer: NodeJS.Timeout | undefined;
   let [due, spentAt] = [Infinity, -Infinity];
 
@@ -34,9 +39,14 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
     const silence = `Nothing reached ${remote.name} for ${formatDuration(term)}, so another machine may take over.`;
     control.fail(new Broken(`${silence} ${advice}${failure ? `\n${messageOf(failure)}` : ""}`));
   }, term);
-  const renew = (): Promise<void> =>
+  const renew = (kind: "launch" | "news"): Promise<void> =>
     queue(async () => {
+      // Attempts that start side by side share a push.
+      if (kind === "launch" && offered === state.attempts.length) return;
+      await sleep(pace.wait(kind, performance.now()), undefined, over).catch(() => undefined);
       if (over.signal.aborted) return;
+      pace.note(performance.now());
+      if (kind === "launch") offered = state.attempts.length;
       clearTimeout(timer);
       due = Infinity;
       try {
@@ -52,12 +62,12 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
     if (over.signal.aborted || performance.now() + ms >= due) return;
     due = performance.now() + ms;
     clearTimeout(timer);
-    timer = setTimeout(() => void renew(), ms);
+    timer = setTimeout(() => void renew("news"), ms);
   }
   within(term / RENEWALS_IN_A_TERM);
   const stop = journal.subscribe(({ type }) => {
-    if (type !== "usage" && type !== "reserved") return within(SPACING_MS);
-    const wait = Math.max(0, spentAt + SPACING_MS - performance.now());
+    if (type !== "usage" && type !== "reserved") return;
+    const wait = Math.max(0, spentAt + spacing - performance.now());
     if (wait === 0) spentAt = performance.now();
     within(wait);
   });
@@ -69,7 +79,7 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
     return {
       ...agent,
       async run(job) {
-        await Promise.race([renew(), aborted(job.signal, job)]);
+        await Promise.race([renew("launch"), aborted(job.signal, job)]);
         job.signal.throwIfAborted();
         return agent.run(job);
       },
@@ -93,14 +103,21 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
     await queue(() => clearTimeout(lapse));
     // The lease is kept until the pull request is settled, so that two machines never open one each.
     const proposes = state.settings.pr && state.ended?.outcome !== "already-green";
-    if (!(await lastPush(proposes ? journal.clock() : undefined))) return { pushed: false };
+    const isSent = await lastPush(proposes ? journal.clock() : undefined);
+    const isWithheld = lease.isWithheld(tipOf(state).commit);
+    const pushed = isSent && !lease.blocked && !isWithheld;
+    if (!pushed && state.ended?.outcome !== "already-green") journal.append({ type: "unpushed" });
+    if (!isSent) return { pushed };
+    const branch = branchOf(state.run);
     let url: string | undefined;
-    if (lease.blocked) {
-      const branch = branchOf(state.run);
+    if (isWithheld) {
+      const text = `${remote.name} refused ${branch}, which changes a workflow. That needs a token with the "workflow" scope.`;
+      notice(run, `${text} ${advice}`, true);
+    } else if (lease.blocked) {
       const text = `${branch} on ${remote.name} has someone else's commits, so it was not pushed.`;
       notice(run, `${text} Merge them into ${branch} here, then \`pawl resume ${state.run} --push\`.`, true);
     } else if (proposes) url = await (await import("./pull-request.ts")).propose(run, remote);
     if (proposes) await lastPush();
-    return { pushed: !lease.blocked, url };
+    return { pushed, url };
   };
 }

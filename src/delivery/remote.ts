@@ -42,6 +42,9 @@ export async function call(repo: Repository, what: string, command: string[], op
   return lines;
 }
 
+export const remoteName = async (repo: Repository): Promise<string> =>
+  (await repo.config("remote.pushdefault")) ?? "origin";
+
 export class Remote {
   readonly repo: Repository;
   readonly name: string;
@@ -52,7 +55,7 @@ export class Remote {
   }
 
   static async open(repo: Repository): Promise<Remote> {
-    const name = (await repo.config("remote.pushdefault")) ?? "origin";
+    const name = await remoteName(repo);
     if (await repo.config(`remote.${name}.url`)) return new Remote(repo, name);
     throw new Refusal(`--push needs a remote named ${name}. Add it: git remote add ${name} URL`);
   }

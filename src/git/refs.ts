@@ -3,6 +3,8 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Commit } from "../core/events.ts";
 import { branchOf, type State } from "../core/state.ts";
+import { tipOf } from "../core/state/merging.ts";
+import { absentOf } from "./absent.ts";
 import type { Repository } from "./repository.ts";
 
 export const branchRef = (run: string): string => `refs/heads/${branchOf(run)}`;
@@ -72,9 +74,10 @@ export class Refs {
     const { head } = this.#state.branch;
     const { open } = this.#state.work;
     const wanted: Map<string, string | undefined> = commitsOf(this.#state, this.#next);
-    wanted.set(branchRef(run), ended?.outcome === "already-green" ? undefined : head.commit);
+    wanted.set(branchRef(run), ended?.outcome === "already-green" ? undefined : tipOf(this.#state).commit);
     const next = attempts.length - open.length;
-    const updates = [...wanted].filter(([ref, oid]) => this.#known.get(ref) !== oid);
+    const absent = this.#next === 0 && next > 0 ? await absentOf(this.#repo, wanted.values()) : undefined;
+    const updates = [...wanted].filter(([ref, oid]) => this.#known.get(ref) !== oid && !absent?.has(oid ?? ""));
     const none = "0".repeat(head.commit.length);
     const lines = updates.map(([ref, oid]) => {
       const expected = ref === branchRef(run) ? ` ${this.#known.get(ref) ?? none}` : "";

@@ -7,6 +7,7 @@ import type { Commit, Origin } from "../core/events.ts";
 import { printable } from "../core/text.ts";
 import { redact } from "../system/secrets.ts";
 import { END, Git, nulSeparated } from "./git.ts";
+import { signedCommit } from "./signing.ts";
 
 export interface Entry {
   mode: string;
@@ -82,13 +83,16 @@ export class Repository {
     return (await this.#config).get(key);
   }
 
-  /** Needs no identity, runs no hook and asks for no signature. */
-  async commit(tree: string, parent: string | undefined, message: string): Promise<Commit> {
+  /** Needs no identity, runs no hook and asks for no passphrase. */
+  async commit(tree: string, parent: string | string[] | undefined, message: string): Promise<Commit> {
     const clean = async (key: string): Promise<string | undefined> =>
       (await this.config(key))?.replaceAll(/[<>]/g, "").trim();
     const [name, email] = [(await clean("user.name")) || "pawl", (await clean("user.email")) || "pawl@localhost"];
+    const parents = [parent ?? []].flat();
+    const signed = parent && (await signedCommit(this, { tree, parents, name, email }, printable(redact(message))));
+    if (signed) return { commit: signed, tree };
     const who = `${name} <${email}> ${Math.floor(Date.now() / 1000)} +0000`;
-    const headers = [`tree ${tree}`, ...(parent ? [`parent ${parent}`] : []), `author ${who}`, `committer ${who}`];
+    const headers = [`tree ${tree}`, ...parents.map((it) => `parent ${it}`), `author ${who}`, `committer ${who}`];
     const path = join(this.gitDir, `pawl-commit-${randomUUID()}`);
     try {
       writeFileSync(path, `${headers.join("\n")}\n\n${printable(redact(message))}`);

@@ -5,7 +5,7 @@ import { spentCeiling, unmeasurable } from "../core/ceilings.ts";
 import { notesFor } from "../core/briefing.ts";
 import { Broken } from "../core/errors.ts";
 import type { Returned, Stop } from "../core/events.ts";
-import { commitMessage } from "../core/message.ts";
+import { bodyOf, commitMessage } from "../core/message.ts";
 import { readStatus } from "../core/notes.ts";
 import { type AgentChoice, teamOf } from "../core/settings.ts";
 import { type Attempt, isLastExaminer, type State, wasCutShort } from "../core/state.ts";
@@ -80,9 +80,10 @@ async function collect(
   const message = agentsFile(workspace, join(workspace.root, ".git", "COMMIT_EDITMSG"), Date.parse(attempt.at));
   const subject = claims.summary ?? /^[^#\s].*/m.exec(message ?? "")?.[0];
   const summary = subject && oneLine(redact(subject), 72);
+  const body = bodyOf(redact(message ?? ""), await repo.config("user.name"), await repo.config("user.email"));
   const known = [head, from].find((it) => it.tree === tree);
   const { commit } =
-    known ?? (await repo.commit(tree, head.commit, commitMessage(state, attempt, { summary, files: paths })));
+    known ?? (await repo.commit(tree, head.commit, commitMessage(state, attempt, { summary, body, files: paths })));
   for (const { path, why } of leftOut.slice(0, 20)) notice(run, `${path} was not committed: ${why}.`);
   const changedNotes = notes === notesFor(state) ? undefined : notes;
   const returned = {
@@ -93,6 +94,7 @@ async function collect(
     notes: changedNotes,
     ...claims,
     summary,
+    body,
     leftOut: leftOut.slice(0, 20),
   };
   run.journal.append({ type: "returned", n, ...returned });

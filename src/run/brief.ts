@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { briefing } from "../core/briefing.ts";
 import { messageOf } from "../core/errors.ts";
+import { aimOf } from "../core/follow-ups.ts";
 import { LONGEST_GOAL } from "../core/settings.ts";
 import { type Attempt, isLastExaminer } from "../core/state.ts";
 import { clip } from "../core/text.ts";
@@ -52,7 +53,7 @@ export async function brief(run: Run, { n, iteration }: Attempt): Promise<string
   const tried =
     repeat && [last, state.attempts[repeat.of - 1]].find((it) => it?.judged?.fileCount && it.judged.fileCount < 20);
   const text = briefing(state, {
-    goal: await goalOf(run),
+    goal: aimOf(state, await goalOf(run)),
     rules: await rulesOf(run),
     background: await backgroundOf(run.repo, state),
     work: isLastExaminer(goal) ? await describeChange(run.repo, state.branch.start, head, 16_000) : undefined,

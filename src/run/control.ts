@@ -23,11 +23,14 @@ export class Control {
   readonly #halt = new AbortController();
   readonly #folder: RunFolder;
   readonly #journal: Journal;
+  readonly #timed: boolean;
   readonly #beat: NodeJS.Timeout;
   #interrupt: Now["interrupt"];
   #fault?: Error;
 
-  constructor(folder: RunFolder, journal: Journal) {
+  /** Where no agent can be called, the run is not `timed`: its time ceiling stops nothing. */
+  constructor(folder: RunFolder, journal: Journal, { timed } = { timed: true }) {
+    this.#timed = timed;
     this.#folder = folder;
     this.#journal = journal;
     const [, elapsed = 0, owner = OWNER] = /^(\d+) (\d+)\n/.exec(readText(pulseOf(folder)) ?? "") ?? [];
@@ -73,7 +76,7 @@ export class Control {
     if (this.#fault) throw this.#fault;
     const elapsedMs = this.#journal.clock();
     const { limits } = this.#journal.state.settings;
-    if (elapsedMs >= limits.time) {
+    if (this.#timed && elapsedMs >= limits.time) {
       this.#halt.abort({ kind: "ceiling", ceiling: "time", reason: atCeiling("time", limits).reason } satisfies Stop);
     }
     receive(this.#folder, (message) =>

@@ -1,11 +1,13 @@
 // A run as a series of goals: passing checks, red first, a goal that an examiner closes, or a task list.
 import { haltedBy } from "../core/decide.ts";
 import type { Ending, Goal } from "../core/events.ts";
+import { currentFollowUp, followUpPrefix } from "../core/follow-ups.ts";
 import { DEFAULT_GOAL } from "../core/settings.ts";
 import { provedSince } from "./achievement.ts";
+import { mendMerge } from "./bring-in.ts";
 import type { Run } from "./run.ts";
 import { workThrough } from "./tasks.ts";
-import { examinationOf, NO_CHECKS, redThenGreen, toward } from "./toward.ts";
+import { examinationOf, MET, NO_CHECKS, redThenGreen, toward } from "./toward.ts";
 
 const MOST_EXAMINATIONS = 3;
 
@@ -42,12 +44,13 @@ async function conclude(run: Run, doubt?: string): Promise<void> {
 }
 
 /** Workers and an examiner take turns, until the examiner finds nothing. Each round's goals are named after it. */
-async function untilGoal(run: Run): Promise<Ending> {
+async function untilGoal(run: Run, prefix = ""): Promise<Ending> {
   const { plan, attempts } = run.state;
   let faulted = 0;
   let needsWorker = true;
   for (let round = 1; ; round++) {
-    const [working, examining, closing] = [`work ${round}`, `examination ${round}`, `closing ${round}`];
+    const named = (step: string): string => `${prefix}${step} ${round}`;
+    const [working, examining, closing] = [named("work"), named("examination"), named("closing")];
     const worked = needsWorker ? await toward(run, { id: working, kind: "work", until: "goal" }) : undefined;
     if (worked && worked.outcome !== "done") return worked;
     const examined = await toward(run, { id: examining, kind: "examine", goes: "last" });
@@ -65,7 +68,7 @@ async function untilGoal(run: Run): Promise<Ending> {
     // The examiner has not seen what was done since, as when the linter objected to its tests.
     const isUnseen = !isLastChance && attempts.some(({ goal }) => goal.id === closing);
     const wentOn = plan.goal.id !== closing;
-    needsWorker = wentOn ? plan.goals.has(`work ${round + 1}`) : !isUnseen;
+    needsWorker = wentOn ? plan.goals.has(`${prefix}work ${round + 1}`) : !isUnseen;
     if (wentOn || isUnseen || plan.conclusion?.approved === false) continue;
     if (plan.checks.length === 0) {
       // A resume has the workers go on, once.
@@ -78,11 +81,32 @@ async function untilGoal(run: Run): Promise<Ending> {
   }
 }
 
-export async function pursue(run: Run): Promise<Ending> {
+function firstGoal(run: Run): Promise<Ending> {
   const { tasksFile, until, redFirst } = run.state.settings;
+  if (tasksFile) return workThrough(run, tasksFile);
+  return until === "goal" && !redFirst ? untilGoal(run) : untilChecks(run);
+}
+
+/** A merge that waits to be mended, the first goal, and then each follow-up, from the branch as it then is. */
+async function inTurn(run: Run): Promise<Ending> {
+  const { plan, branch } = run.state;
+  const mended = branch.merging && (await mendMerge(run));
+  if (mended && mended.outcome !== "done") return mended;
+  const current = currentFollowUp(run.state);
+  const owesTasks = plan.listed.some(({ id }) => !plan.tasks.has(id));
+  let ending = current === 0 || owesTasks ? await firstGoal(run) : MET;
+  for (let n = Math.max(1, current); n <= plan.followUps.length; n++) {
+    if (ending.outcome !== "done" && ending.outcome !== "already-green") break;
+    const { commit, tree } = branch.head;
+    if (n > current) run.journal.append({ type: "moved", why: "follow-up", to: { commit, tree } });
+    ending = await untilGoal(run, followUpPrefix(n));
+  }
+  return ending;
+}
+
+export async function pursue(run: Run): Promise<Ending> {
   try {
-    if (tasksFile) return await workThrough(run, tasksFile);
-    return await (until === "goal" && !redFirst ? untilGoal(run) : untilChecks(run));
+    return await inTurn(run);
   } catch (error) {
     // A halt in an experiment between two goals is one like any other.
     const { halt } = run.control;

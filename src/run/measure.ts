@@ -202,7 +202,7 @@ function signatureOf(evidence: Evidence): string {
 /** How many failures stand before the current goal. */
 export function openFailures(run: Run, evidence: Evidence): number {
   const { goal } = run.state.plan;
-  const tolerated = byName((goal.kind === "task" ? goal.tolerates : []).map((id) => run.evidence.get(id)));
+  const tolerated = byName((("tolerates" in goal && goal.tolerates) || []).map((id) => run.evidence.get(id)));
   return evidence.reduce((count, { name, failures }) => {
     const old = new Set(tolerated.get(name)?.failures.map(({ id }) => id));
     return count + failures.filter(({ id }) => !old.has(id)).length;

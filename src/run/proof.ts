@@ -24,7 +24,7 @@ async function ruleOutSurroundings({ state, control, repo, folder, journal }: Ru
 
 /** Hidden checks have their say only when the run could end. */
 export function checksToProve({ state: { plan } }: Run, { checks }: Grounds, isMet: boolean): readonly Check[] {
-  return isMet && plan.goal.kind === "work" ? checks : visible(checks);
+  return isMet && plan.goal.kind === "work" && !plan.goal.tolerates ? checks : visible(checks);
 }
 
 export async function runProof(

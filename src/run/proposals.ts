@@ -43,7 +43,7 @@ export async function restoreRejected({
 }
 
 /** Whether what a rejected proposal overruled has yet to pass on the branch. */
-function isUnmended({ branch }: State, store: EvidenceStore, { failures, restored }: Proposal): boolean {
+export function isUnmended({ branch }: State, store: EvidenceStore, { failures, restored }: Proposal): boolean {
   if (!restored || !branch.head.measurement) return true;
   const evidence = byName(store.of(branch.head.measurement, true));
   return failures.some(({ check, id, kind }) => {

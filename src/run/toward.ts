@@ -5,7 +5,7 @@ import { checksFor, freezeOf } from "./judge-examiner.ts";
 import { loop } from "./loop.ts";
 import type { Run } from "./run.ts";
 
-const MET: Ending = { outcome: "done", reason: "An earlier process met this goal." };
+export const MET: Ending = { outcome: "done", reason: "An earlier process met this goal." };
 
 export const NO_CHECKS: Ending = {
   outcome: "needs-person",

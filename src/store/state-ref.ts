@@ -15,7 +15,14 @@ export const stateRef = (run: string): string => `${refsOf(run)}/state`;
 function neededEvidence({ branch, work, plan }: State): string[] {
   const { baseline, frozen, start, head } = branch;
   const judged = [work.tip, ...work.open].flatMap((it) => it?.judged ?? []);
-  const known = [start, head, ...frozen, ...judged, ...judged.flatMap((it) => it.frozen ?? [])];
+  const known = [
+    start,
+    head,
+    branch.merging?.tip ?? head,
+    ...frozen,
+    ...judged,
+    ...judged.flatMap((it) => it.frozen ?? []),
+  ];
   const measurements = [baseline, head.earlier, ...known.map(({ measurement }) => measurement)];
   const ids = measurements.flatMap((measurement) => measurement?.checks.map(({ evidence }) => evidence) ?? []);
   return [

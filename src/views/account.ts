@@ -1,18 +1,21 @@
 // What every view says about a run. Its texts come from agents, tests and users: each view makes them safe for its medium.
-import { ceilingsOf } from "../core/ceilings.ts";
+import { ceilingsOf, unspent } from "../core/ceilings.ts";
 import { formatDuration } from "../core/duration.ts";
-import type { Ceiling, CheckSummary, Outcome, Verdict } from "../core/events.ts";
-import { nameOf } from "../core/failures.ts";
+import type { Ceiling, CheckSummary, Ending, Outcome, Verdict } from "../core/events.ts";
+import type { CheckFailure } from "../core/evidence.ts";
+import { byCause, nameOf } from "../core/failures.ts";
 import { isRefuted, resultOf, type RunResult } from "../core/result.ts";
-import { type Attempt, branchOf, gaveUp, isLastExaminer, isOnBranch, type State } from "../core/state.ts";
+import { type Attempt, gaveUp, isLastExaminer, isOnBranch, type State } from "../core/state.ts";
 import type { Proposal } from "../core/state/people.ts";
 import { ranAground } from "../core/state/plan.ts";
 import { waitingItems } from "../core/waiting.ts";
 import { dollars, oneLine, plural, shellWord, some } from "../core/text.ts";
+import type { Outlook } from "../delivery/outlook.ts";
 import { EvidenceStore } from "../store/evidence.ts";
 import type { RunFolder } from "../store/folder.ts";
+import { canMerge, failedMerge } from "./merging.ts";
 
-export type Standing = Outcome | "live" | "crashed";
+export type Standing = Outcome | "live" | "elsewhere" | "crashed";
 export type Tone = "good" | "bad" | "warn" | "dim" | "strong";
 
 export const STANDINGS: Record<Standing, [title: string, tone: Tone]> = {
@@ -24,6 +27,7 @@ export const STANDINGS: Record<Standing, [title: string, tone: Tone]> = {
   "needs-person": ["Needs you", "warn"],
   interrupted: ["Interrupted", "warn"],
   live: ["Running", "strong"],
+  elsewhere: ["Elsewhere", "strong"],
   crashed: ["Crashed", "bad"],
 };
 
@@ -49,10 +53,19 @@ export const AMOUNTS: Record<Ceiling, (amount: number) => string> = {
 
 export const short = (commit: string): string => commit.slice(0, 8);
 
-export type Status = Omit<RunResult, "outcome"> & { outcome: Standing };
+export type Status = Omit<RunResult, "outcome"> & { outcome: Standing; knownCostUsd?: number };
+
+export function statusOf(state: State, live: boolean, ending = state.ended): Status {
+  const status = standingOf(state, live, ending);
+  return { ...status, knownCostUsd: (status.costUsd === null && state.budget.spend.costUsd) || undefined };
+}
 
 /** A run with no ending is live, or else has crashed. */
-export function statusOf(state: State, live: boolean, ending = state.ended): Status {
+function standingOf(state: State, live: boolean, ending?: Ending): Status {
+  if (ending?.outcome === "done" && state.branch.merging) {
+    const reason = failedMerge(state) ?? `The merge with ${state.branch.merging.name} is not proved yet.`;
+    return resultOf(state, { outcome: "needs-person", reason });
+  }
   if (ending) return resultOf(state, ending);
   const reason = live
     ? (state.people.waiting?.reason ?? "The run has not ended.")
@@ -68,7 +81,9 @@ export function tally({ status, passed, failed, skipped, value }: RunResult["che
   return counts.map(([what, count]) => `${AMOUNTS.tokens(count)} ${what}`).join(", ");
 }
 
-export function costOf({ costUsd, costEstimated }: Pick<Status, "costUsd" | "costEstimated">): string {
+export function costOf(status: Pick<Status, "costUsd" | "costEstimated" | "knownCostUsd">): string {
+  const { costUsd, costEstimated, knownCostUsd } = status;
+  if (knownCostUsd) return `at least ${dollars(knownCostUsd)}`;
   return costUsd === null ? "cost unknown" : `${dollars(costUsd)}${costEstimated ? " at list price" : ""}`;
 }
 
@@ -118,13 +133,13 @@ export function proofsOf({ provedBy, tasks }: Status): string[] {
 /** What a reviewer should look at, as a title and its items. */
 export function concerns(state: State, status: Status): [string, string[]][] {
   const undone = state.attempts
-    .filter(({ goal }) => goal.kind !== "examine")
+    .filter((it) => it.goal.kind !== "examine" && !it.takenBack)
     .flatMap(({ judged }) => judged?.undone.map(({ path }) => path) ?? []);
   const aside = status.tasks.filter((task) => task.status === "set-aside");
   const unproved = status.tasks.filter((task) => task.status === "unproved");
   const snapshot = state.base.commit !== state.origin.commit && state.branch.head.commit !== state.base.commit;
   const all: [string, string[]][] = [
-    ["Tasks set aside", aside.map(({ title, reason }) => `${title}: ${reason}`)],
+    ["Tasks set aside", aside.map(({ id, title, reason }) => `${id === title ? id : `${title} (${id})`}: ${reason}`)],
     [
       "Tasks that nothing proves",
       unproved.map(({ id, title, reason }) => `${id === title ? id : `${title} (${id})`}: ${reason}`),
@@ -144,58 +159,104 @@ export function concerns(state: State, status: Status): [string, string[]][] {
   return all.filter(([, items]) => items.length > 0);
 }
 
-/** The first failures on the branch, and a line that counts the rest. */
-export function failuresOf(
-  folder: RunFolder,
-  { branch: { head } }: State,
-  limit: number,
-): { line: string; detail?: string }[] {
+export function describeFailure(failure: CheckFailure): string {
+  return [...new Set([failure.kind === "check" ? failure.check : nameOf(failure), oneLine(failure.message, 200)])].join(
+    ": ",
+  );
+}
+
+/** The first failures on the branch, one for each cause before any second, and a line that counts the rest. */
+export function failuresOf(folder: RunFolder, { branch: { head } }: State, limit: number): string[] {
   const store = new EvidenceStore(folder);
   const failing = head.measurement?.checks.filter(({ failed }) => failed > 0) ?? [];
   const share = Math.max(1, Math.floor(limit / failing.length));
-  const shown = failing.slice(0, limit).flatMap(({ name, evidence }) =>
-    (store.has(evidence) ? store.get(evidence).failures.slice(0, share) : []).map((failure) => ({
-      line: [...new Set([failure.kind === "check" ? name : nameOf(failure), oneLine(failure.message, 200)])].join(": "),
-      detail: failure.detail,
-    })),
-  );
+  const shown = failing.slice(0, limit).flatMap(({ name, evidence }) => {
+    const causes = byCause(store.has(evidence) ? store.get(evidence).failures : []);
+    const varied = [...causes.flatMap((group) => group.slice(0, 1)), ...causes.flatMap((group) => group.slice(1))];
+    return varied.slice(0, share).map((failure) => describeFailure({ ...failure, check: name }));
+  });
   const more = (head.measurement?.failing ?? 0) - shown.length;
   const rest = shown.length > 0 ? `and ${more} more` : `${plural(more, "failure")}; the evidence is on another machine`;
-  return more > 0 ? [...shown, { line: rest }] : shown;
+  return more > 0 ? [...shown, rest] : shown;
 }
 
 /** Whether the run has stopped short, so that whoever takes over needs its failures, attempts and notes. */
 export function isHandOver({ outcome }: Pick<Status, "outcome">): boolean {
-  return !["done", "already-green", "live"].includes(outcome);
+  return !["done", "already-green", "live", "elsewhere"].includes(outcome);
 }
 
+/** The flags without which a resume would stop again at once. */
+function roomToGoOn(state: State): string {
+  const ceilings = ceilingsOf(state.settings.limits);
+  const { costUsd, tokens } = unspent(state);
+  const used = {
+    iterations: state.work.iterations,
+    time: state.elapsedMs,
+    cost: ceilings.cost - costUsd,
+    tokens: state.budget.spend.tokens,
+  };
+  const reached = (["iterations", "time", "cost", "tokens"] as const).filter(
+    (it) => it === state.ended?.ceiling || (it === "tokens" ? tokens <= 0 : used[it] >= ceilings[it]),
+  );
+  return reached
+    .map((it) => {
+      const twice = 2 * (used[it] < 2 * ceilings[it] ? ceilings[it] : Math.ceil(used[it]));
+      return ` --max-${it} ${it === "time" ? formatDuration(twice).replaceAll(" ", "") : twice}`;
+    })
+    .join("");
+}
+
+export const fetchCommand = (run: string, { remote }: Outlook): string =>
+  `git fetch ${shellWord(remote)} '+refs/pawl/${run}/*:refs/pawl/${run}/*'`;
+
 /** What to type next, as a purpose and a command. */
-export function commandsOf(state: State, { outcome, holds }: Status): [string, string][] {
-  const { run, base, ended, settings, attempts } = state;
+export function commandsOf(state: State, { outcome, holds }: Status, outlook: Outlook): [string, string][] {
+  const { run, ended, attempts } = state;
   const { head } = state.branch;
-  const { rulings } = state.people;
-  const ceiling = ended?.ceiling;
-  const twice = ceiling && ceilingsOf(settings.limits)[ceiling] * 2;
-  const raise = twice ? ` --max-${ceiling} ${ceiling === "time" ? formatDuration(twice) : twice}` : "";
-  const waits = holds !== undefined && !rulings.has(holds);
-  const [item] = outcome === "live" ? [] : waitingItems(state);
-  const rut = ranAground(ended);
-  const onlyNeedsReview = item !== undefined && ended?.otherwise?.outcome === "done";
-  // A run in place leaves the checkout on its own branch.
-  const back = settings.inPlace && state.origin.branch ? `git switch ${shellWord(state.origin.branch)} && ` : "";
+  const { change, isMerged, into } = outlook;
+  const waits = holds !== undefined && !state.people.rulings.has(holds);
+  const [item] = outcome === "live" || outcome === "elsewhere" ? [] : waitingItems(state);
+  const rut = ranAground(ended) && attempts.length > 0 && (ended?.otherwise ?? ended)?.outcome !== "done";
+  const onlyNeedsReview = waits || (item !== undefined && ended?.otherwise?.outcome === "done");
+  // A run keeps its checks, so one whose check is wrong can only be started anew.
+  const neverBegan =
+    outcome === "broken" &&
+    attempts.length === 0 &&
+    head.measurement?.checks.some(({ status }) => status === "unrun") === true;
+  const agentFailed = outcome === "broken" && attempts.at(-1)?.returned?.stop.kind === "failed";
+  const resume = `pawl resume ${run}${roomToGoOn(state)}`;
   const all: [boolean, string, string][] = [
     [outcome === "already-green", "Go further", 'pawl run "the goal" --until goal'],
     [item !== undefined, "Decide", `pawl review ${run}`],
-    [waits, "Review", `git diff ${short(holds === head.commit ? base.commit : head.commit)} ${short(holds ?? "")}`],
-    [!waits && head.commit !== base.commit, "Review", `git diff ${short(base.commit)} ${branchOf(run)}`],
-    [outcome === "done", "Merge", `${back}git merge ${branchOf(run)}`],
+    [waits && holds !== head.commit, "Review", `git diff ${short(head.commit)} ${short(holds ?? "")}`],
+    [change !== undefined && !isMerged && (!waits || holds === head.commit), "Review", `pawl diff ${run}`],
+    [canMerge(state, outlook).canTry && into !== undefined, "Merge", `pawl merge ${run}`],
     [waits || item !== undefined, "Approve", `pawl approve --name ${run}`],
     [waits, "Or reject", `pawl reject --name ${run} "the reason"`],
     [!waits && item !== undefined, "Or reject", `pawl reject --name ${run} ${shellWord(item?.id ?? "")} "the reason"`],
-    [rut && attempts.length > 0, "Replay", `pawl replay ${run}`],
+    [
+      rut || agentFailed,
+      "Replay",
+      `pawl replay ${run} --attempt ${attemptsThatFailed(state).at(-1)?.n ?? attempts.length}`,
+    ],
     [rut, "Give a hint", `pawl say --name ${run} "what to try"`],
+    [outcome === "elsewhere", "Fetch", fetchCommand(run, outlook)],
+    [outcome === "elsewhere", "Take over", resume],
+    [outcome === "done" && state.people.unpushed === true, "Push", `pawl resume ${run} --push`],
     [outcome === "live", "Watch", `pawl status ${run} --follow`],
-    [isHandOver({ outcome }) && !onlyNeedsReview, "Resume", `pawl resume ${run}${raise}`],
+    [
+      isHandOver({ outcome }) && !onlyNeedsReview && !neverBegan,
+      outcome === "broken" ? "Once mended" : "Resume",
+      resume,
+    ],
+    [outcome === "done", "Ask for more", `${resume} "also do this"`],
+    [isMerged || neverBegan, "Remove", `pawl rm ${run}`],
   ];
   return all.filter(([applies]) => applies).map(([, purpose, command]) => [purpose, command]);
+}
+
+/** What a person who takes over should read: the attempts at the tasks that were set aside, or else all. */
+export function attemptsThatFailed({ attempts, plan }: State): Attempt[] {
+  const atThem = attempts.filter(({ goal }) => goal.task && plan.tasks.get(goal.task.id)?.status === "set-aside");
+  return atThem.length > 0 ? atThem : attempts;
 }

@@ -1,7 +1,7 @@
 // The views that go along with a live run.
 import pLimit from "p-limit";
 import type { Companion, Run } from "../run/run.ts";
-import { statusOf } from "./account.ts";
+import { accountOf } from "./morning.ts";
 import { opening, rowOf, summary } from "./progress.ts";
 import { isTerminal, openScreen, type Screen } from "./screen.ts";
 
@@ -37,10 +37,10 @@ function progress(stream: NodeJS.WriteStream): Companion {
       if (isTerminal(process.stdin)) run.ask = asker(run, screen, stream);
     }
     return {
-      end(ending) {
+      async end(ending) {
         stop();
         screen.pin();
-        screen.print([{}, ...summary(folder, state, statusOf(state, false, ending))]);
+        screen.print([{}, ...summary(folder, await accountOf(run.repo, folder, state, ending))]);
       },
     };
   };

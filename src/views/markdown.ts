@@ -3,17 +3,20 @@ import { homedir, tmpdir } from "node:os";
 import { formatDuration } from "../core/duration.ts";
 import { goalTitle } from "../core/message.ts";
 import type { State } from "../core/state.ts";
-import { oneLine, plural, printable } from "../core/text.ts";
+import { oneLine, plural, printable, some } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { readEvents } from "../store/journal.ts";
 import { isLive } from "../store/lock.ts";
 import { redact } from "../system/secrets.ts";
 import * as account from "./account.ts";
+import { describeFiles, linesOf, nameOfFile } from "./change.ts";
+import { accountOf } from "./morning.ts";
 import { noCommands } from "./screen.ts";
-import { changesOf, inWords, timeSplit, tokenSplit } from "./totals.ts";
+import { inWords, timeSplit, tokenSplit } from "./totals.ts";
 
 const LONGEST = 60_000;
+const ROOM_FOR_NOTES = 1500;
 const LISTED = 30;
 /** Where machines keep homes, checkouts and temporary files. A path such as /api/users is left alone. */
 const ROOTS = "home|Users|root|tmp|var|private|opt|usr|mnt|srv|nix|builds|__w|work|workspaces?";
@@ -59,10 +62,14 @@ export async function markdownReport(repo: Repository, folder: RunFolder, state:
       .map((item) => `${indent}- ${text(item)}`)
       .join("\n");
 
-  const status = account.statusOf(state, isLive(folder));
+  const told = await accountOf(repo, folder, state, isLive(folder));
+  const { status, answer, files: changed, outlook } = told;
   const handOver = account.isHandOver(status);
-  const changes = await changesOf(repo, state);
-  const concerns = account.concerns(state, status).map(([title, items]) => `- **${title}**\n${list(items, 10, "  ")}`);
+  const concerns = told.concerns.map(([title, items]) => `- **${title}**\n${list(items, 10, "  ")}`);
+  const tasks = told.tasks.slice(0, LISTED * 2).map(({ id, title, status: standing, commits, attempts }) => {
+    const numbers = attempts.map(({ n }) => String(n));
+    return [text(id, 40), text(title, 120), standing, some(commits.map(account.short), 5), some(numbers, 10)];
+  });
   const proposals = state.people.proposals.map(({ id, status: standing, reason, cause, files }) => {
     return `- **${id}, ${standing}:** ${text(reason, 600)}\n${list([cause, ...files], 11, "  ")}`;
   });
@@ -73,9 +80,14 @@ export async function markdownReport(repo: Repository, folder: RunFolder, state:
   });
   const attempts = state.attempts
     .slice(-LISTED)
-    .map((it) => [String(it.n), it.judged?.verdict ?? "unjudged", text(account.storyOf(it), 300)]);
-  const failures = account.failuresOf(folder, state, 20).map(({ line }) => line);
-  const commands = account.commandsOf(state, status).map(([purpose, command]) => `- ${purpose}: \`${command}\``);
+    .map((it) => [String(it.n), told.fateOf(it)[0], text(account.storyOf(it), 300)]);
+  const ofTasks = told.tasks.flatMap(({ failures }) => failures.slice(0, 2).map(account.describeFailure));
+  const failures = [...ofTasks, ...account.failuresOf(folder, state, 20)];
+  // Whoever reads a pull request does not have the run yet.
+  const fetch = state.settings.push ? [["Fetch", account.fetchCommand(state.run, outlook)] as const] : [];
+  const commands = [...new Map([...fetch, ...told.commands])].map(
+    ([purpose, command]) => `- ${purpose}: \`${command}\``,
+  );
   const spend = [
     `- ${account.spent(status)}`,
     `- Time: ${inWords(timeSplit(readEvents(folder.journal)), formatDuration)}`,
@@ -88,6 +100,7 @@ export async function markdownReport(repo: Repository, folder: RunFolder, state:
     `## ${account.STANDINGS[status.outcome][0]}: ${text(goalTitle(state))}`,
     text(status.reason, 2000),
     section("Proposals", proposals.join("\n")),
+    outlook.change ? `**Can I merge? ${answer.word}.** ${text(answer.text, 1000)}` : "",
     table(["Check", "At the start", `At ${account.short(status.commit)}`], checks.slice(0, LISTED)),
     checks.length > LISTED ? `And ${plural(checks.length - LISTED, "more check")}.` : "",
     state.attempts.length > 0 ? account.gap(status) : "",
@@ -98,15 +111,18 @@ export async function markdownReport(repo: Repository, folder: RunFolder, state:
     section("Still failing", list(failures)),
     section("The agent's notes", handOver ? fenced(inert(state.work.notes)) : ""),
     section("Next", commands.join("\n")),
-    section("Tasks done", list(status.tasks.filter((task) => task.status === "done").map(({ title }) => title))),
-    section(changes?.title ?? "", list(changes?.files.map(([path, lines]) => `${path} (${lines})`) ?? [])),
-    section(tried, table(["Attempt", "Verdict", "What happened"], attempts)),
+    section("Tasks", table(["Task", "Title", "Status", "Commits", "Attempts"], tasks)),
+    told.tasks.length > tasks.length ? `And ${plural(told.tasks.length - tasks.length, "more task")}.` : "",
+    section(describeFiles(changed), list(changed.map((it) => `${nameOfFile(it)} (${linesOf(it)})`))),
+    section(tried, table(["Attempt", "Outcome", "What happened"], attempts)),
     section("Spent", spend.filter(Boolean).join("\n")),
     section("Notices", list(status.notices, 10)),
   ];
   // Parts go in whole or not at all, so that a cut leaves no fence open.
-  const end = `\n\nFrom run \`${state.run}\` of pawl. \`pawl report ${state.run} --html FILE\` has every attempt in full.\n`;
-  const fit = (report: string, part: string): string =>
-    part && report.length + part.length + end.length + 2 <= LONGEST ? `${report}\n\n${part}` : report;
-  return parts.reduce(fit) + end;
+  const end = `\n\nFrom run \`${state.run}\` of pawl. \`pawl report ${state.run} --html\` has every attempt in full.\n`;
+  const fit = (report: string, part: string): string => {
+    const fits = report.length + part.length + end.length <= LONGEST - ROOM_FOR_NOTES;
+    return `${report}\n\n${fits ? part : `${/^### .*\n\n/.exec(part)?.[0] ?? ""}Left out, for want of room.`}`;
+  };
+  return parts.filter(Boolean).reduce(fit) + end;
 }

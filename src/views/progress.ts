@@ -2,13 +2,16 @@
 import { ceilingsOf } from "../core/ceilings.ts";
 import { formatDuration } from "../core/duration.ts";
 import type { Event } from "../core/events.ts";
+import { currentFollowUp } from "../core/follow-ups.ts";
 import { goalTitle } from "../core/message.ts";
 import { type AgentChoice, type Settings, teamOf } from "../core/settings.ts";
 import type { Attempt, State } from "../core/state.ts";
 import { dollars, oneLine, plural, some } from "../core/text.ts";
 import type { RunFolder } from "../store/folder.ts";
 import * as account from "./account.ts";
-import { type Row, under } from "./screen.ts";
+import { hiddenOutput } from "./hidden.ts";
+import type { Account } from "./morning.ts";
+import { commandRow, type Row, under } from "./screen.ts";
 
 const LISTED = 5;
 const REWINDS = { repairs: "The repairs failed", rut: "The agent repeats itself", stall: "The failures do not move" };
@@ -47,6 +50,10 @@ export function opening(state: State): Row[] {
       text: iterations ? `after ${plural(iterations, "iteration")}` : "",
     },
     settings.tasksFile ? { label: "Tasks", text: settings.tasksFile } : { label: "Goal", text: goalTitle(state) },
+    ...under(
+      "Follow-up",
+      state.plan.followUps.map((it) => oneLine(it, 200)),
+    ),
     ...under("Checks", lines),
     ...under("Checks", checks.length === 0 ? ["none yet; they are detected as they appear"] : []),
     ...under(
@@ -116,6 +123,10 @@ export function rowOf(event: Event, state: State): Row | undefined {
       return { label: "Task", word: `${event.status}:`, tone: event.status === "done" ? "good" : "warn", text };
     }
     case "moved":
+      if (event.why === "follow-up")
+        return { label: "Follow-up", text: oneLine(state.plan.followUps[currentFollowUp(state)] ?? "", 200) };
+      if (event.why === "merging")
+        return { label: "Merging", text: `Bringing in ${event.incoming.name} as it is now.` };
       return event.why === "rejection"
         ? { label: "Put back", text: "The files of the proposals that you rejected." }
         : undefined;
@@ -160,19 +171,30 @@ export function checkRows(checks: account.Status["checks"], limit: number): Row[
   return under("Checks", rows.length > limit ? [...rows.slice(0, limit), `and ${rows.length - limit} more`] : rows);
 }
 
-export function summary(folder: RunFolder, state: State, status: account.Status): Row[] {
+/** A task that was set aside has its own failures, which are no longer the branch's. */
+function failureLines(folder: RunFolder, { state, tasks }: Account): string[] {
+  const ofTasks = tasks.flatMap(({ failures }) => failures.slice(0, 1).map(account.describeFailure));
+  const ofHidden = [...hiddenOutput(folder, state)].map(
+    ([name, output]) => `${name}, which is hidden, printed: ${output.slice(-120)}`,
+  );
+  const more = ofTasks.length > LISTED ? [`and those of ${plural(ofTasks.length - LISTED, "more task")}`] : [];
+  return [...ofTasks.slice(0, LISTED), ...more, ...account.failuresOf(folder, state, LISTED), ...ofHidden];
+}
+
+export function summary(folder: RunFolder, told: Account): Row[] {
+  const { state, status, outlook, answer } = told;
   const [label, tone] = account.STANDINGS[status.outcome];
   const { attempts, run } = state;
   const { notes } = state.work;
   const handOver = account.isHandOver(status);
-  const failures = handOver ? account.failuresOf(folder, state, LISTED).map(({ line }) => oneLine(line, 160)) : [];
-  const tried = (handOver ? attempts.slice(-3) : []).map((attempt) => ({
-    ...verdictRow(attempt, oneLine(account.storyOf(attempt), 160)),
-    word: `${attempt.n}, ${attempt.judged?.verdict ?? "unjudged"}:`,
-  }));
-  const concerns = account.concerns(state, status).map(([title, items]) => oneLine(`${title}: ${some(items)}`, 200));
-  const commands = account.commandsOf(state, status);
-  if (attempts.length > 0) commands.push(["Report", `pawl report ${run} --html report.html`]);
+  const failures = handOver ? failureLines(folder, told).map((line) => oneLine(line, 160)) : [];
+  const tried = (handOver ? account.attemptsThatFailed(state).slice(-3) : []).map((attempt): Row => {
+    const [fate, its] = told.fateOf(attempt);
+    return { word: `${attempt.n}, ${fate}:`, tone: its, text: oneLine(account.storyOf(attempt), 160) };
+  });
+  const concerns = told.concerns.map(([title, items]) => oneLine(`${title}: ${some(items)}`, 200));
+  const commands = [...told.commands];
+  if (attempts.length > 0) commands.push(["Report", `pawl report ${run} --html`]);
   const count = (wanted: string): number => status.tasks.filter((task) => task.status === wanted).length;
   const others = { unproved: count("unproved"), left: status.tasksLeft - count("unproved") };
   const tasks = [
@@ -196,8 +218,9 @@ export function summary(folder: RunFolder, state: State, status: account.Status)
     ...under("Its notes", handOver && notes ? [oneLine(notes, 300)] : []),
     ...under("Claims", attempts.length > 0 ? [account.gap(status)] : []),
     ...under("Look at", concerns).map((row): Row => ({ ...row, tone: "warn" })),
+    ...under("Can I merge", outlook.change ? [{ word: `${answer.word}.`, tone: answer.tone, text: answer.text }] : []),
     { label: "Spent", text: account.spent(status) },
     {},
-    ...commands.map(([label, word]): Row => ({ label, word, tone: "strong", whole: true })),
+    ...commands.map(commandRow),
   ];
 }

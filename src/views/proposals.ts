@@ -14,7 +14,7 @@ export interface Review extends Pick<Proposal, "id" | "status" | "reason" | "cau
   diff: string | null;
 }
 
-const TONES = { open: "warn", approved: "good", rejected: "bad" } as const;
+export const PROPOSAL_TONES = { open: "warn", approved: "good", rejected: "bad" } as const;
 const LISTED = 30;
 
 export async function reviewOf(repo: Repository, proposal: Proposal): Promise<Review> {
@@ -43,7 +43,12 @@ export function proposalRows({ id, status, reason, cause, why, attempt, tests, d
       ? [{ text: "Its commits are on another machine." }]
       : spelledOut(diff).split(/\r?\n/).flatMap(diffRow);
   return [
-    { label: "Proposal", word: `${id}, ${status}`, tone: TONES[status], text: `from attempt ${attempt}. ${cause}` },
+    {
+      label: "Proposal",
+      word: `${id}, ${status}`,
+      tone: PROPOSAL_TONES[status],
+      text: `from attempt ${attempt}. ${cause}`,
+    },
     { label: "Reason", text: reason },
     ...under("You said", why ? [why] : []),
     ...under("Overrules", overruled),

@@ -46,6 +46,8 @@ export function under(label: string, rows: readonly (Row | string)[]): Row[] {
   return rows.map((row, index) => ({ ...(typeof row === "string" ? { text: row } : row), label: index ? "" : label }));
 }
 
+export const commandRow = ([label, word]: [string, string]): Row => ({ label, word, tone: "strong", whole: true });
+
 function pipe(stream: NodeJS.WriteStream, stamped: boolean): Screen {
   return {
     print(rows, at = new Date().toISOString()) {

@@ -1,9 +1,6 @@
 // Where a run's time and tokens went, and what its branch changes.
 import type { Usage } from "../core/agent.ts";
 import type { Event } from "../core/events.ts";
-import type { State } from "../core/state.ts";
-import { plural } from "../core/text.ts";
-import type { Repository } from "../git/repository.ts";
 
 export type Split = [name: string, amount: number][];
 
@@ -44,20 +41,4 @@ export function spaced<T>(items: readonly T[], count: number): readonly T[] {
 
 export function inWords(split: Split, format: (amount: number) => string): string {
   return split.map(([name, amount]) => `${format(amount)} ${name}`).join(", ");
-}
-
-/** The files that the branch changes. Undefined when there are none, or when its commits stayed on another machine. */
-export async function changesOf(
-  repo: Repository,
-  { base, branch: { head } }: State,
-): Promise<{ title: string; files: [path: string, lines: string][] } | undefined> {
-  if (base.tree === head.tree || !(await repo.find(head.commit))) return undefined;
-  const { simpleGit } = await import("simple-git");
-  const git = simpleGit(repo.root, { config: [LARGE_FILES, "core.quotePath=false"] });
-  const options = ["--numstat", "--no-ext-diff", "--no-textconv", "--no-renames"];
-  const { files, insertions, deletions } = await git.diffSummary([...options, base.commit, head.commit]);
-  return {
-    title: `${plural(files.length, "file")} changed, +${insertions} −${deletions}`,
-    files: files.map((it) => [it.file, it.binary ? "binary or large" : `+${it.insertions} −${it.deletions}`]),
-  };
 }

@@ -32,6 +32,6 @@ jobs:
           goal: make the checks pass
           max-cost: 5
           max-time: 45m
-          deliver: pr
+          deliver: pr # Or "branch", to push the fix onto the pull request itself.
         env:
           ANTHROPIC_API_KEY: ${{ secrets.ANTHROPIC_API_KEY }}

@@ -29,11 +29,10 @@ test("the page loads nothing, shows markup as text, and works by keyboard, in th
   for (const name of ["Failures by iteration, from 2 to 0", "Dollars spent"])
     expect(await page.getByRole("img", { name }).isVisible()).toBe(true);
 
-  // The first stop is the link to the false claim, and following it opens the rejected attempt.
+  // Following the link to the false claim opens the rejected attempt.
   const broke = page.locator("#attempt-2 .added");
   expect(await broke.isVisible()).toBe(false);
-  await page.keyboard.press("Tab");
-  await page.keyboard.press("Enter");
+  await page.getByRole("link", { name: "False claims" }).press("Enter");
   await broke.waitFor();
   expect(await broke.innerText()).toContain("=> +a");
   await page.locator(".attempt > summary").first().press("Enter");
@@ -47,5 +46,31 @@ test("the page loads nothing, shows markup as text, and works by keyboard, in th
   expect(await background()).toBe("rgb(17, 20, 24)");
   await page.setViewportSize({ width: 380, height: 700 });
   expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(380);
+  const label = await page.locator("svg:visible text").first().boundingBox();
+  expect(label?.height).toBeGreaterThan(10);
   expect(seen).toEqual([pathToFileURL(path).href]);
 });
+
+test.each(["chromium", "firefox"] as const)(
+  "in %s, a reviewer gets from the first screen to a test's edit",
+  async (name) => {
+    const w = world(CALC);
+    const overrule = replace("test/calc.test.mjs", "(2), 4", "(2), 6");
+    await runWith(w, [`${FIX_ADD}; ${overrule}; seq 9000 > a.lock; echo PROPOSE: it triples >> STATUS.md`]);
+    const { stdout } = await w.pawl("report", "--html");
+    const opened = await browser(w, name);
+    onTestFinished(() => opened.close());
+    const page = await opened.newPage({ viewport: { width: 390, height: 844 } });
+    await page.goto(/file:\S+/.exec(stdout)![0]);
+    const bottom = Number(await page.evaluate('document.querySelector(".questions").getBoundingClientRect().bottom'));
+    expect(bottom).toBeLessThan(844);
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBeLessThanOrEqual(390);
+
+    const [old, now] = await Promise.all(["removed", "added"].map((it) => page.locator(`.sides .${it}`).boundingBox()));
+    expect([old!.y, old!.x < now!.x]).toEqual([now!.y, true]);
+    const lock = page.locator("#file-2 .added").first();
+    expect(await lock.isVisible()).toBe(false);
+    await page.getByRole("link", { name: "a.lock" }).click();
+    await lock.waitFor({ timeout: 10_000 });
+  },
+);

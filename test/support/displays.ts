@@ -1,7 +1,7 @@
 // A real terminal and a real browser, each with a world's environment.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 import { shellWord } from "../../src/core/text.ts";
 import { onPath } from "../../src/system/files.ts";
 import { CLI, until, type World } from "./world.ts";
@@ -39,7 +39,16 @@ export function terminal(w: World, args: string[], { columns = 80, rows = 40, en
   };
 }
 
-export function browser(w: World) {
+export function browser(w: World, name: "chromium" | "firefox" = "chromium") {
+  const env = { ...w.env, PATH: "/usr/bin:/bin" };
+  // The distribution's own build, over WebDriver BiDi. Its proxy is a closed port, so it calls nobody.
+  const firefoxUserPrefs = {
+    "network.proxy.type": 1,
+    "network.proxy.socks": "127.0.0.1",
+    "network.proxy.socks_port": 9,
+  };
+  if (name === "firefox")
+    return firefox.launch({ channel: "moz-firefox", executablePath: installed("firefox-esr"), firefoxUserPrefs, env });
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
-  return chromium.launch({ executablePath: installed("chromium"), args, env: { ...w.env, PATH: "/usr/bin:/bin" } });
+  return chromium.launch({ executablePath: installed("chromium"), args, env });
 }

@@ -24,6 +24,11 @@ export function runner(w: World) {
     read,
     outputs: () =>
       Object.fromEntries(Array.from(read("GITHUB_OUTPUT").matchAll(/^(.*?)=(.*)$/gm), (it) => it.slice(1))),
+    /** The step that follows it, with its outputs. */
+    pushOnto(cwd: string, { tested, commit }: Record<string, string>, branch: string) {
+      const step = ACTION.runs.steps.find(({ id }: any) => id === "onto");
+      return shell(step.run, cwd, { PAWL_TESTED: tested, PAWL_COMMIT: commit, GITHUB_HEAD_REF: branch });
+    },
     /** The step "Run pawl", with these inputs. `github` holds the values of that context. */
     run(cwd: string, inputs: Record<string, unknown>, github: Record<string, string> = {}, more = {}) {
       const step = ACTION.runs.steps.find(({ id }: any) => id === "pawl");

@@ -67,7 +67,7 @@ export function examinedBy(w: World, ...steps: string[]) {
 export async function runWith(w: World, steps: string[], ...flags: string[]) {
   const agent = scripted(w, ...steps);
   const finished = await w.pawl("run", "--name", "r", "--json", ...agent.flags, ...flags);
-  if (!finished.stdout) throw new Error(`pawl gave no result: ${finished.stderr}`);
+  if (!finished.stdout || finished.json.started === false) throw new Error(`pawl gave no result: ${finished.stderr}`);
   const result = finished.json;
   return {
     ...agent,

@@ -16,7 +16,7 @@ export interface Attempt {
   from: Commit;
   /** The branch when it started, and what else going back to it restores. */
   head: Head;
-  surroundings: Pick<Branch, "frozen" | "start" | "examined" | "lastLanded"> & {
+  surroundings: Pick<Branch, "frozen" | "start" | "examined" | "lastLanded" | "merging"> & {
     checks: Check[];
     proposals: Proposal[];
     goals: number;
@@ -30,6 +30,8 @@ export interface Attempt {
   landed: boolean;
   /** It had landed, and `resume --from` went back to before it. */
   takenBack?: boolean;
+  /** `resume --drop` undid it, when this many attempts had been made. */
+  droppedAfter?: number;
 }
 
 export type JudgedAttempt = Attempt & { returned: Returned; judged: Judged };
@@ -80,11 +82,15 @@ export function startsAfresh(event: Event, attempts: readonly Attempt[]): boolea
   return event.type === "goal" || event.type === "moved" || resetBy(event, attempts) !== undefined;
 }
 
+export function droppedBy(event: Event, attempts: readonly Attempt[]): Attempt | undefined {
+  return event.type === "moved" && event.why === "drop" ? attempts[event.dropped - 1] : undefined;
+}
+
 /** What stays is attempt `n`, and those that it was built on. */
 function takeBack(attempts: readonly Attempt[], n: number | undefined): void {
   for (const attempt of attempts) attempt.takenBack = attempt.landed;
   for (let kept = attempts[(n ?? 0) - 1]; kept; kept = attempts[(kept.surroundings.lastLanded ?? 0) - 1])
-    kept.takenBack = false;
+    kept.takenBack = (n ?? 0) > (kept.droppedAfter ?? Infinity);
 }
 
 export function reduceAttempts(attempts: Attempt[], event: Event, { plan, branch, people }: State): void {
@@ -96,6 +102,7 @@ export function reduceAttempts(attempts: Attempt[], event: Event, { plan, branch
       start,
       examined,
       lastLanded,
+      merging: branch.merging,
       checks: plan.checks,
       proposals: people.proposals,
       goals: plan.goals.size,
@@ -104,6 +111,8 @@ export function reduceAttempts(attempts: Attempt[], event: Event, { plan, branch
     const where = { goal: plan.goal, from, head, surroundings };
     attempts.push({ n, iteration, rung, slot, agent, at, ms, ...where, spend: noSpend(), landed: false });
   }
+  const dropped = droppedBy(event, attempts);
+  if (dropped) Object.assign(dropped, { takenBack: true, droppedAfter: attempts.length });
   const reset = resetBy(event, attempts);
   if (reset) takeBack(attempts, reset.after?.landed ? reset.after.n : reset.before.surroundings.lastLanded);
   const attempt = "n" in event ? attempts[event.n - 1] : undefined;

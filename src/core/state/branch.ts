@@ -3,6 +3,7 @@ import type { Commit, Event, EventOf, Frozen, Measurement } from "../events.ts";
 import { NO_SHAPE } from "../shape.ts";
 import type { State } from "../state.ts";
 import { type JudgedAttempt, resetBy, settledBy } from "./attempts.ts";
+import { type Merging, mergingAfter } from "./merging.ts";
 
 export interface Head extends Commit {
   shape: string;
@@ -28,6 +29,9 @@ export interface Branch {
   lastLanded?: number;
   /** What `prepare` changed, from one commit to the other. */
   prepared?: [Commit, Commit];
+  merging?: Merging;
+  /** The latest merge into the user's branch. */
+  merged?: EventOf<"merged">;
   /** The run's first evidence. */
   baseline?: Measurement;
   learned: Record<"defining" | "static" | "searches" | "rewritten", Set<string>>;
@@ -78,13 +82,22 @@ function measure(branch: Branch, { measurement, learned, again }: EventOf<"measu
 function move(branch: Branch, event: EventOf<"moved">): void {
   if (event.why === "prepare") branch.prepared = [branch.head, event.to];
   if (event.why === "tick" || event.why === "tasks") branch.head = { ...unmeasured(branch.head), ...event.to };
-  else if (event.why === "rejection") Object.assign(branch, { head: at(event.to).head, frozen: event.frozen });
+  else if ("frozen" in event) Object.assign(branch, { head: at(event.to).head, frozen: event.frozen });
+  else if (event.why === "merging") Object.assign(branch, at(event.to), { start: { ...event.start } });
+  else if (event.why === "merged")
+    branch.head = { ...(event.isGreen ? branch.head : unmeasured(branch.head)), ...event.to };
+  else if (event.why === "follow-up") branch.start = { ...event.to, measurement: branch.head.measurement };
   // A person may remove tests, and so may `prepare`.
   else Object.assign(branch, at(event.to));
 }
 
-export function reduceBranch(branch: Branch, event: Event, { attempts }: State): void {
+export function reduceBranch(branch: Branch, event: Event, state: State): void {
+  const { attempts } = state;
+  branch.merging = mergingAfter(event, state);
   switch (event.type) {
+    case "merged":
+      branch.merged = event;
+      return;
     case "goal":
       branch.head = unmeasured(branch.head);
       branch.frozen = event.freeze?.frozen ?? branch.frozen;
@@ -115,8 +128,8 @@ export function reduceBranch(branch: Branch, event: Event, { attempts }: State):
     default: {
       const reset = resetBy(event, attempts);
       if (!reset) return;
-      const { frozen, start, examined, lastLanded } = reset.before.surroundings;
-      Object.assign(branch, { head: reset.before.head, frozen, start, examined, lastLanded });
+      const { frozen, start, examined, lastLanded, merging } = reset.before.surroundings;
+      Object.assign(branch, { head: reset.before.head, frozen, start, examined, lastLanded, merging });
       if (reset.after?.landed) land(branch, reset.after);
       branch.head = unmeasured(branch.head);
     }

@@ -30,6 +30,8 @@ export interface People {
   proposals: Proposal[];
   /** A person has approved or rejected something since the run last went on. */
   justReviewed?: boolean;
+  /** The last push failed. */
+  unpushed?: boolean;
 }
 
 export function newPeople(): People {
@@ -73,7 +75,10 @@ export function reducePeople(people: People, event: Event, { attempts }: State):
       break;
     case "resumed":
       people.notices = people.notices.filter((text) => !people.passing.includes(text));
-      Object.assign(people, { paused: false, waiting: undefined, justReviewed: false });
+      Object.assign(people, { paused: false, waiting: undefined, justReviewed: false, unpushed: false });
+      break;
+    case "unpushed":
+      people.unpushed = true;
       break;
     case "said":
       people.said.push(event.text);
@@ -89,6 +94,10 @@ export function reducePeople(people: People, event: Event, { attempts }: State):
     case "reviewed":
       return review(people, event);
     case "moved":
+      if (event.why === "drop") {
+        people.proposals = people.proposals.filter(({ n }) => n !== event.dropped);
+        people.said.push(`I took back attempt ${event.dropped}. Do not make that change again.`);
+      }
       if (event.why !== "rejection") break;
       people.proposals = people.proposals.map((it) => ({ ...it, restored: it.status === "rejected" }));
       break;

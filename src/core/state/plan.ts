@@ -2,7 +2,8 @@
 import type { Ending, Event, EventOf, Goal } from "../events.ts";
 import type { Check, Settings } from "../settings.ts";
 import type { State } from "../state.ts";
-import { resetBy, settledBy } from "./attempts.ts";
+import { type Attempt, droppedBy, resetBy, settledBy } from "./attempts.ts";
+import { endsMerging } from "./merging.ts";
 import type { People } from "./people.ts";
 
 export interface Plan {
@@ -23,11 +24,15 @@ export interface Plan {
   seen?: string;
   /** What shows that the goal is met, or why that is in doubt, and what a person has said to that. */
   conclusion?: EventOf<"concluded"> & { approved?: boolean };
+  /** What a person has asked for since the first goal, and the conclusion from before the current one of those. */
+  followUps: string[];
+  earlier?: Plan["conclusion"];
 }
 
 export function newPlan({ checks }: Settings): Plan {
   const goal: Goal = { id: "baseline", kind: "measure" };
-  return { prepared: false, goal, goals: new Map(), unmet: new Set(), checks, listed: [], tasks: new Map() };
+  const lists = { listed: [], followUps: [] };
+  return { prepared: false, goal, goals: new Map(), unmet: new Set(), checks, tasks: new Map(), ...lists };
 }
 
 /** The agents had got nowhere, so a resume gives them a fresh start. */
@@ -53,8 +58,45 @@ function review(plan: Plan, { of, id, approved }: EventOf<"reviewed">, { proposa
     plan.checks = withChecks(plan.checks, proposals.find((it) => it.id === id)?.checks);
 }
 
-export function reducePlan(plan: Plan, event: Event, { attempts, ended, people }: State): void {
+/** What the attempt was for is open again. */
+function drop(plan: Plan, { goal, judged }: Attempt): void {
+  plan.checks = plan.checks.filter(({ name }) => !judged?.adds?.some((it) => it.name === name));
+  if (goal.task) {
+    plan.tasks.delete(goal.task.id);
+    plan.unmet.add(`task ${goal.task.id}`);
+    // The task file is as it was then, so the checkout's is read again for tasks that were added since.
+    plan.seen &&= "";
+  } else if (plan.conclusion) plan.conclusion = { ...plan.conclusion, approved: false };
+}
+
+function move(plan: Plan, event: EventOf<"moved">, { attempts, branch: { merging } }: State): void {
+  plan.prepared = true;
+  if (merging && (endsMerging(event) || event.why === "merging")) Object.assign(plan, merging.plan);
+  if (event.why === "follow-up") plan.earlier = plan.conclusion;
+  const dropped = droppedBy(event, attempts);
+  if (dropped) drop(plan, dropped);
+}
+
+/** Follows the branch's reducer, which keeps the goal and the checks that this puts aside. */
+export function takeUpMerge(plan: Plan, event: Event): void {
+  if (event.type !== "moved" || event.why !== "merging") return;
+  Object.assign(plan, { goal: event.goal, checks: withChecks(plan.checks, event.goal.adds) });
+}
+
+/** A follow-up that is proved settles no doubt about the goal before it. */
+function conclude(plan: Plan, event: EventOf<"concluded">): void {
+  const { provedBy = [], doubt, approved } = plan.earlier ?? {};
+  const inherited = doubt && !approved ? `Before the follow-up: ${doubt}` : undefined;
+  const proofs = [...new Set([...event.provedBy, ...provedBy])];
+  plan.conclusion = { ...event, provedBy: proofs, doubt: event.doubt ?? inherited };
+}
+
+export function reducePlan(plan: Plan, event: Event, state: State): void {
+  const { attempts, ended, people } = state;
   switch (event.type) {
+    case "asked":
+      plan.followUps.push(event.goal);
+      break;
     case "goal":
       plan.goal = event.goal;
       plan.goals.set(event.goal.id, event.goal);
@@ -70,8 +112,7 @@ export function reducePlan(plan: Plan, event: Event, { attempts, ended, people }
       Object.assign(plan, { listed: event.tasks, seen: event.seen });
       break;
     case "concluded":
-      plan.conclusion = { ...event };
-      break;
+      return conclude(plan, event);
     case "settled": {
       const attempt = settledBy(event, attempts);
       const drops = attempt?.landed ? attempt.judged.drops : undefined;
@@ -89,8 +130,7 @@ export function reducePlan(plan: Plan, event: Event, { attempts, ended, people }
       );
       break;
     case "moved":
-      plan.prepared = true;
-      break;
+      return move(plan, event, state);
     case "resumed":
       if (ranAground(ended)) plan.tasks = new Map([...plan.tasks].filter(([, { status }]) => status !== "set-aside"));
       break;

@@ -9,22 +9,20 @@ import { exitCode, resultOf, type RunResult } from "../../core/result.ts";
 import { type AgentChoice, agentsOf, type Settings } from "../../core/settings.ts";
 import { delivery } from "../../delivery/index.ts";
 import { keepBatches } from "../../git/batch.ts";
-import { Refs } from "../../git/refs.ts";
 import type { Repository } from "../../git/repository.ts";
 import { dotenvFiles } from "../../workspace/confine.ts";
 import { Control } from "../control.ts";
 import { pursue } from "../goals.ts";
 import { runHook } from "../hooks.ts";
 import { awaitingPerson } from "../proposals.ts";
-import { type Companion, notice, type Run } from "../run.ts";
+import { type Companion, notice } from "../run.ts";
 import { statusOf } from "../../workspace/status-file.ts";
-import { type Slot, Workspace } from "../../workspace/workspace.ts";
-import { EvidenceStore } from "../../store/evidence.ts";
 import type { RunFolder } from "../../store/folder.ts";
 import type { Journal } from "../../store/journal.ts";
 import { readText, writeWhole } from "../../system/files.ts";
 import { learnSecrets, redact } from "../../system/secrets.ts";
 import { removeFolder } from "../../system/remove.ts";
+import { wire } from "./wire.ts";
 
 export interface Conducted {
   result: RunResult;
@@ -75,23 +73,7 @@ export async function conduct(
   companions: Companion[],
 ): Promise<Conducted> {
   const { state } = journal;
-  const workspaces = new Map<Slot, Workspace>();
-  const run: Run = {
-    state,
-    journal,
-    repo,
-    folder,
-    agent: agents,
-    judged: new Map(),
-    refs: new Refs(repo, state, refs),
-    evidence: new EvidenceStore(folder),
-    control: new Control(folder, journal),
-    workspace(slot) {
-      const workspace = workspaces.get(slot) ?? new Workspace(repo, folder, journal, slot);
-      workspaces.set(slot, workspace);
-      return workspace;
-    },
-  };
+  const [run, workspaces] = wire({ repo, folder, journal, agents, refs }, new Control(folder, journal));
   const releaseBatches = keepBatches();
   const along: Awaited<ReturnType<Companion>>[] = [];
   let refusal: Refusal | undefined;
@@ -136,5 +118,8 @@ export async function conduct(
   releaseBatches();
   if (refusal) throw refusal;
   const result = resultOf(state, ending);
-  return { result: { ...result, notices: [...result.notices, ...problems] }, exitCode: exitCode(ending) };
+  return {
+    result: { ...result, notices: [...result.notices, ...problems] },
+    exitCode: exitCode(ending, state.people.unpushed),
+  };
 }

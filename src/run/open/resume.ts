@@ -3,13 +3,15 @@ import type { Layer } from "../../config/schema.ts";
 import { defined, globsFrom, ladderOf, sandboxOf } from "../../config/settings.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Happening } from "../../core/events.ts";
-import type { Settings } from "../../core/settings.ts";
+import { LONGEST_GOAL, type Settings } from "../../core/settings.ts";
 import { branchOf, isFinished, type State } from "../../core/state.ts";
+import { tipOf } from "../../core/state/merging.ts";
 import { descends, isOwn } from "../../delivery/ancestry.ts";
 import { claimRun, fetchedTip, fetchRun } from "../../delivery/index.ts";
 import { branchRef, isCheckedOut, refsOf } from "../../git/refs.ts";
 import { Repository } from "../../git/repository.ts";
 import { redactedJson } from "../../system/secrets.ts";
+import { dropping } from "../drop.ts";
 import { type Companion, notice } from "../run.ts";
 import { findRun, hasJournal, type RunFolder, runFolder } from "../../store/folder.ts";
 import { send } from "../../store/inbox.ts";
@@ -27,7 +29,7 @@ async function freeBranch(repo: Repository, state: State, tip: string | undefine
     if (branch === branchOf(run) && commit !== tip) await repo.git.text(["update-ref", "--no-deref", "HEAD", commit]);
     return;
   }
-  if (!isFinished(state) && (await isCheckedOut(repo, run))) {
+  if ((!isFinished(state) || tip === undefined) && (await isCheckedOut(repo, run))) {
     throw new Refusal(
       `Branch ${branchOf(run)} is checked out, and pawl never moves a checkout. Switch to another branch first.`,
     );
@@ -38,14 +40,14 @@ async function freeBranch(repo: Repository, state: State, tip: string | undefine
  * A person may have committed on the branch since the run last had it, here or on the remote.
  * That work is taken in, never overwritten.
  */
-async function personsWork(
+export async function personsWork(
   repo: Repository,
   state: State,
   refs: Map<string, string>,
   there: string | undefined,
 ): Promise<Extract<Happening, { type: "moved" }>[]> {
   const { run } = state;
-  const { head } = state.branch;
+  const head = tipOf(state);
   const here = refs.get(branchRef(run));
   let tip = head.commit;
   if (here && !(await isOwn(repo, state, here))) {
@@ -61,16 +63,23 @@ async function personsWork(
   return to ? [{ type: "moved", to, why: "person" }] : [];
 }
 
+/** What a person can ask of a resume besides going on. */
+interface Turn {
+  from?: number;
+  drop?: number;
+  followUp?: string;
+}
+
 /** The caller holds the run's lock. */
 export async function goOn(
   repo: Repository,
   folder: RunFolder,
-  changes: Changes & { from?: number },
+  changes: Changes & Turn,
   companions: Companion[],
 ): Promise<Conducted> {
   const journal = new Journal(folder.journal);
   const { state } = journal;
-  const { from, configured } = changes;
+  const { from, drop, followUp, configured } = changes;
   const settings = { ...state.settings, ...changes.settings };
   if (from && !state.attempts[from - 1]?.judged) {
     throw new Refusal(
@@ -82,19 +91,29 @@ export async function goOn(
       `Run ${folder.name} has work in its workspace that is not committed yet. Resume it once without --from.`,
     );
   }
+  const isHere = async (commit?: string): Promise<boolean> => !commit || (await repo.find(commit)) !== undefined;
+  if (!(await isHere(state.branch.head.commit)))
+    throw new Refusal(`The commits of run ${folder.name} were never pushed. Resume it on the machine that made them.`);
   const refs = await repo.refs(branchRef(folder.name), refsOf(folder.name));
   const moves = await personsWork(repo, state, refs, fetchedTip(folder));
   if (from !== undefined && moves.length > 0)
     throw new Refusal(`--from would drop your own commits on ${branchOf(folder.name)}. Rename the branch first.`);
+  const tip = moves[0]?.to ?? tipOf(state);
+  const turns: Happening[] = from === undefined ? [...moves] : [{ type: "reset", n: from }];
+  // Work that waited for a repair may have stayed on another machine, as when it changed a workflow.
+  if (turns.length === 0 && !(await isHere(state.work.tip?.judged.commit)))
+    turns.push({ type: "rewound", why: "stall", rung: Math.min(state.rut.rung, settings.ladder.length - 1) });
+  if (drop !== undefined) turns.push(await dropping(repo, state, drop, tip));
+  if (followUp !== undefined) turns.push({ type: "asked", goal: followUp });
   const agents = await preflight(repo, settings);
-  await freeBranch(repo, state, from === undefined ? (moves[0]?.to ?? state.branch.head).commit : undefined);
+  await freeBranch(repo, state, turns.length === moves.length && from === undefined ? tip.commit : undefined);
   // Before anything is written, so that a machine that loses the race leaves the journal as it found it.
   if (settings.push) await claimRun(repo, folder, state, settings);
   const earlier = state.ended;
   const applied = APPLIED.filter((key) => redactedJson([settings[key]]) !== redactedJson([state.settings[key]]));
   journal.append({ type: "resumed", settings: changes.settings, configured });
   if (applied.length > 0) notice({ state, journal }, `Changed settings apply from here on: ${applied.join(", ")}.`);
-  for (const move of from === undefined ? moves : [{ type: "reset", n: from } as const]) journal.append(move);
+  for (const turn of turns) journal.append(turn);
   return conduct({ repo, folder, journal, agents, refs, earlier }, companions);
 }
 
@@ -122,20 +141,24 @@ function withFlags(repo: Repository, state: State, { settings: inFile }: Changes
 
 const wishesOf = ({ push, pr }: Layer): Pick<Layer, "push" | "pr"> => ({ push, pr: push === false ? false : pr });
 
-export interface Resume {
+export interface Resume extends Turn {
   cwd: string;
   name?: string;
   flags: Layer;
-  from?: number;
 }
 
 /** Returns the run's name alone when it was live and paused, and has been told to go on. */
 export async function resume(request: Resume, companions: Companion[]): Promise<Conducted | string> {
-  const { cwd, name, flags, from } = request;
+  const { cwd, name, flags, from, drop, followUp } = request;
+  if (followUp !== undefined && (!followUp.trim() || Buffer.byteLength(followUp) > LONGEST_GOAL))
+    throw new Refusal("A follow-up is a goal in words, of up to 1 MiB.");
+  if (name?.includes(" "))
+    throw new Refusal('A follow-up comes after the name of the run: pawl resume NAME "also do this"');
   const repo = await Repository.open(cwd);
   const folder =
     name === undefined ? findRun(repo, name, (it) => isWaiting(readState(it.journal))) : runFolder(repo, name);
-  if (isLive(folder) && hasJournal(folder) && readState(folder.journal).people.paused) {
+  const isPlain = [from, drop, followUp].every((it) => it === undefined);
+  if (isPlain && isLive(folder) && hasJournal(folder) && readState(folder.journal).people.paused) {
     send(folder, { type: "paused", paused: false });
     return folder.name;
   }
@@ -144,7 +167,8 @@ export async function resume(request: Resume, companions: Companion[]): Promise<
     await fetchRun(repo, folder, wishesOf(flags));
     const state = readState(findRun(repo, folder.name).journal);
     const inFile = await changesInFile(repo, state);
-    return await goOn(repo, folder, { ...inFile, settings: withFlags(repo, state, inFile, request), from }, companions);
+    const settings = withFlags(repo, state, inFile, request);
+    return await goOn(repo, folder, { ...inFile, settings, from, drop, followUp }, companions);
   } finally {
     release();
   }

@@ -6,7 +6,8 @@ import type { Attempt } from "../../core/state.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import type { RunFolder } from "../../store/folder.ts";
 import { transcriptPath } from "../../store/transcript.ts";
-import { reasonOf, TONES } from "../account.ts";
+import { reasonOf } from "../account.ts";
+import type { Fate } from "../fates.ts";
 import { describeEffort, entriesIn, NOT_HERE, readPart, stepsOf } from "../steps.ts";
 import { diff, type Patches } from "./diffs.ts";
 import { aside, h, type Html, list, type Part } from "./html.ts";
@@ -28,9 +29,14 @@ function transcript(folder: RunFolder, { n, at }: Attempt, limit: number): Part 
 }
 
 /** `limit` bounds each of its diff, briefing and transcript. */
-export function attemptPart(folder: RunFolder, attempt: Attempt, patches: Patches, limit: number): Html {
-  const { n, agent, goal, from, returned, judged, landed } = attempt;
-  const verdict = judged?.verdict ?? "unjudged";
+export function attemptPart(
+  folder: RunFolder,
+  attempt: Attempt,
+  [fate, tone]: Fate,
+  patches: Patches,
+  limit: number,
+): Html {
+  const { n, agent, goal, from, returned, judged } = attempt;
   const briefing = readPart(join(folder.attempt(n), "briefing.md"), 0, 2 ** 21);
   const facts = [
     goal.task && `Task: ${goal.task.title}`,
@@ -44,7 +50,7 @@ export function attemptPart(folder: RunFolder, attempt: Attempt, patches: Patche
   const records = briefing
     ? h`<h4>Transcript</h4>${transcript(folder, attempt, limit)}<details><summary>Briefing</summary><pre>${clip(briefing, limit)}</pre></details>`
     : aside(NOT_HERE);
-  return h`<details class="attempt"><summary><span>${n}</span><b class="tag ${TONES[verdict]}">${verdict}</b><span>${oneLine(reasonOf(attempt), 500)}</span><small>${describeEffort(attempt)}</small></summary>
-<div id="attempt-${n}">${aside(`By ${agent}${goal.kind === "examine" ? ", as the examiner" : ""}. It ${landed && !attempt.takenBack ? "landed on" : "is not on"} the branch.`)}${list(facts, 12)}
+  return h`<details class="attempt"><summary><span>${n}</span><b class="tag ${tone}">${fate}</b><span>${oneLine(reasonOf(attempt), 500)}</span><small>${describeEffort(attempt)}</small></summary>
+<div id="attempt-${n}">${aside(`By ${agent}${goal.kind === "examine" ? ", as the examiner" : ""}. Iteration ${attempt.iteration}.`)}${list(facts)}
 ${returned && h`<h4>What it changed</h4>${diff(patches, [from, returned], limit)}`}${records}</div></details>\n`;
 }

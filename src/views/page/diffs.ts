@@ -20,7 +20,7 @@ const nameOf = ([from, to]: Pair): string => `${from.tree} ${to.tree}`;
 /** Reading stops after 16 MiB, so the pairs that are likely to be large should come last. */
 export async function readPatches(repo: Repository, pairs: readonly Pair[]): Promise<Patches> {
   const git = start({
-    command: ["git", "-c", LARGE_FILES, "-c", "core.quotePath=false", "diff-tree", "--stdin", "-r", "-p"],
+    command: ["git", "-c", LARGE_FILES, "-c", "core.quotePath=false", "diff-tree", "--stdin", "-r", "-p", "-M"],
     cwd: repo.root,
     env: withoutGitLocation(process.env),
   });
@@ -47,7 +47,12 @@ export function diff(patches: Patches, pair: Pair, limit: number): Part {
   const text = spelledOut(redact(patch.slice(0, limit + 10_000)).slice(0, limit))
     .replaceAll(/^index .*\n(?:--- .*\n\+\+\+ .*\n)?/gm, "")
     .replaceAll(/^diff --git ("?)a\/(.*)\1 \1b\/\2\1$/gm, "=$2");
+  return [patchLines(text), patch.length > limit && aside(h`Cut short. All of it: ${command}`)];
+}
+
+/** A line that starts with `=` names a file. */
+export function patchLines(text: string): Part {
   const runs = text.match(/([+\- ])[^\n]*\n?(?:\1[^\n]*\n?){0,999}|[^\n]+\n?/g) ?? [];
   const lines = runs.map((run) => h`<span class="${KINDS[run[0] ?? ""] ?? "hunk"}">${run.replace(/^=/, "")}</span>`);
-  return [h`<pre class="diff">${lines}</pre>`, patch.length > limit && aside(h`Cut short. All of it: ${command}`)];
+  return h`<pre class="diff">${lines}</pre>`;
 }

@@ -1,6 +1,6 @@
 // The tests that ever failed, by attempt.
 import type { Measurement } from "../../core/events.ts";
-import type { CheckEvidence } from "../../core/evidence.ts";
+import { type CheckEvidence, failureKey } from "../../core/evidence.ts";
 import { label } from "../../core/message.ts";
 import type { State } from "../../core/state.ts";
 import { keyOf } from "../../core/test-id.ts";
@@ -15,6 +15,13 @@ import { key } from "./plots.ts";
 const MOST = { rows: 30, columns: 250, results: 1_000_000 };
 
 type Cell = "passed" | "failed" | "skipped" | "absent";
+
+interface Row {
+  check: string;
+  id: string;
+  name: string;
+  isTest: boolean;
+}
 
 export function grid(folder: RunFolder, { attempts, branch: { baseline } }: State): Part {
   const store = new EvidenceStore(folder);
@@ -31,7 +38,7 @@ export function grid(folder: RunFolder, { attempts, branch: { baseline } }: Stat
   const evidence = new Map([...ids].map((id) => [id, store.get(id)]));
 
   // What failed last comes first, as it is nearest to what is still wrong.
-  const failed = new Map<string, { check: string; id: string; name: string; isTest: boolean }>();
+  const failed = new Map<string, Row>();
   for (const { name: check, failures } of [...evidence.values()].reverse()) {
     for (const failure of failures) {
       const { id, kind } = failure;
@@ -39,7 +46,11 @@ export function grid(folder: RunFolder, { attempts, branch: { baseline } }: Stat
       if (!failed.has(`${check}\0${id}`)) failed.set(`${check}\0${id}`, { check, id, name, isTest: kind === "test" });
     }
   }
-  const rows = spaced([...failed.values()], MOST.rows);
+  const broke = new Set(attempts.flatMap(({ judged }) => judged?.broke.map(failureKey) ?? []));
+  const having = (hasBroken: boolean): Row[] =>
+    [...failed].flatMap(([it, row]) => (broke.has(it) === hasBroken ? row : []));
+  const first = having(true).slice(0, MOST.rows * 4);
+  const rows = [...first, ...spaced(having(false), MOST.rows)];
   if (rows.length === 0 || attempts.length === 0) return undefined;
   const wanted = new Set(rows.map(({ id }) => id));
   const cellsIn = ({ passed, skipped, failures }: CheckEvidence): Map<string, Cell> => {
@@ -68,14 +79,17 @@ export function grid(folder: RunFolder, { attempts, branch: { baseline } }: Stat
     const strip = runs.map(
       ({ cell, length }, at) => h`<i class="${cell}" style="flex:${length}" title="${said[at]}"></i>`,
     );
-    return h`<tr><th scope="row" title="${oneLine(`${check}: ${id}`, 300)}">${oneLine(name, 100)}</th><td><div role="img" aria-label="${said.join(", ")}">${strip}</div></td></tr>`;
+    const isAmbiguous = rows.some((other) => other.id !== id && oneLine(other.name, 200) === oneLine(name, 200));
+    const isInTwoChecks = rows.some((other) => other.id === id && other.check !== check);
+    const shown = isInTwoChecks ? `${check}: ${id}` : isAmbiguous ? id : oneLine(name, 200);
+    return h`<tr><th scope="row">${shown}</th><td><div role="img" aria-label="${said.join(", ")}">${strip}</div></td></tr>`;
   });
-  const every = Math.ceil(columns.length / 120) * (columns.length > 24 ? 10 : 1);
+  const every = Math.ceil(columns.length / 120) * (columns.length > 16 ? 10 : 1);
   const head = columns.map(({ name, tone }, at) => h`<b class="${tone}">${at % every === 0 && name}</b>`);
   const notes = [
     "Tests that never failed are left out.",
     rows.length < failed.size &&
-      ` These are ${rows.length} of the ${plural(failed.size, "failure")} seen, evenly spaced.`,
+      ` These are ${rows.length} of the ${plural(failed.size, "failure")} seen: first those that an attempt broke, then others evenly spaced.`,
     columns.length < here.length && ` The columns are ${columns.length} of ${here.length}, evenly spaced.`,
     here.length < all.length && ` The evidence of ${plural(all.length - here.length, "column")} is on another machine.`,
   ];

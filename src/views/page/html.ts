@@ -19,11 +19,13 @@ export function h(strings: TemplateStringsArray, ...parts: Part[]): Html {
 }
 
 export function section(title: string, body: Part): Part {
-  return render(body) !== "" && h`<section><h2>${title}</h2>${body}</section>`;
+  const id = title.toLowerCase().replaceAll(/\W+/g, "-");
+  return render(body) !== "" && h`<section id="${id}"><h2>${title}</h2>${body}</section>`;
 }
 
 export function list(items: readonly string[], limit = 100): Part {
-  const shown = items.length > limit ? [...items.slice(0, limit), `and ${items.length - limit} more`] : items;
+  const shown =
+    items.length > limit ? [...items.slice(0, limit), `and ${items.length - limit} more, which are left out`] : items;
   return items.length > 0 && h`<ul>${shown.map((item) => h`<li>${item}</li>`)}</ul>`;
 }
 

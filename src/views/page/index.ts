@@ -1,22 +1,26 @@
 // The report as one page. It has no script and loads nothing.
 import { formatDuration } from "../../core/duration.ts";
 import type { Event } from "../../core/events.ts";
-import { nameInCheck } from "../../core/failures.ts";
 import { fold } from "../../core/fold.ts";
 import { goalTitle } from "../../core/message.ts";
 import { isRefuted } from "../../core/result.ts";
-import type { State } from "../../core/state.ts";
-import { clip, plural } from "../../core/text.ts";
+import type { Attempt, State } from "../../core/state.ts";
+import { clip, oneLine } from "../../core/text.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { RunFolder } from "../../store/folder.ts";
 import { template } from "../../system/package.ts";
 import * as account from "../account.ts";
-import { changesOf, timeSplit, tokenSplit } from "../totals.ts";
+import { type Account, accountOf } from "../morning.ts";
+import { TASK_TONES } from "../tasks.ts";
+import { timeSplit, tokenSplit } from "../totals.ts";
 import { attemptPart } from "./attempts.ts";
-import { diff, type Pair, readPatches } from "./diffs.ts";
+import { type Pair, readPatches } from "./diffs.ts";
+import { failuresPart, stillFailing } from "./failures.ts";
+import { changePart, proposalPart } from "./files.ts";
 import { grid } from "./grid.ts";
 import { aside, h, list, type Part, section } from "./html.ts";
 import { plots, splitBar } from "./plots.ts";
+import { questions } from "./questions.ts";
 
 /** In bytes: for all the attempts' diffs together, and likewise their briefings and their transcripts; and for any one. */
 const ROOM = { all: 3_000_000, one: 200_000 };
@@ -31,98 +35,104 @@ function checksTable({ branch: { baseline } }: State, { checks, commit }: accoun
   return rows.length > 0 && h`<table class="checks">${head}${rows}</table>`;
 }
 
-function figures({ settings }: State, status: account.Status): Part {
-  const { iterations, elapsedMs, costUsd, costEstimated, claims } = status;
-  const all = [
-    [iterations, `of ${plural(settings.limits.iterations, "iteration")}`],
-    [formatDuration(elapsedMs), `of ${formatDuration(settings.limits.time)}`],
-    [costUsd === null ? "unknown" : account.AMOUNTS.cost(costUsd), costEstimated ? "at list price" : "cost"],
-    claims.made ? [`${claims.refuted} of ${claims.made}`, "claims to be done were false"] : [0, "claims to be done"],
-  ];
-  return h`<div class="figures">${all.map(([figure, what]) => h`<p><b>${figure}</b> ${what}</p>`)}</div>`;
-}
+const attemptLinks = (attempts: readonly Attempt[]): Part =>
+  attempts.map(({ n }, index) => h`${index > 0 && ", "}<a href="#attempt-${n}">${n}</a>`);
 
-function handOver(folder: RunFolder, state: State): Part {
-  const failures = account
-    .failuresOf(folder, state, 10)
-    .map(({ line, detail }) =>
-      detail ? h`<details><summary>${line}</summary><pre>${detail}</pre></details>` : h`<p>${line}</p>`,
-    );
-  const tried = state.attempts
+function triedLast({ state, fateOf }: Account): Part {
+  const tried = account
+    .attemptsThatFailed(state)
     .slice(-5)
-    .map(
-      (it) =>
-        h`<li><a href="#attempt-${it.n}">Attempt ${it.n}</a>, ${it.judged?.verdict ?? "unjudged"}: ${account.storyOf(it)}</li>`,
-    );
-  return [
-    section("Still failing", failures),
-    section("Tried last", tried.length > 0 && h`<ul>${tried}</ul>`),
-    section("The agent's notes", state.work.notes && h`<pre>${state.work.notes}</pre>`),
-  ];
+    .map((it) => h`<li><a href="#attempt-${it.n}">Attempt ${it.n}</a>, ${fateOf(it)[0]}: ${account.storyOf(it)}</li>`);
+  return tried.length > 0 && h`<ul>${tried}</ul>`;
 }
 
-async function proposals(repo: Repository, { people }: State): Promise<Part> {
-  const pairs = people.proposals.map(({ before, after }): Pair => [before, after]);
-  const patches = await readPatches(repo, pairs);
-  return people.proposals.map((it) => {
-    const tests = list(it.failures.map((failure) => `${nameInCheck(failure)}: ${failure.message}`));
-    return h`<h3>${it.id}, ${it.status}</h3><p>${it.reason}</p><p>${it.cause}</p>${tests}${diff(patches, [it.before, it.after], ROOM.one)}`;
+/** An item that is a file of the change leads to its diff. */
+function lookAt({ concerns, files, state: { attempts } }: Account): Part {
+  const places = new Map(
+    files.flatMap(({ path, from = path }, index) => [
+      [from, index],
+      [path, index],
+    ]),
+  );
+  const linked = (item: string): Part => {
+    const index = places.get(item) ?? places.get(item.split(": ")[0] ?? "");
+    return h`<li>${index === undefined ? item : h`<a href="#file-${index}">${item}</a>`}</li>`;
+  };
+  const rows = concerns.map(([what, items]) => h`<dt>${what}</dt><dd><ul>${items.map(linked)}</ul></dd>`);
+  const refuted = attempts.filter((it) => isRefuted(it, attempts));
+  if (refuted.length > 0)
+    rows.push(h`<dt>False claims to be done</dt><dd>Attempt${refuted.length > 1 && "s"} ${attemptLinks(refuted)}</dd>`);
+  return rows.length > 0 && h`<dl>${rows}</dl>`;
+}
+
+function proofsTable({ proofs }: Account): Part {
+  const rows = proofs.map(({ name, before, passes }) => {
+    const now = passes ? h`<td class="good">✓ passes</td>` : h`<td class="bad">✗ fails</td>`;
+    return h`<tr><th scope="row">${name}</th><td>✗ ${oneLine(before ?? "fails without the work", 300)}</td>${now}</tr>`;
   });
+  return (
+    rows.length > 0 &&
+    h`<table class="checks"><thead><tr><th>Test or check</th><th>Before</th><th>Now</th></tr></thead>${rows}</table>`
+  );
+}
+
+function tasksPart({ tasks }: Account): Part {
+  return tasks.map(({ id, title, status, reason, commits, attempts, failures }) => {
+    const work = attempts.length > 0 && h`Attempt${attempts.length > 1 && "s"} ${attemptLinks(attempts)}. `;
+    const shown = commits.map((it) => h`<code>${account.short(it)}</code> `);
+    return h`<div class="task"><b class="tag ${TASK_TONES[status]}">${status}</b><div><b>${id}</b> ${id !== title && title}${work && aside([work, shown])}${reason && h`<p>${reason}</p>`}${failuresPart(failures)}</div></div>`;
+  });
+}
+
+async function attemptsPart(
+  repo: Repository,
+  folder: RunFolder,
+  { state: { attempts }, fateOf }: Account,
+): Promise<Part> {
+  const pairs = attempts
+    .toSorted((a, b) => (a.judged?.fileCount ?? 0) - (b.judged?.fileCount ?? 0))
+    .flatMap(({ from, returned }): Pair[] => (returned ? [[from, returned]] : []));
+  const patches = await readPatches(repo, pairs);
+  const limit = Math.floor(Math.min(ROOM.one, ROOM.all / attempts.length));
+  const bound = `Each diff, briefing and transcript is shown up to ${Math.round(limit / 1000)} kB. A file over 512 KiB is treated as binary.`;
+  return (
+    attempts.length > 0 && [attempts.map((it) => attemptPart(folder, it, fateOf(it), patches, limit)), aside(bound)]
+  );
 }
 
 export async function htmlReport(repo: Repository, folder: RunFolder, events: Event[], live: boolean): Promise<string> {
   const state = fold(events);
-  const { run, attempts, base, settings } = state;
-  const { head } = state.branch;
-  const status = account.statusOf(state, live);
+  const { run, settings, plan, people, work } = state;
+  const told = await accountOf(repo, folder, state, live);
+  const { status } = told;
   const [title, tone] = account.STANDINGS[status.outcome];
-  const pairs = attempts
-    .toSorted((a, b) => (a.judged?.fileCount ?? 0) - (b.judged?.fileCount ?? 0))
-    .flatMap(({ from, returned }): Pair[] => (returned ? [[from, returned]] : []));
-  const [patches, whole, changes] = await Promise.all([
-    readPatches(repo, pairs),
-    readPatches(repo, [[base, head]]),
-    changesOf(repo, state),
-  ]);
-  const limit = Math.floor(Math.min(ROOM.one, ROOM.all / attempts.length));
-  const bound = `Each diff, briefing and transcript is shown up to ${Math.round(limit / 1000)} kB. A file over 512 KiB is treated as binary.`;
-  const concerns = account.concerns(state, status).map(([what, items]) => h`<dt>${what}</dt><dd>${list(items)}</dd>`);
-  const refuted = attempts.filter((it) => isRefuted(it, attempts)).slice(-40);
-  const links = refuted.map(({ n }, index) => h`${index > 0 && ", "}<a href="#attempt-${n}">${n}</a>`);
-  if (links.length > 0)
-    concerns.push(h`<dt>False claims to be done</dt><dd>Attempt${links.length > 1 && "s"} ${links}</dd>`);
-  const commands = account
-    .commandsOf(state, status)
-    .map(([what, line]) => h`<dt>${what}</dt><dd><code>${line}</code></dd>`);
-  const files = changes?.files.map(([path, lines]) => `${path} (${lines})`) ?? [];
+  const handOver = account.isHandOver(status);
+  const commands = told.commands.map(([what, line]) => h`<dt>${what}</dt><dd><code>${line}</code></dd>`);
+  const notes = account.examinersNotes(state);
 
   return h`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>${title}: ${run} · pawl</title><style>${{ markup: template("report.css") }}</style>
 <main><header>${aside(`pawl · run ${run} · started ${state.startedAt.slice(0, 16).replace("T", " ")} UTC`)}
-<h1><b class="tag ${tone}">${title}</b> ${goalTitle(state)}</h1><p class="reason">${status.reason}</p>
-${figures(state, status)}${checksTable(state, status)}</header>
-${section("Proposals", state.people.proposals.length > 0 && (await proposals(repo, state)))}
-${section("Proved by", list(account.proofsOf(status)))}
-${section("The examiner's notes", account.examinersNotes(state) && h`<pre>${account.examinersNotes(state)}</pre>`)}
+<h1><b class="tag ${tone}">${title}</b> ${settings.tasksFile ? `The tasks of ${settings.tasksFile}` : goalTitle(state)}</h1>${plan.followUps.map((it) => h`<p>Follow-up: ${oneLine(it, 300)}</p>`)}<p class="reason">${status.reason}</p>
+${questions(told)}${checksTable(state, status)}</header>
+${section("Proposals", await Promise.all(people.proposals.map((it) => proposalPart(repo, it))))}
 ${section("A worker was blocked", status.blocked && h`<p>${status.blocked}</p>`)}
-${section("Look at", concerns.length > 0 && h`<dl>${concerns}</dl>`)}
-${account.isHandOver(status) && handOver(folder, state)}
+${section("Look at", lookAt(told))}
+${section("Still failing", stillFailing(folder, told))}
+${section("Tasks", tasksPart(told))}
+${section("Tried last", handOver && triedLast(told))}
+${section("The agent's notes", handOver && work.notes && h`<pre>${work.notes}</pre>`)}
+${section("Proved by", proofsTable(told))}
+${section("The examiner's notes", notes && h`<pre>${notes}</pre>`)}
 ${section("Next", commands.length > 0 && h`<dl>${commands}</dl>`)}
+${section("The change", await changePart(repo, told))}
 ${section("Progress", [plots(state, status), grid(folder, state)])}
-${section(
-  "Tasks",
-  list(
-    status.tasks.map((task) => `${task.title}: ${task.status}`),
-    1000,
-  ),
-)}
 ${section("Spent", [splitBar("Time", timeSplit(events), formatDuration), splitBar("Tokens", tokenSplit(state.budget.spend), account.AMOUNTS.tokens)])}
-${section("The branch", changes && h`<details><summary>${changes.title}</summary>${list(files)}${diff(whole, [base, head], ROOM.one)}</details>`)}
 ${section("The goal", settings.goal.includes("\n") && h`<details><summary>As it was at the start</summary><pre>${clip(settings.goal, ROOM.one)}</pre></details>`)}
 ${section("Notices", list(status.notices))}
-${attempts.length > 0 && h`<section><h2>Attempts</h2>${attempts.map((it) => attemptPart(folder, it, patches, limit))}${aside(bound)}</section>`}
+${section("Attempts", await attemptsPart(repo, folder, told))}
 </main></html>
 `.markup;
 }

@@ -4,7 +4,8 @@ import { AMOUNTS, type Status, TONES } from "../account.ts";
 import type { Split } from "../totals.ts";
 import { h, type Html, type Part } from "./html.ts";
 
-const [WIDTH, LEFT, RIGHT, TOP, BOTTOM] = [920, 68, 16, 12, 26];
+const [LEFT, RIGHT, TOP, BOTTOM] = [60, 16, 12, 26];
+const WIDTHS = { wide: 920, narrow: 358 };
 
 type Point = [iteration: number, value: number];
 type Place = (point: Point) => [x: number, y: number];
@@ -25,22 +26,26 @@ interface Plot {
   marks?: (place: Place) => Part;
 }
 
-function plot({ title, height, line, levels, format, marks }: Plot, last: number): Html {
+/** Text shrinks with its drawing, so a phone gets one of its own. */
+const plot = (what: Plot, last: number): Part => [drawing(what, last, "wide"), drawing(what, last, "narrow")];
+
+function drawing({ title, height, line, levels, format, marks }: Plot, last: number, size: keyof typeof WIDTHS): Html {
+  const width = WIDTHS[size];
   const place: Place = ([iteration, value]) => [
-    Math.round(LEFT + (iteration / last) * (WIDTH - LEFT - RIGHT)),
+    Math.round(LEFT + (iteration / last) * (width - LEFT - RIGHT)),
     Math.round(TOP + (1 - value / (levels.at(-1) ?? 1)) * (height - TOP - BOTTOM)),
   ];
   const path = line.map(place).map(([x, y], index) => (index ? `H${x}V${y}` : `M${x} ${y}`));
   const rules = levels.map((level) => {
     const [, y] = place([0, level]);
-    return h`<path class="rule" d="M${LEFT} ${y}H${WIDTH - RIGHT}"/><text x="${LEFT - 12}" y="${y + 4}" text-anchor="end">${format(level)}</text>`;
+    return h`<path class="rule" d="M${LEFT} ${y}H${width - RIGHT}"/><text x="${LEFT - 12}" y="${y + 4}" text-anchor="end">${format(level)}</text>`;
   });
-  const labels = ticks(last, 10, 1)
+  const labels = ticks(last, size === "wide" ? 10 : 6, 1)
     .filter((tick) => tick <= last)
     .map(
       (tick) => h`<text x="${place([tick, 0])[0]}" y="${height - 4}" text-anchor="middle">${tick || "start"}</text>`,
     );
-  return h`<svg viewBox="0 0 ${WIDTH} ${height}" role="img" aria-label="${title}">${rules}${labels}
+  return h`<svg class="${size}" viewBox="0 0 ${width} ${height}" role="img" aria-label="${title}">${rules}${labels}
 <path class="area" d="${path}V${height - BOTTOM}H${LEFT}"/><path class="line" d="${path}"/>${marks?.(place)}</svg>`;
 }
 
@@ -48,7 +53,7 @@ export const key = (tone: string, text: string): Html => h`<span class="key"><i 
 
 export function plots(
   { attempts, branch: { baseline }, work: { iterations } }: State,
-  { costUsd, tokens }: Status,
+  { costUsd: whole, knownCostUsd, tokens }: Status,
 ): Part {
   if (!baseline || attempts.length === 0) return undefined;
   const last = Math.max(iterations, attempts.at(-1)?.iteration ?? 1);
@@ -65,7 +70,7 @@ export function plots(
     measured.map((attempt) => {
       const { n, iteration, judged } = attempt;
       const [x, y] = place([iteration, failing(attempt) ?? 0]);
-      const radius = last > 300 ? 1.5 : last > 60 ? 2.5 : 6;
+      const radius = last > 300 ? 1.5 : last > 60 ? 2.5 : last > 15 ? 3.5 : 6;
       return h`<a href="#attempt-${n}" tabindex="-1"><circle class="${judged && TONES[judged.verdict]}" cx="${x}" cy="${y}" r="${radius}"><title>Attempt ${n}: ${judged?.verdict}, ${failing(attempt)} failing</title></circle></a>`;
     });
   const levels = ticks(Math.max(baseline.failing, ...measured.map((it) => failing(it) ?? 0)), 4, 1);
@@ -73,6 +78,7 @@ export function plots(
   const verdicts = [...new Set(measured.flatMap(({ judged }) => judged?.verdict ?? []))];
   const failures = h`<h3>Failures by iteration <span>${key("stroke", "on the branch")}${verdicts.map((it) => key(`dot ${TONES[it]}`, it))}</span></h3>
 ${plot({ title, height: 190, line: [[0, baseline.failing], ...line], levels, format: AMOUNTS.tokens, marks: dots }, last)}`;
+  const costUsd = whole ?? knownCostUsd;
   if (!costUsd && !tokens) return failures;
 
   let sum = 0;
@@ -80,7 +86,7 @@ ${plot({ title, height: 190, line: [[0, baseline.failing], ...line], levels, for
     iteration,
     (sum += costUsd ? spend.costUsd : spend.tokens),
   ]);
-  const name = costUsd ? "Dollars spent" : "Tokens spent";
+  const name = costUsd ? `Dollars spent${whole ? "" : ", as far as is known"}` : "Tokens spent";
   const compact = new Intl.NumberFormat("en-US", { notation: "compact" });
   const format = costUsd ? AMOUNTS.cost : (count: number): string => compact.format(count);
   const rest = { levels: ticks(sum, 3, costUsd ? 0.001 : 1), format };

@@ -1,0 +1,29 @@
+// Other work that is being brought into the branch. Until the result is proved, the branch's ref stays where it was.
+import type { Commit, Event, Incoming } from "../events.ts";
+import type { State } from "../state.ts";
+import type { Head } from "./branch.ts";
+import type { Plan } from "./plan.ts";
+
+export interface Merging extends Incoming {
+  /** The branch before it. */
+  tip: Head;
+  /** How many attempts had been made by then. */
+  attempts: number;
+  /** What the run goes back to afterwards. */
+  plan: Pick<Plan, "goal" | "checks" | "conclusion">;
+}
+
+/** What the branch's ref holds. */
+export const tipOf = ({ branch }: State): Commit => branch.merging?.tip ?? branch.head;
+
+/** A person's own commit on the branch ends it too, as the result would lack that commit. */
+export const endsMerging = (event: Event): boolean =>
+  event.type === "moved" && (event.why === "merged" || event.why === "person");
+
+/** One that replaces an earlier try, as when the base has moved again, starts from where that one did. */
+export function mergingAfter(event: Event, { branch, plan, attempts }: State): Merging | undefined {
+  if (event.type !== "moved" || event.why !== "merging") return endsMerging(event) ? undefined : branch.merging;
+  const { goal, checks, conclusion } = plan;
+  const before = branch.merging ?? { tip: branch.head, plan: { goal, checks, conclusion } };
+  return { ...before, ...event.incoming, attempts: attempts.length };
+}
