@@ -55,7 +55,7 @@ test("checks that pass at the start call no agent and leave no branch", async ()
   const w = world({ fixed: "" });
   const run = await runWith(w, ["touch x"], ...QUICK);
   expect([run.code, run.result.outcome, run.calls(), run.result.costUsd]).toEqual([0, "already-green", 0, 0]);
-  expect(run.result.reason).toMatch(/nothing was done.*--red-first/);
+  expect(run.result.reason).toMatch(/nothing was done.*--until goal/);
   expect(w.git("branch", "--list", "pawl/*")).toBe("");
 });
 
@@ -87,7 +87,13 @@ test("the prompt's placeholders are filled, other braces stay, and a large one s
   const w = world({
     "PROMPT.md": `\uFEFFRound {{iteration}} of {{maxIterations}}\r\n{{other}} {{constructor}} \${x} $&\r\n${filler}\r\n{{failures}}`,
   });
-  const run = await runWith(w, ['cmp "$PAWL_PROMPT_FILE" "$(dirname $0)/1/briefing" && touch fixed'], ...QUICK);
+  const run = await runWith(
+    w,
+    ['cmp "$PAWL_PROMPT_FILE" "$(dirname $0)/1/briefing" && touch fixed'],
+    ...QUICK,
+    "--until",
+    "checks",
+  );
   expect(run.code).toBe(0);
   expect(run.briefing(1)).toContain(`Round 1 of 20\n{{other}} {{constructor}} \${x} $&\n${filler}\n### test -f fixed`);
   expect(run.briefing(1)).not.toContain("## Failures now");
@@ -179,7 +185,7 @@ test("the demo catches a lie, a cheat, a regression, a repeat and a special case
   expect(json.attempts.map(({ role, verdict }: any) => (role === "examine" ? role : verdict)).join(" ")).toBe(
     "accepted regressed regressed accepted repeat accepted examine accepted examine",
   );
-  expect([json.claims, json.proposals]).toMatchObject([{ made: 4, refuted: 2 }, [{ status: "approved" }]]);
+  expect([json.claims, json.proposals]).toMatchObject([{ made: 4, refuted: 3 }, [{ status: "approved" }]]);
 });
 
 test("init, check, doctor and clean serve a new project", async () => {

@@ -25,9 +25,10 @@ const VARYING: [RegExp, string][] = [
 const isLoadFailure = ({ kind, status }: Result): boolean => kind === "load" && status === "failed";
 
 /** Tells a second test of the same name from the first. */
-function numbered({ file, path }: TestId, copy: number): TestId {
+function numbered(test: TestId, copy: number): TestId {
+  const { file, path } = test;
   if (path.length === 0) return { file: `${file} #${copy}`, path };
-  return { ...(file && { file }), path: path.with(-1, `${path.at(-1)} #${copy}`) };
+  return { ...test, path: path.with(-1, `${path.at(-1)} #${copy}`) };
 }
 
 export interface Wording {
@@ -137,7 +138,9 @@ export function wordingFor({
     const file = (result.file && part(shown(result.file))) || undefined;
     const names = [...result.names, text].filter(Boolean).map(part);
     const path = isLoadFailure(result) ? names.slice(0, file ? 0 : 1) : names;
-    return file ? { file, path } : { path: path.length > 0 ? path : ["unnamed"] };
+    if (file) return { file, path };
+    const isPackage = result.isPackage ?? isLoadFailure(result);
+    return { path: path.length > 0 ? path : ["unnamed"], ...(isPackage && { isPackage }) };
   };
 
   const name: Wording["name"] = (results, output) => {

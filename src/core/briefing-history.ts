@@ -3,7 +3,7 @@ import type { Judged, Overruled } from "./events.ts";
 import { failureKey } from "./evidence.ts";
 import { nameOf } from "./failures.ts";
 import { describeRepeat, STALLS_BEFORE_A_WORD } from "./repeats.ts";
-import { gaveUp, isJudged, type JudgedAttempt, type State } from "./state.ts";
+import { gaveUp, isJudged, isLastExaminer, type JudgedAttempt, type State } from "./state.ts";
 import { clip, oneLine, shellWord, some } from "./text.ts";
 
 const HISTORY = 4;
@@ -12,7 +12,7 @@ export const bullets = (lines: readonly string[]): string => lines.map((line) =>
 
 export function history({ attempts, plan: { goal } }: State): string {
   const isSameWork = (it: JudgedAttempt): boolean =>
-    it.goal.id === goal.id || (it.goal.kind === "work" && goal.kind === "work");
+    it.goal.id === goal.id || (goal.kind === "work" && (it.goal.kind === "work" || isLastExaminer(it.goal)));
   const lines = attempts
     .slice(-HISTORY * 2)
     .filter(isJudged)

@@ -5,6 +5,8 @@ export interface TestId {
   file?: string;
   /** Widest first: the package if there is one, the groups, and the test's own title. */
   path: string[];
+  /** It is a package, and no test: one that has no tests, or did not load. */
+  isPackage?: true;
 }
 
 /** The id as people read it, such as `test/sum.test.js > sum > adds`. It is unique within a check. */
@@ -18,8 +20,8 @@ export function scopeOf({ file, path }: TestId): string {
 }
 
 /** A file or package that stands for itself: it did not load, or names no test. */
-export function isScope({ file, path }: TestId): boolean {
-  return path.length === (file === undefined ? 1 : 0);
+export function isScope({ path, isPackage }: TestId): boolean {
+  return isPackage ?? path.length === 0;
 }
 
 /** What stays of a test's name wherever it moves: `adds`, of `calc::tests::adds #2`. */

@@ -42,9 +42,10 @@ function followed(at: Case, { renames, paths }: Reference, held: CheckEvidence, 
   const missing = testsOf(held).filter((test) => !present.has(keyOf(test)));
   if (missing.length === 0) return held;
   const folder = pathOf(at.grounds, "./").replace(/^\.\/$/, "");
-  const expected = missing.map(({ file, path }): TestId => ({
-    file: file && paths.place(pathOf(at.grounds, file)).slice(folder.length),
-    path: path.map((part) => renamed(part, renames)),
+  const expected = missing.map((test): TestId => ({
+    ...test,
+    file: test.file && paths.place(pathOf(at.grounds, test.file)).slice(folder.length),
+    path: test.path.map((part) => renamed(part, renames)),
   }));
   const newcomers = testsOf(now).filter((test) => !known.has(keyOf(test)));
   // A title may hold the old name, and stay as it was.
@@ -90,7 +91,7 @@ function compare(
   const unprotected = isUnprotected(at, difference);
   const mayBeGone: MayBeGone = (test, result) => {
     // A package with no tests passes as itself, and may be moved or removed.
-    if (result === "passed" && isScope(test) && !test.file) return true;
+    if (result === "passed" && test.isPackage) return true;
     if (unprotected(test)) released.push(test);
     return released.at(-1) === test;
   };
@@ -107,8 +108,8 @@ function compare(
   );
   const isHidden = new Set(hidden);
   const broke = held ? brokenTests(held, evidence).filter((failure) => !isHidden.has(failure)) : [];
-  const countable = ({ passed }: CheckEvidence): number => passed.filter((test) => test.file || !isScope(test)).length;
-  const gone = withoutNamesake(evidence, written).filter((test) => test.file || !isScope(test));
+  const countable = ({ passed }: CheckEvidence): number => passed.filter(({ isPackage }) => !isPackage).length;
+  const gone = withoutNamesake(evidence, written).filter(({ isPackage }) => !isPackage);
   return {
     check,
     held,

@@ -40,5 +40,6 @@ export function describeProtection(protection: Protection, files: readonly strin
     ["Always put back", [...new Set([...protection.protect, ...having("own")])]],
     ["Unprotected by the user, so yours to change", [...unprotect]],
   ];
-  return lines.flatMap(([title, items]) => (items.length > 0 ? `${title}: ${some(items, LISTED)}.` : [])).join("\n");
+  const listed = lines.flatMap(([title, items]) => (items.length > 0 ? `${title}: ${some(items, LISTED)}.` : []));
+  return listed.join("\n") || "No file is protected yet.";
 }

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { byName, type CheckFailure, type Evidence, failureKey, resultsOf, withMoreFailures } from "../core/evidence.ts";
 import type { Check } from "../core/settings.ts";
-import { isScope, keyOf, namesakes } from "../core/test-id.ts";
+import { keyOf, namesakes } from "../core/test-id.ts";
 import { againstBranch, type AgainstBranch } from "./as-written.ts";
 import { causesOf, describeCause } from "./cause.ts";
 import { fewerPass, hiddenIn } from "./comparison.ts";
@@ -51,7 +51,7 @@ function lostByTheProduct(
   if (recent.some((edit) => holdsTests(edit) || edit.role === "unprotected")) return [];
   const comparisons = all.flatMap((held) => held.comparisons);
   const frozen = new Set(comparisons.flatMap(({ held }) => (held ? [...resultsOf(held).keys()] : [])));
-  const own = missing.filter(({ id, test }) => test && (test.file || !isScope(test)) && !frozen.has(id));
+  const own = missing.filter(({ id, test }) => test && !test.isPackage && !frozen.has(id));
   const elsewhere = namesakes(
     own.flatMap(({ test }) => test ?? []),
     [...written.values()].flatMap(({ passed }) => passed),

@@ -9,6 +9,8 @@ export interface Result extends Partial<Pick<Failure, "message" | "detail" | "li
   file?: string;
   /** The rest of the id, widest first. A load failure keeps only the first part of its id. */
   names: string[];
+  /** It stands for a package in which no test ran. */
+  isPackage?: true;
   /** Where it failed, when the id starts with a package and not a file. */
   source?: string;
 }

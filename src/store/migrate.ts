@@ -71,7 +71,9 @@ export function migrateEvent(stored: unknown): Event[] {
 function testOf(id: string): TestId {
   const [first = "", ...rest] = id.split(" > ");
   const isFile = /\.[a-z]{1,4}( #\d+)?$/.test(first) && !/^[^/]+\.(com|org|net|io|dev|in)$/.test(first);
-  return isFile ? { file: first, path: rest } : { path: [first, ...rest] };
+  if (isFile) return { file: first, path: rest };
+  const isPackage = rest.length === 0 && /^[\w-]+\.[\w.]+\/\S+$/.test(first);
+  return { path: [first, ...rest], ...(isPackage && { isPackage }) };
 }
 
 function failureOf(failure: Failure): Failure {

@@ -64,8 +64,8 @@ function endPackage(pkg: string, { Action, FailedBuild = "" }: GoEvent): void {
   if (actions.has("fail")) return;
   if (Action === "fail") fail(pkg, "", builds.get(FailedBuild) ?? output);
   else if (Action === "skip" || /^PASS$|^\s+\S+\s+coverage:/m.test(output)) {
-    if (!actions.has("run")) write({ status: "passed", names: [pkg] });
-  } else if (!actions.has("run") && hasTestMain(pkg)) write({ status: "skipped", names: [pkg] });
+    if (!actions.has("run")) write({ status: "passed", names: [pkg], isPackage: true });
+  } else if (!actions.has("run") && hasTestMain(pkg)) write({ status: "skipped", names: [pkg], isPackage: true });
   else fail(pkg, "", "the test program exited before its tests had finished");
 }
 
