@@ -13,8 +13,9 @@ worker:
     passes with it. Where no test fits, add a line `CHECK: <shell command>` to STATUS.md that does the same. When the task
     is finished, or was so already, add a line `DONE` there. pawl ticks it off.
   noChecks: >-
-    This project has no checks yet, and cannot be finished without one. Set up its tests in the usual way for its language,
-    with an ignore file for what is installed or built. pawl finds the checks as they appear, and holds all later work to them.
+    This project has no checks yet, and needs one by the time that you add `DONE`. Set up its tests in the usual way for its
+    language, such as a `test` script in package.json or a `tests` folder for pytest, with an ignore file for what is installed
+    or built. pawl finds them when you stop, and holds all later work to them.
 
 first:
   purpose: >-
@@ -28,6 +29,6 @@ last:
     Workers have changed the code and believe that it is met. Find out whether it is: compare each thing that the goal asks
     for with the code, and look for what is missing, stubbed, special-cased or broken at its edges.
   ending: >-
-    If the goal is met, your checks pass, and that is a good answer: do not invent a fault. The run still needs at least one
-    test or CHECK that fails on the starting code and passes now, so add one if the workers did not. End STATUS.md with a few
+    If the goal is met, your checks pass, and that is a good answer: do not invent a fault. The run then needs at least one
+    test or CHECK that would fail on the starting code, so add one if the workers did not. End STATUS.md with a few
     lines for the person who reviews this: what you examined, and what you could not.

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { append, scripted, write } from "./support/scripted.ts";
+import { scripted, write } from "./support/scripted.ts";
 import { world } from "./support/test-world.ts";
 import { CLI, ROOT, type World } from "./support/world.ts";
 
@@ -50,11 +50,9 @@ test("the task list", async () => {
     "scripts/check-slugify.mjs": 'import "../slugify.js";',
     "test/a.test.js": nodeTest("1"),
   });
-  const redThenGreen = (name: string) => [
-    write(`test/${name}.test.js`, nodeTest(`require("../${name}")`)),
-    append(`${name}.js`, ""),
-  ];
-  const agent = scripted(w, "touch slugify.js", ...redThenGreen("links"), ...redThenGreen("sitemap"));
+  const codeAndTest = (name: string) =>
+    `${write(`test/${name}.test.js`, nodeTest(`require("../${name}")`))}\ntouch ${name}.js; echo DONE >> STATUS.md`;
+  const agent = scripted(w, "touch slugify.js", codeAndTest("links"), codeAndTest("sitemap"), "true");
   w.commit({ "pawl.yaml": `agent: { command: ${agent.command} }` });
   expect((await shell(w, command)).code).toBe(0);
   expect(`${w.git("show", "pawl/site:plan.md")}\n`).toBe(plan.replaceAll("[ ] T", "[x] T"));

@@ -45,7 +45,7 @@ test("checks that already pass say that nothing was done, in every view", async 
   const w = world({ fixed: "" });
   const { stderr } = await runWith(w, [""], ...QUICK);
   for (const view of [stderr, await out(w, "status", "r"), await out(w, "report"), await page(w)]) {
-    expect(view).toMatch(/Nothing done[^]*nothing was done[^]*--red-first/);
+    expect(view).toMatch(/Nothing done[^]*nothing was done[^]*--until goal/);
     expect(view).not.toContain("git merge");
   }
   expect(await w.pawl("replay")).toMatchObject({ code: 2, stderr: expect.stringContaining("nothing to replay") });
