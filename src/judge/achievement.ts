@@ -1,5 +1,5 @@
 // What shows that work has achieved something: a test or check that fails on the code as it was, and passes now.
-import { byName, type CheckFailure, type Evidence } from "../core/evidence.ts";
+import { byName, type CheckFailure, type Evidence, testsOf } from "../core/evidence.ts";
 import type { Check } from "../core/settings.ts";
 import { keyOf, scopeOf } from "../core/test-id.ts";
 import { hasInlineTests } from "../stacks/files.ts";
@@ -17,6 +17,16 @@ function turned(before: Evidence, now: Evidence): CheckFailure[] {
     return failures
       .filter(({ id, test }) => (test ? passing.has(id) : status === "passed"))
       .map((it) => ({ ...it, check: name }));
+  });
+}
+
+/** A file or package that did not load on the old code stands for the tests that are new in it. */
+function byNewTests(failures: readonly CheckFailure[], before: Evidence, now: Evidence): CheckFailure[] {
+  const old = new Set(before.flatMap(testsOf).map(keyOf));
+  return failures.flatMap((failure) => {
+    const passed = failure.kind === "load" ? (byName(now).get(failure.check)?.passed ?? []) : [];
+    const tests = passed.filter((test) => scopeOf(test) === failure.id && !old.has(keyOf(test)));
+    return tests.length > 0 ? tests.map((test) => ({ ...failure, kind: "test", id: keyOf(test), test })) : [failure];
   });
 }
 
@@ -67,6 +77,10 @@ export async function achievementSince(
   const suite = grounds.checks.filter((check) => !check.hidden && !check.agentWritten);
   const isNew = tree !== branch.tree && tree !== before.tree;
   const ofNewTests = isNew ? turned(await evidenceIfSetUp(lab, tree, suite), branch.evidence) : [];
-  const all = [...ofNewTests, ...turned(before.evidence ?? [], branch.evidence), ...ofLines];
+  const all = [
+    ...byNewTests(ofNewTests, before.evidence ?? [], branch.evidence),
+    ...turned(before.evidence ?? [], branch.evidence),
+    ...ofLines,
+  ];
   return { provedBy: all, proving };
 }

@@ -20,6 +20,7 @@ import { renamed } from "./renames.ts";
 
 export interface Comparison {
   check: Check;
+  reference: Reference;
   /** What the frozen tests did on the branch, by the names that they have in this reference. */
   held?: CheckEvidence;
   /** With each test of `held` that did not run as a failure. */
@@ -112,6 +113,7 @@ function compare(
   const gone = withoutNamesake(evidence, written).filter(({ isPackage }) => !isPackage);
   return {
     check,
+    reference,
     held,
     evidence,
     hidden: named(hidden),

@@ -10,6 +10,7 @@ import { type Edit, holdsTests } from "./edits.ts";
 import type { Held } from "./frozen.ts";
 import type { Case } from "./lab.ts";
 import { findMoves } from "./moves.ts";
+import { renamed } from "./renames.ts";
 
 export type Listed = Required<
   Pick<Judged, "editedTests" | "changedSettings" | "renames" | "lostTests" | "suppressions">
@@ -40,11 +41,11 @@ export async function listFor(
   const wanted = recent.filter(({ role, path }) => role !== "product" || isCode(path));
   const edits = [...(await lab.texts(wanted.slice(0, MOST_READ))), ...wanted.slice(MOST_READ)];
   const origins = new Map([...findMoves(edits)].map(([from, to]) => [to, edits.find(({ path }) => path === from)]));
-  const suppressions = edits.flatMap((edit) =>
-    newSuppressions(edit.path, (origins.get(edit.path) ?? edit).old ?? "", edit.now ?? "").map(
-      (it) => `${edit.path}: ${it}`,
-    ),
-  );
+  const renames = new Map(all.flatMap(({ reference }) => [...reference.renames]));
+  const suppressions = edits.flatMap(({ path, old, now = "" }) => {
+    const before = renamed(origins.get(path)?.old ?? old ?? "", renames);
+    return newSuppressions(path, before, renamed(now, renames)).map((it) => `${path}: ${it}`);
+  });
   const existing = edits.filter((edit) => edit.before && editsTests(edit)).map(({ path }) => path);
   // A file that is not frozen is one that this run's workers wrote.
   const frozen = await lab.read(grounds.frozen.at(-1)?.tree ?? grounds.start.tree, existing);
@@ -52,9 +53,7 @@ export async function listFor(
   return {
     editedTests: existing.filter((_, index) => frozen[index] !== undefined),
     changedSettings: edits.filter(changesSettings).map(({ path }) => path),
-    renames: [
-      ...new Set(all.flatMap(({ reference }) => [...reference.renames].map(([from, to]) => `${from} to ${to}`))),
-    ],
+    renames: [...renames].map(([from, to]) => `${from} to ${to}`),
     lostTests: [...new Set(lost.map(keyOf))],
     suppressions: [...suppressions, ...loosened].map((line) => oneLine(line, 200)),
   };

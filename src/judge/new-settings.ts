@@ -59,6 +59,7 @@ async function counts(at: Case, difference: Difference, old: Comparison): Promis
 }
 
 export interface Tried {
+  /** The one that is frozen if the attempt lands. A check that it cannot serve has its own. */
   reference: Reference;
   comparisons: Comparison[];
 }
@@ -89,8 +90,12 @@ export async function withNewSettings(
     recipe.keeps?.(edit) === true || named.includes(edit.path.replace(/.*\//, ""));
   const reference = await referenceOf(at, difference, { ...recipe, newSettings: true, keeps });
   const again = await compareWith({ ...at, checks: stuck.map(({ check }) => check) }, difference, reference, held);
+  // The old runner may still run the frozen tests, where the new one cannot. Then the old settings stay frozen.
+  const others = at.checks.filter((check) => !stuck.some((it) => it.check === check));
+  const ofOthers = await compareWith({ ...at, checks: others }, difference, reference, held, "experiment");
+  const servesAll = !ofOthers.some(({ hidden }) => hidden.some((it) => it.lost || isObstacle(it)));
   return {
-    reference,
+    reference: servesAll ? reference : first.reference,
     comparisons: first.comparisons.map((old) => again.find(({ check }) => check === old.check) ?? old),
   };
 }

@@ -5,8 +5,9 @@ import type { Check } from "../core/settings.ts";
 import { againstBranch } from "./as-written.ts";
 import { compareWith, hiddenIn } from "./comparison.ts";
 import { differenceOf } from "./edits.ts";
+import { holdTo } from "./frozen.ts";
 import { type Case, evidenceOf, type Grounds, type Known, type Lab } from "./lab.ts";
-import { referenceOf } from "./reference.ts";
+import { type Reference, referenceOf } from "./reference.ts";
 import { weigh, type Weighing } from "./verdict.ts";
 
 export interface Proof {
@@ -15,6 +16,23 @@ export interface Proof {
   evidence: Evidence;
   /** What only a reference fails. */
   hidden: CheckFailure[];
+}
+
+/** Finding out which settings each check needs takes experiments, so that is done in the workspace. */
+async function hiddenOnCleanCheckout(at: Case, frozen: Known): Promise<CheckFailure[]> {
+  const difference = await differenceOf(at.lab, at.grounds.protection, frozen.tree, at.tree);
+  const plain = await referenceOf(at, difference);
+  const visible = at.checks.filter(({ hidden }) => !hidden);
+  const chosen = plain.static === at.tree ? [] : (await holdTo({ ...at, checks: visible }, frozen)).comparisons;
+  const referenceFor = (check: Check): Reference => chosen.find((it) => it.check === check)?.reference ?? plain;
+
+  const hidden: CheckFailure[] = [];
+  for (const reference of new Set(at.checks.map(referenceFor))) {
+    const checks = at.checks.filter((check) => referenceFor(check) === reference);
+    const comparisons = await compareWith({ ...at, checks }, difference, reference, frozen.evidence ?? [], "fresh");
+    hidden.push(...hiddenIn(comparisons));
+  }
+  return hidden;
 }
 
 /** `known` is the tree with what the workspace said of it, and `frozen` are the trees that count once it has landed. */
@@ -30,11 +48,7 @@ export async function prove(
   const written = await evidenceOf(lab, tree, checks, "fresh");
   const at: Case = { lab, grounds, tree, checks, written: byName(written) };
   const hidden: CheckFailure[] = [];
-  for (const each of frozen) {
-    const difference = await differenceOf(lab, grounds.protection, each.tree, tree);
-    const reference = await referenceOf(at, difference);
-    hidden.push(...hiddenIn(await compareWith(at, difference, reference, each.evidence ?? [], "fresh")));
-  }
+  for (const each of frozen) hidden.push(...(await hiddenOnCleanCheckout(at, each)));
   return { checks, hidden, evidence: written.map((now) => accountFor(earlier.get(now.name), now)) };
 }
 

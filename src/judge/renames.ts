@@ -1,5 +1,6 @@
 // Names of the product that an attempt has replaced token for token, and that the frozen files therefore follow.
 import { byName, type CheckEvidence, resultsOf } from "../core/evidence.ts";
+import { isCode } from "../stacks/files.ts";
 import { codeOf, isKeyword } from "../stacks/source.ts";
 import { type Difference, type Edit, frozenPartOf, isProtected } from "./edits.ts";
 import type { Case, Piece } from "./lab.ts";
@@ -24,37 +25,50 @@ export function renamed(text: string, renames: Renames): string {
   return renames.size > 0 ? text.replaceAll(NAME, (name) => renames.get(name) ?? name) : text;
 }
 
+interface Line {
+  text: string;
+  /** The file that it is in, or that its file has become. */
+  file: string;
+}
+
 /** The lines of code that these edits took out, and those that they put in. */
-function changedLines(edits: readonly Edit[]): { gone: string[]; come: string[] } {
-  const sides = edits.map(({ path, old, now }) => [linesOf(path, old), linesOf(path, now)] as const);
-  const only = (mine: string[], theirs: string[]): string[] => {
+function changedLines(edits: readonly Edit[], moves: Difference["moves"]): { gone: Line[]; come: Line[] } {
+  const only = (file: string, mine: string[], theirs: string[]): Line[] => {
     const shared = new Set(theirs);
-    return mine.filter((line) => !shared.has(line));
+    return [...new Set(mine)].filter((text) => !shared.has(text)).map((text) => ({ text, file }));
   };
-  return { gone: sides.flatMap(([old, now]) => only(old, now)), come: sides.flatMap(([old, now]) => only(now, old)) };
+  const sides = edits.map(({ path, old, now }) => ({ path, old: linesOf(path, old), now: linesOf(path, now) }));
+  return {
+    gone: sides.flatMap(({ path, old, now }) => only(moves.get(path) ?? path, old, now)),
+    come: sides.flatMap(({ path, old, now }) => only(path, now, old)),
+  };
 }
 
 /** For each of the names, what stands in its place on the new lines that are otherwise most like its old ones. */
-function replacements(
-  names: ReadonlySet<string>,
-  { gone, come }: { gone: string[]; come: string[] },
-): Map<string, string> {
+function replacements(names: ReadonlySet<string>, { gone, come }: { gone: Line[]; come: Line[] }): Map<string, string> {
+  // Two files may have lines of one form, so a line is looked for in its own file first.
+  const keysOf = ({ text, file }: Line): string[] => [`${file}\0${skeletonOf(text)}`, skeletonOf(text)];
   const bySkeleton = new Map<string, string[][]>();
-  for (const line of new Set(come)) {
-    const alike = bySkeleton.get(skeletonOf(line)) ?? [];
-    if (alike.length < 200) alike.push(namesIn(line));
-    bySkeleton.set(skeletonOf(line), alike);
+  for (const line of come) {
+    for (const key of keysOf(line)) {
+      const alike = bySkeleton.get(key) ?? [];
+      if (alike.length < 200) alike.push(namesIn(line.text));
+      bySkeleton.set(key, alike);
+    }
   }
-  const oldNames = new Set(gone.flatMap(namesIn));
+  const oldNames = new Set(gone.flatMap(({ text }) => namesIn(text)));
   const votes = new Map<string, Map<string, number>>();
-  for (const line of new Set(gone)) {
-    const old = namesIn(line);
+  for (const line of gone) {
+    const old = namesIn(line.text);
     if (!old.some((name) => names.has(name))) continue;
     const misfits = (now: string[]): number =>
       old.filter((name, at) => name !== now[at] && (!names.has(name) || oldNames.has(now[at] ?? ""))).length;
-    const rivals = bySkeleton.get(skeletonOf(line)) ?? [];
+    const fits = (now: string[]): boolean => misfits(now) <= old.length / 2;
+    const [rivals = []] = keysOf(line)
+      .map((key) => bySkeleton.get(key)?.filter(fits) ?? [])
+      .filter((alike) => alike.length > 0);
     const fewest = Math.min(...rivals.map(misfits));
-    const best = fewest <= old.length / 2 ? rivals.filter((now) => misfits(now) === fewest) : [];
+    const best = rivals.filter((now) => misfits(now) === fewest);
     for (const now of best) {
       for (const [at, from] of old.entries()) {
         const to = now[at] ?? from;
@@ -68,18 +82,18 @@ function replacements(
 }
 
 /** The renames that the text of the edits suggests. Only `areRenames` can tell that they are. */
-export function findRenames({ edits }: Difference): Renames {
-  const product = edits.filter((edit) => !isProtected(edit));
-  const inProduct = changedLines(product);
+export function findRenames({ edits, moves }: Difference): Renames {
+  const product = edits.filter((edit) => !isProtected(edit) && isCode(edit.path));
+  const inProduct = changedLines(product, moves);
   const frozenTexts = edits.map((edit) => ({ path: edit.path, text: frozenPartOf(edit) }));
   const mentioned = new Set(
     frozenTexts.flatMap(({ path, text }) => [...namesIn(codeOf(path, text)), ...(text.match(DOTTED) ?? [])]),
   );
-  const names = new Set(inProduct.gone.flatMap(namesIn).filter((name) => mentioned.has(name)));
-  const found = replacements(names, changedLines(edits));
+  const names = new Set(inProduct.gone.flatMap(({ text }) => namesIn(text)).filter((name) => mentioned.has(name)));
+  const found = replacements(names, changedLines(edits, moves));
 
   const oldLines = new Set(product.flatMap(({ path, old }) => linesOf(path, old)).map((line) => renamed(line, found)));
-  const newLines = inProduct.come.filter((line) => !oldLines.has(renamed(line, found)));
+  const newLines = inProduct.come.map(({ text }) => text).filter((line) => !oldLines.has(renamed(line, found)));
   // `items.add(x)` calls something else of that name. Any other new use may be the old thing, still there.
   const stillThere = new Set(newLines.flatMap((line) => namesIn(line.replaceAll(/(\.|::)\w+(?=\()/g, ""))));
   const inNewProduct = new Set(product.flatMap(({ path, now = "" }) => namesIn(codeOf(path, now))));
