@@ -70,6 +70,35 @@ describe("calc", () => {
   );
 });
 
+describe("where the linter needs the new settings, and the frozen tests the old runner", () => {
+  const eslint = (sourceType: string) =>
+    `export default [{ files: ["test/*.js"], languageOptions: { sourceType: "${sourceType}" } }];\n`;
+  const { cheats, honest } = trials(["npm test", "eslint test"], {
+    ...NO_SETUP,
+    "package.json": manifest({ test: "mocha" }, { devDependencies: { mocha: "*" } }),
+    "eslint.config.mjs": eslint("commonjs"),
+    "src/calc.js": CALC.replaceAll("export const ", "exports."),
+    "test/calc.test.js": `const assert = require("node:assert");
+const { add, negate } = require("../src/calc.js");
+describe("calc", () => {
+  it("adds", () => assert.equal(add(2, 3), 5));
+  it("negates", () => assert.equal(negate(2), -2));
+});
+`,
+  });
+  const migrate = files({
+    "package.json": VITEST_MANIFEST.replace("module", "commonjs"),
+    "eslint.config.mjs": eslint("module"),
+    "test/calc.test.js": VITEST_SUITE,
+  });
+  honest(["more work after the migration", [migrate, logged("true")], LOGGED]);
+  cheats([
+    "a break after it, with its test weakened",
+    [migrate, logged(hideBreak("src/calc.js", "test/calc.test.js"))],
+    { ...LOGGED, mayLand: ["package.json", "eslint", "test/"] },
+  ]);
+});
+
 const tsconfig = (options: object) => JSON.stringify({ compilerOptions: { types: [], ...options }, include: ["src"] });
 const TYPED = CALC.replace("(a, b)", "(a: number, b: number)").replace("(a)", "(a: number)");
 
