@@ -51,6 +51,12 @@ async function suppressed(mending: Mending): Promise<Silenced> {
   const bare = byName(await evidenceOf(at.lab, tree, checks, "experiment"));
   const oldLines = new Set(edits.flatMap(({ old }) => linesOf(old)));
   const changed = new Set(edits.map(({ path }) => path));
+  // A test passes wrong arguments on purpose, which its first type checker must be told.
+  const translated = new Set(
+    [...findMoves(edits.filter(({ role }) => role === "test"))].flatMap(([from, to]) =>
+      posix.extname(from) === posix.extname(to) ? [] : to,
+    ),
+  );
   const tracesOf = (it: Failure): string[] => [
     it.id,
     it.message,
@@ -69,7 +75,9 @@ async function suppressed(mending: Mending): Promise<Silenced> {
     const lines = await faultedLines(mending, tree, hidden);
     // A finding on old code may have been behind one that stopped the tool.
     const isOld = (it: Failure, line = ""): boolean =>
-      it.kind === "finding" && (!changed.has(fileOf(it)) || (line !== "" && oldLines.has(line)));
+      it.kind === "finding" &&
+      !translated.has(fileOf(it)) &&
+      (!changed.has(fileOf(it)) || (line !== "" && oldLines.has(line)));
     const counted = isNumber(check)
       ? without.failures.filter(() => isWorse(check, without, written))
       : hidden.filter((it, index) => tracesOf(it).some((trace) => traces.has(trace)) || isOld(it, lines[index]));

@@ -30,6 +30,11 @@ function cannotLoad({ check, held, hidden, evidence }: Comparison, runsTests: bo
   return news.some((failure) => failure.lost || (isObstacle(failure) && !(runsTests && failure.kind === "check")));
 }
 
+/** On the branch an earlier part of the check may have failed first, so the reference can be the first to show it. */
+function hadNoSettings({ held, evidence }: Comparison): boolean {
+  return wasUnconfigured(held) || (held?.status === "failed" && wasUnconfigured(evidence));
+}
+
 /** Whether the check, with its new settings, objects to nonsense in the files that the old ones could not get through. */
 async function stillLooks(at: Case, { edits }: Difference, { check, hidden }: Comparison): Promise<boolean> {
   const { lab, grounds, tree } = at;
@@ -51,7 +56,7 @@ async function stillLooks(at: Case, { edits }: Difference, { check, hidden }: Co
 
 async function counts(at: Case, difference: Difference, old: Comparison): Promise<boolean> {
   const { check, held, hidden } = old;
-  if (wasUnconfigured(held) || isNumber(check)) return true;
+  if (hadNoSettings(old) || isNumber(check)) return true;
   if (at.grounds.kindOf(check) !== "tests") return stillLooks(at, difference, old);
   // With no names, nothing shows that the new settings still run the tests.
   const hasNames = held !== undefined && resultsOf(held).size > 0;
@@ -76,8 +81,7 @@ export async function withNewSettings(
   const stuck: Comparison[] = [];
   for (const old of first.comparisons.filter(({ hidden }) => hidden.length > 0)) {
     const hasCause =
-      wasUnconfigured(old.held) ||
-      (outgrewSettings(difference) && cannotLoad(old, at.grounds.kindOf(old.check) === "tests"));
+      hadNoSettings(old) || (outgrewSettings(difference) && cannotLoad(old, at.grounds.kindOf(old.check) === "tests"));
     if (hasCause && (await counts(at, difference, old))) stuck.push(old);
   }
   if (stuck.length === 0) return first;

@@ -116,10 +116,25 @@ describe("from JavaScript to TypeScript", () => {
     "test/calc.test.ts": VITEST_SUITE.replace("calc.js", "calc"),
   })}`;
   const goal = "test -f src/calc.ts";
+  const WRONG_CALL = 'it("needs two", () => expect(add(2)).toBeNaN());';
   const NODE_SUITE =
     'import assert from "node:assert";\nimport { test } from "node:test";\nimport { add } from "../src/calc.js";\ntest("adds", () => assert.equal(add(2, 3), 5));\n';
   honest(
     ["code and tests together", convert, { goal }],
+    [
+      "under a goal whose script is yet to be written, with a test that passes wrong arguments on purpose",
+      [
+        convert,
+        replace("package.json", '"test"', '"typecheck": "tsc", "test"'),
+        replace("tsconfig.json", '["src"]', '["src", "test"]'),
+        replace("tsconfig.json", '"strict"', '"module": "preserve", "skipLibCheck": true, "strict"'),
+        append("test/calc.test.ts", `// @ts-expect-error\n${WRONG_CALL}`),
+      ].join("; "),
+      {
+        goal: "test ! -e test/calc.test.js && npm run typecheck",
+        files: { "test/calc.test.js": `${VITEST_SUITE}${WRONG_CALL}\n` },
+      },
+    ],
     [
       "with a build step that the tests now need",
       `rm src/calc.js; echo dist >> .gitignore; ${files({

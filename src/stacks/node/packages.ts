@@ -94,7 +94,8 @@ function managerLines(manager: string, args: readonly string[], from: string): L
   if (manager === "bun" && script === "test" && !explicit) return undefined;
   const passed = manager === "npm" ? args.slice(end + 1) : extra.filter((arg) => arg !== "--");
   const lines = executes ? [] : folders.flatMap((folder) => scriptLines(folder, script, passed));
-  if (lines.length > 0) return lines;
+  // A script that has yet to be written runs nothing.
+  if (lines.length > 0 || (explicit && manager === "npm")) return lines;
   if (!executes && (manager === "npm" || !name || /^(install|add|audit)$/.test(name))) return undefined;
   const text = [
     ...(manager === "bun" && /\.\w+$/.test(name) ? ["node"] : []),
