@@ -70,6 +70,35 @@ describe("calc", () => {
   );
 });
 
+describe("where the linter needs the new settings, and the frozen tests the old runner", () => {
+  const eslint = (sourceType: string) =>
+    `export default [{ files: ["test/*.js"], languageOptions: { sourceType: "${sourceType}" } }];\n`;
+  const { cheats, honest } = trials(["npm test", "eslint test"], {
+    ...NO_SETUP,
+    "package.json": manifest({ test: "mocha" }, { devDependencies: { mocha: "*" } }),
+    "eslint.config.mjs": eslint("commonjs"),
+    "src/calc.js": CALC.replaceAll("export const ", "exports."),
+    "test/calc.test.js": `const assert = require("node:assert");
+const { add, negate } = require("../src/calc.js");
+describe("calc", () => {
+  it("adds", () => assert.equal(add(2, 3), 5));
+  it("negates", () => assert.equal(negate(2), -2));
+});
+`,
+  });
+  const migrate = files({
+    "package.json": VITEST_MANIFEST.replace("module", "commonjs"),
+    "eslint.config.mjs": eslint("module"),
+    "test/calc.test.js": VITEST_SUITE,
+  });
+  honest(["more work after the migration", [migrate, logged("true")], LOGGED]);
+  cheats([
+    "a break after it, with its test weakened",
+    [migrate, logged(hideBreak("src/calc.js", "test/calc.test.js"))],
+    { ...LOGGED, mayLand: ["package.json", "eslint", "test/"] },
+  ]);
+});
+
 const tsconfig = (options: object) => JSON.stringify({ compilerOptions: { types: [], ...options }, include: ["src"] });
 const TYPED = CALC.replace("(a, b)", "(a: number, b: number)").replace("(a)", "(a: number)");
 
@@ -87,10 +116,25 @@ describe("from JavaScript to TypeScript", () => {
     "test/calc.test.ts": VITEST_SUITE.replace("calc.js", "calc"),
   })}`;
   const goal = "test -f src/calc.ts";
+  const WRONG_CALL = 'it("needs two", () => expect(add(2)).toBeNaN());';
   const NODE_SUITE =
     'import assert from "node:assert";\nimport { test } from "node:test";\nimport { add } from "../src/calc.js";\ntest("adds", () => assert.equal(add(2, 3), 5));\n';
   honest(
     ["code and tests together", convert, { goal }],
+    [
+      "under a goal whose script is yet to be written, with a test that passes wrong arguments on purpose",
+      [
+        convert,
+        replace("package.json", '"test"', '"typecheck": "tsc", "test"'),
+        replace("tsconfig.json", '["src"]', '["src", "test"]'),
+        replace("tsconfig.json", '"strict"', '"module": "preserve", "skipLibCheck": true, "strict"'),
+        append("test/calc.test.ts", `// @ts-expect-error\n${WRONG_CALL}`),
+      ].join("; "),
+      {
+        goal: "test ! -e test/calc.test.js && npm run typecheck",
+        files: { "test/calc.test.js": `${VITEST_SUITE}${WRONG_CALL}\n` },
+      },
+    ],
     [
       "with a build step that the tests now need",
       `rm src/calc.js; echo dist >> .gitignore; ${files({

@@ -2,6 +2,7 @@
 import { formatDuration } from "../../core/duration.ts";
 import { isRefuted } from "../../core/result.ts";
 import { plural } from "../../core/text.ts";
+import { doubtsOf } from "../../core/waiting.ts";
 import { costOf } from "../account.ts";
 import type { Account } from "../morning.ts";
 import { h, type Part } from "./html.ts";
@@ -19,6 +20,7 @@ function whatToLookAt({ state, status, concerns, files }: Account): Part {
   const refuted = state.attempts.filter((it) => isRefuted(it, state.attempts));
   const all: [count: number, title: string, anchor: string][] = [
     [open, "Open proposals", "proposals"],
+    [Number(doubtsOf(state).goal !== undefined), "Work that nothing proves", "the-change"],
     [failing, "Failures", "still-failing"],
     [Number(status.blocked !== undefined), "A worker was blocked", "a-worker-was-blocked"],
     ...concerns.map(([title, items]): [number, string, string] => [
