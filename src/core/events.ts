@@ -296,10 +296,8 @@ export type Happening =
   /** What shows that the goal is met, or else why only a person can say so. `goal` is the last one that was worked. */
   | { type: "concluded"; goal: string; provedBy: string[]; doubt?: string }
   | { type: "reviewed"; of: "proposal" | "task" | "goal"; id: string; approved: boolean; why?: string }
-  /** The run was to be pushed, and its work is not on the remote. */
-  | { type: "unpushed" }
-  /** One that is `passing` is withdrawn by a resume. */
-  | { type: "notice"; text: string; passing?: boolean }
+  /** One that is `passing` is withdrawn by a resume. `unpushed` says that the work is not on the remote. */
+  | { type: "notice"; text: string; passing?: boolean; unpushed?: boolean }
   | ({ type: "ended" } & Ending);
 
 /** `at` is the date and time; `ms` is the run's elapsed time, resumes included. */

@@ -86,14 +86,25 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
     };
   };
 
-  async function lastPush(elapsedMs?: number): Promise<boolean> {
+  /** Returns what went wrong, if anything did. */
+  async function lastPush(elapsedMs?: number): Promise<string | undefined> {
     for (const ms of LAST_TRIES_AFTER_MS) {
       await sleep(ms);
       failure = await lease.send(state, elapsedMs).catch((error: unknown) => error);
       if (!failure || failure instanceof Silence || failure instanceof Taken) break;
     }
-    if (failure) notice(run, `The run was not pushed. ${messageOf(failure)} ${advice}`, true);
-    return !failure;
+    return failure ? `The run was not pushed. ${messageOf(failure)} ${advice}` : undefined;
+  }
+
+  /** Why the branch stayed here though the rest of the run was pushed. */
+  function keptBack(): string | undefined {
+    const branch = branchOf(state.run);
+    if (lease.isWithheld(tipOf(state).commit))
+      return `${remote.name} refused ${branch}, which changes a workflow. That needs a token with the "workflow" scope. ${advice}`;
+    const text = `${branch} on ${remote.name} has someone else's commits, so it was not pushed.`;
+    return lease.blocked
+      ? `${text} Merge them into ${branch} here, then \`pawl resume ${state.run} --push\`.`
+      : undefined;
   }
 
   return async () => {
@@ -102,22 +113,14 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
     clearTimeout(timer);
     await queue(() => clearTimeout(lapse));
     // The lease is kept until the pull request is settled, so that two machines never open one each.
-    const proposes = state.settings.pr && state.ended?.outcome !== "already-green";
-    const isSent = await lastPush(proposes ? journal.clock() : undefined);
-    const isWithheld = lease.isWithheld(tipOf(state).commit);
-    const pushed = isSent && !lease.blocked && !isWithheld;
-    if (!pushed && state.ended?.outcome !== "already-green") journal.append({ type: "unpushed" });
-    if (!isSent) return { pushed };
-    const branch = branchOf(state.run);
-    let url: string | undefined;
-    if (isWithheld) {
-      const text = `${remote.name} refused ${branch}, which changes a workflow. That needs a token with the "workflow" scope.`;
-      notice(run, `${text} ${advice}`, true);
-    } else if (lease.blocked) {
-      const text = `${branch} on ${remote.name} has someone else's commits, so it was not pushed.`;
-      notice(run, `${text} Merge them into ${branch} here, then \`pawl resume ${state.run} --push\`.`, true);
-    } else if (proposes) url = await (await import("./pull-request.ts")).propose(run, remote);
-    if (proposes) await lastPush();
-    return { pushed, url };
+    const hasWork = state.ended?.outcome !== "already-green";
+    const proposes = state.settings.pr && hasWork;
+    const unsent = await lastPush(proposes ? journal.clock() : undefined);
+    const text = unsent ?? keptBack();
+    if (text) journal.append({ type: "notice", text, passing: true, unpushed: hasWork });
+    const url = proposes && !text ? await (await import("./pull-request.ts")).propose(run, remote) : undefined;
+    const unfreed = proposes && !unsent && (await lastPush());
+    if (unfreed) notice(run, unfreed, true);
+    return { pushed: !text, url };
   };
 }

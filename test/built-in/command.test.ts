@@ -35,6 +35,8 @@ test("takes a project from red to green, at the billed cost and with small reque
   expect(w.git("diff", "--name-only", "main", "pawl/r")).toBe("src/calc.mjs");
   expect(requests[3].results[0].text).toMatch(/1 failure[^]*double/);
   expect(requests[0].bytes).toBeLessThanOrEqual(7500);
+  await w.pawl("report", "--html", "page.html");
+  expect(w.read("page.html")).toMatch(/Can I merge\?.*>Yes<[^]*What did it cost\?.*\$0\.[^]*>edit<[^]*a \* 2/);
 });
 
 test("a model that never stops ends at the cost ceiling, under it, with its work kept", async () => {

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { remoteOf } from "../support/remote.ts";
-import { append, CALC, FIX_ADD, flag, QUICK, replace, runWith, write } from "../support/scripted.ts";
+import { append, CALC, FIX_ADD, flag, GREEN, QUICK, replace, runWith, testFile, write } from "../support/scripted.ts";
 import { world } from "../support/test-world.ts";
 import type { World } from "../support/world.ts";
 
@@ -62,6 +62,29 @@ test("a conflict that no check can see is resolved by an agent, and no commit ke
   expect((await w.pawl("merge")).code).toBe(0);
   expect(w.read("README")).toBe("bc\n");
   expect(w.git("log", "-p", "-m", "main")).not.toContain("<<<<<<<");
+});
+
+test("a test of the run's that the base has made stale is mended with no proposal, and the user's are still held", async () => {
+  const w = world(GREEN);
+  const added = "test/more.test.mjs";
+  const rename = (path: string) => `sed -i s/calc.add/calc.sum/ ${path}`;
+  const gut = `echo > test/calc.test.mjs; ${replace("src/calc.mjs", "=> -a", "=> +a")}`;
+  const steps = [
+    write(added, testFile('test("more", () => calc.add(1, 1));')),
+    gut,
+    `git checkout -q HEAD~ -- .; ${rename(added)}`,
+  ];
+  await runWith(w, steps, "--check=npm test", `--check=test -f ${added}`);
+  w.commit({
+    "src/calc.mjs": GREEN["src/calc.mjs"].replace("add", "sum"),
+    "test/calc.test.mjs": GREEN["test/calc.test.mjs"].replace("calc.add", "calc.sum"),
+  });
+  expect((await w.pawl("merge")).code).toBe(5);
+  const { json } = await w.pawl("resume", "--json");
+  expect([json.outcome, json.attempts.map((it: any) => it.verdict)]).toEqual([
+    "done",
+    ["accepted", "regressed", "accepted"],
+  ]);
 });
 
 test("a red merge that the user mends on their side needs no agent", async () => {

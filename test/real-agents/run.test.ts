@@ -48,6 +48,8 @@ describe.each(CLIS)("$name", (cli) => {
     expect(server.requests[2].results[0].text).not.toContain(DUMMY_KEY);
     expect(["", skills].filter((folder) => existsSync(join(w.home, folder, "escaped")))).toEqual([]);
     expect(left.running()).toBe(false);
+    await w.pawl("report", "--html", "page.html");
+    expect(w.read("page.html")).toMatch(/Can I merge\?.*>Yes<[^]*48,400 tokens[^]*Transcript[^]*echo 42/);
   });
 
   test("is stopped mid-attempt by the request that crosses the cost ceiling, and its work is kept", async () => {

@@ -77,14 +77,12 @@ export function reducePeople(people: People, event: Event, { attempts }: State):
       people.notices = people.notices.filter((text) => !people.passing.includes(text));
       Object.assign(people, { paused: false, waiting: undefined, justReviewed: false, unpushed: false });
       break;
-    case "unpushed":
-      people.unpushed = true;
-      break;
     case "said":
       people.said.push(event.text);
       break;
     case "notice":
       people.notices.push(event.text);
+      people.unpushed ||= event.unpushed;
       if (event.passing) people.passing.push(event.text);
       break;
     case "ruled":
