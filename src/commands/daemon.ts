@@ -9,6 +9,7 @@ import { dirtyFiles } from "../git/dirty.ts";
 import { Repository } from "../git/repository.ts";
 import { lock } from "../store/lock.ts";
 import { redact } from "../system/secrets.ts";
+import { followTerminal } from "./terminal-signals.ts";
 
 const log = (line: string): void => console.log(`${new Date().toISOString()} ${printable(redact(line))}`);
 
@@ -35,7 +36,8 @@ export async function daemon(cwd: string, config?: string): Promise<number> {
   const release = await lock(daemonLock(repo));
   if (!release) throw new Refusal("A daemon already serves this repository. `pawl status` shows its jobs.");
   const stop = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => stop.abort());
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stop.abort());
+  followTerminal(() => stop.abort());
   rmSync(stopRequest(repo), { force: true });
   watchFile(stopRequest(repo), { interval: 500, persistent: false }, (stats) => stats.isFile() && stop.abort());
   for (const { name, trigger } of plan.jobs) log(`${name}: ${trigger}`);

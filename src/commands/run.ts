@@ -6,6 +6,7 @@ import type { Conducted } from "../run/open/conduct.ts";
 import { observers } from "../views/live.ts";
 import { type Resume, resume } from "../run/open/resume.ts";
 import { type Start, start } from "../run/open/start.ts";
+import { followTerminal } from "./terminal-signals.ts";
 
 // A small young generation keeps the process small, and so cheap to fork.
 setFlagsFromString("--semi-space-growth-factor=1");
@@ -18,7 +19,8 @@ const signals: Companion = async ({ control, journal, state }) => {
       reason: "Finishing this attempt, then stopping. Press Ctrl-C again to stop now.",
     });
   };
-  process.on("SIGINT", on("SIGINT")).on("SIGTERM", on("SIGTERM")).on("SIGHUP", on("SIGTERM"));
+  process.on("SIGINT", on("SIGINT")).on("SIGTERM", on("SIGTERM"));
+  followTerminal(on("SIGTERM"));
   return { end: () => undefined };
 };
 

@@ -78,16 +78,28 @@ export function signal(pid: number, name: NodeJS.Signals): void {
   }
 }
 
-/** Kills every process whose mark starts with `prefix`. Pass `firstPid` when all came after that process. */
-export function reap(prefix: string, firstPid = 1): void {
+/** Signals every process whose mark starts with `prefix`, and those that they start meanwhile. */
+function signalAll(name: NodeJS.Signals, prefix: string, firstPid = 1): void {
   if (prefix.length < OWNER_DIGITS) return;
   const ended = new Set([process.pid]);
   for (;;) {
     const found = marked(prefix, firstPid).filter((pid) => !ended.has(pid));
     if (found.length === 0) return;
     for (const pid of found) {
-      signal(pid, "SIGKILL");
+      signal(pid, name);
       ended.add(pid);
     }
   }
+}
+
+/** Kills every process whose mark starts with `prefix`. Pass `firstPid` when all came after that process. */
+export function reap(prefix: string, firstPid = 1): void {
+  signalAll("SIGKILL", prefix, firstPid);
+}
+
+/** Suspends pawl together with all that it has started. It returns once pawl is continued, and so are they. */
+export function suspend(): void {
+  signalAll("SIGSTOP", OWNER);
+  process.kill(process.pid, "SIGSTOP");
+  signalAll("SIGCONT", OWNER);
 }
