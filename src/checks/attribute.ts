@@ -13,7 +13,7 @@ import type { Finding } from "./read/findings.ts";
 const SCRIPT_HOST = anyStackWhole(({ output }) => output?.scriptHosts);
 const DEFINES_TESTS = anyStack(({ output }) => output?.definesTests);
 
-const isOfTests = ({ tool }: Report): boolean => !toolNamed(tool).isLinter;
+export const isOfTests = ({ tool }: Report): boolean => !toolNamed(tool).isLinter;
 
 /**
  * Tests fail whatever the exit status, which the code under test can set. The exception is a command that succeeds

@@ -73,6 +73,11 @@ export function isStatic(line: string, cwd: string): boolean {
   return onlySearch(programsOf(line, cwd), isStaticProgram);
 }
 
+/** Whether nothing but its test runners could run a test. */
+export function hasOnlyKnownTools(programs: readonly Program[]): boolean {
+  return onlySearch(programs, (program) => runsTests(program) || isStaticProgram(program));
+}
+
 /** Whether the line only searches or tests files, itself or through a shell script. */
 export function isSearch(line: string, cwd: string): boolean {
   const { programs, usesTasks } = expand(line, cwd);

@@ -15,9 +15,9 @@ import { toolNamed } from "../stacks/tools.ts";
 import { takeStart } from "../system/files.ts";
 import { redact } from "../system/secrets.ts";
 import { run, type Exit } from "../system/spawn.ts";
-import { asFindingIfTestless, findingResults, testResults, withoutOwnExits } from "./attribute.ts";
+import { asFindingIfTestless, findingResults, isOfTests, testResults, withoutOwnExits } from "./attribute.ts";
 import { placeProbes } from "./probes.ts";
-import { missingScript, programsOf } from "./programs.ts";
+import { hasOnlyKnownTools, missingScript, programsOf } from "./programs.ts";
 import { findingsReader } from "./read/findings.ts";
 import { keepingCounted, lastNumberIn, missedTarget } from "./read/number.ts";
 import { watchReports } from "./read/report-files.ts";
@@ -51,6 +51,8 @@ const COUNTED_BYTES = 64_000;
 
 const NOT_STARTED =
   /^(?<by>.*?): (?:(?:line )?\d+: )?(?:exec: )?(?<program>[^:\n]+): (?<why>(?:command )?not found|Permission denied|No such file or directory|Is a directory|cannot execute.*|.*bad interpreter.*)$/m;
+const LOOKED_NOWHERE = /^(.*: No such file or directory|fatal: .*)$/m;
+const FOUND_NO_TEST = anyStack(({ output }) => output?.foundNoTest, "m");
 const LAUNCHER_GAVE_UP = anyStack(({ output }) => output?.gaveUp, "m");
 const COULD_NOT_EXECUTE = anyStack(({ output }) => output?.couldNotExecute, "m");
 
@@ -147,6 +149,8 @@ async function measure(check: Check, place: Place): Promise<CheckEvidence> {
   const lines = takeStart(counted, COUNTED_BYTES);
   const evidence = evidenceOf(check, place, exit, wording, [], whyStopped(exit, place) ?? missedTarget(check, value));
   if (value === undefined) return evidence;
+  const complaint = value === 0 && LOOKED_NOWHERE.exec(exit.output)?.[0];
+  if (complaint) evidence.hollow = `printed 0 only after "${oneLine(redact(complaint), 160)}"`;
   const detail = lines && `It counted:\n${wording.listing(lines)}`;
   return { ...evidence, value, failures: evidence.failures.map((it) => (detail ? { ...it, detail } : it)) };
 }
@@ -183,7 +187,11 @@ async function examine(check: Check, place: Place): Promise<CheckEvidence> {
       (unfinished ? `${unfinished.tool} ${status} before it had finished` : succeeded ? undefined : status);
     const busy = unfinished?.at ? `, while running ${relative(place.cwd, resolve(place.cwd, unfinished.at))}` : "";
     const problem = whyStopped(exit, place)?.concat(busy) ?? (hasFailed(results) ? undefined : unexplained);
-    return evidenceOf(check, place, exit, wordingFor(place), results, problem);
+    const evidence = evidenceOf(check, place, exit, wordingFor(place), results, problem);
+    const wasHeard = files?.ofTests ?? (reports.some(isOfTests) || FOUND_NO_TEST.test(exit.output));
+    const ranNone = evidence.status === "passed" && evidence.passed.every(({ isPackage }) => isPackage);
+    const foundNone = wasHeard && ranNone && (files !== undefined || hasOnlyKnownTools(programs));
+    return foundNone ? { ...evidence, hollow: "found no test" } : evidence;
   } finally {
     probes.remove();
   }

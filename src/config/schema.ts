@@ -123,6 +123,7 @@ const runKeys = {
     attempt: duration,
     check: duration,
     attemptsPerHour: count,
+    outage: duration.describe("How long to wait for tests that began to fail with no change to the code"),
     lease: duration.describe("With push: how long a silent machine keeps the run from others"),
   }).partial(),
   approve: object({ finish: z.boolean(), tests: z.boolean(), paths: texts }).partial(),

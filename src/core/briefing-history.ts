@@ -93,6 +93,8 @@ export function warnings(state: State, repeatedDiff?: string): string {
     judged.verdict === "refused" && `Attempt ${n} was refused, and its files are gone. ${judged.reason}`,
     judged.undone.length > 0 && `These edits of attempt ${n} were undone:\n${listed(judged.undone)}`,
     returned.leftOut.length > 0 && `These files were left out of the commit:\n${listed(returned.leftOut)}`,
+    state.branch.outage &&
+      `These began to fail with no change to the code, so leave them be: ${some(state.branch.outage.failures.map(nameOf))}.`,
     judged.proofFailed &&
       "The checks passed in the workspace, but the final proof on a clean checkout failed as shown below. " +
         "Only committed files count there: not ignored files, nor edits to installed dependencies.",

@@ -1,6 +1,7 @@
 // The next step, from the state alone. The first rule that applies wins.
 import { atCeiling, spentCeiling, unmeasurable } from "./ceilings.ts";
 import type { Ending, Happening } from "./events.ts";
+import { waitOutOutage } from "./outage.ts";
 import { describeRepeat, STALLS_BEFORE_A_WORD } from "./repeats.ts";
 import type { Settings } from "./settings.ts";
 import {
@@ -286,6 +287,7 @@ const RULES: Rule[] = [
   unfinished,
   unmeasured,
   (_, now) => stopFor(interrupted(now)),
+  (state, now) => (workersAreThrough(state) ? waitOutOutage(state, now) : undefined),
   agentCannotRun,
   blocked,
   ceilings,

@@ -14,7 +14,7 @@ export interface Commit {
   tree: string;
 }
 
-export interface CheckSummary extends Pick<CheckEvidence, "name" | "status" | "exitCode" | "value" | "ms"> {
+export interface CheckSummary extends Pick<CheckEvidence, "name" | "status" | "exitCode" | "value" | "hollow" | "ms"> {
   /** The name of its file among the run's logs. */
   log?: string;
   passed: number;
@@ -29,6 +29,8 @@ export interface Measurement {
   failing: number;
   /** How many of the failures stand between this commit and the goal. */
   open: number;
+  /** How many of those have come by themselves, with no change to the code. */
+  outside?: number;
   /** How far the numbers are from their targets, as a sum of fractions. */
   distance: number;
   /** The same for the same failures. */
@@ -252,6 +254,8 @@ export type Happening =
   | { type: "reset"; n: number }
   /** Tests gave different results on one tree. With `alone`, the check first ran beside others and will not again. */
   | { type: "flipped"; check: string; tests: string[]; alone: boolean }
+  /** Tests that passed on the branch now fail on it. `keys` are of all, and `failures` the first few. */
+  | { type: "outage"; keys: string[]; failures: CheckFailure[] }
   /** A slow step, so that nobody is left wondering. */
   | { type: "began"; step: "set-up" | "proof" }
   /** `until` is in epoch milliseconds. */

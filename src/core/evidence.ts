@@ -45,6 +45,8 @@ export interface CheckEvidence {
   /** The last number printed, for a check that is a number, and how far it wobbles by itself. */
   value?: number;
   noise?: number;
+  /** Why its passing shows nothing, such as "found no test". */
+  hollow?: string;
   /** Path of the full log. */
   log?: string;
   ms: number;

@@ -78,6 +78,8 @@ export interface Limits {
   attempt: number;
   check: number;
   attemptsPerHour?: number;
+  /** How long to wait for tests that began to fail by themselves. */
+  outage?: number;
   /** With `push`: how long a silent machine keeps the run from others. */
   lease?: number;
 }

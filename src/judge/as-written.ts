@@ -3,7 +3,7 @@ import { byName, type CheckEvidence, type CheckFailure, type Evidence, resultsOf
 import { accountFor, broken, mended, type Touched } from "../core/regressions.ts";
 import { keyOf, namesakes } from "../core/test-id.ts";
 import { stoppedShort } from "./hidden.ts";
-import { type Case, pathOf } from "./lab.ts";
+import { blamed, type Case, pathOf } from "./lab.ts";
 
 export interface AgainstBranch {
   /** Where a check stopped short, each test that it did not come to is a failure. */
@@ -37,11 +37,11 @@ export function againstBranch({ grounds, checks, written }: Case, changed: Reado
       failures.map((it) => ({ ...it, check: check.name }));
     const accounted = accountFor(before, raw);
     const evidence = stoppedShort(raw) ? accounted : raw;
-    const causes = broken(check, before, raw, touched);
+    const causes = blamed(grounds, named(broken(check, before, raw, touched)));
     const moved = before ? stillFailing(before, raw) : new Set<string>();
     result.evidence.push(evidence);
     // Where nothing else broke, a missing test may have been moved or retitled.
-    result.broke.push(...named(causes.length > 0 ? broken(check, before, evidence, touched) : []));
+    if (causes.length > 0) result.broke.push(...blamed(grounds, named(broken(check, before, evidence, touched))));
     result.missing.push(...named(broken(check, before, accounted, touched).filter(({ lost }) => lost)));
     result.fixed.push(...named(mended(check, before, evidence).filter(({ id }) => !moved.has(id))));
   }

@@ -46,7 +46,7 @@ function followed(at: Case, { renames, paths }: Reference, held: CheckEvidence, 
   const expected = missing.map((test): TestId => ({
     ...test,
     file: test.file && paths.place(pathOf(at.grounds, test.file)).slice(folder.length),
-    path: test.path.map((part) => renamed(part, renames)),
+    path: test.path.map((part) => renamed(paths.retitle(part), renames)),
   }));
   const newcomers = testsOf(now).filter((test) => !known.has(keyOf(test)));
   // A title may hold the old name, and stay as it was.

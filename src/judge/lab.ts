@@ -1,6 +1,6 @@
 // All that the judge may do, and all that it is told. Paths are from the repository's root.
 import { posix } from "node:path";
-import { type CheckEvidence, type CheckFailure, type Evidence, unrun } from "../core/evidence.ts";
+import { type CheckEvidence, type CheckFailure, type Evidence, failureKey, unrun } from "../core/evidence.ts";
 import { SET_UP } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
 import type { Change, Patch } from "../git/repository.ts";
@@ -61,6 +61,8 @@ export interface Grounds {
   frozen: readonly Known[];
   /** The last tree that no agent had a hand in. */
   start: Known;
+  /** The keys of failures that the branch has come to have by itself, for which no attempt is blamed. */
+  excused?: ReadonlySet<string>;
   /** Those made since `start`. */
   proposals: readonly { files: string[]; failures: CheckFailure[]; tree: Tree; rejected: boolean }[];
 }
@@ -87,6 +89,10 @@ export async function evidenceOf(lab: Lab, tree: Tree, checks: readonly Check[],
 export async function evidenceOfOne(lab: Lab, tree: Tree, check: Check, where: Where): Promise<CheckEvidence> {
   const [evidence = unrun(check.name, "It did not run.")] = await evidenceOf(lab, tree, [check], where);
   return evidence;
+}
+
+export function blamed({ excused }: Grounds, failures: readonly CheckFailure[]): CheckFailure[] {
+  return failures.filter((it) => !excused?.has(failureKey(it)));
 }
 
 /** A file as a check names it, by its path from the root. */

@@ -3,12 +3,15 @@ import { posix } from "node:path";
 import { literally } from "../core/text.ts";
 import { isCode } from "../stacks/files.ts";
 import { type Difference, isProtected } from "./edits.ts";
+import { stemOf } from "./moves.ts";
 
 export interface Paths {
   /** Where a frozen file belongs: beside the product that it has moved with, or else where it was. */
   place(path: string): string;
   /** The frozen text of a file that now lies at `place`, with the product's new paths in it. */
   follow(path: string, text: string, place: string): string;
+  /** The title of a test that is named after one of the product's files. */
+  retitle(title: string): string;
 }
 
 type Move = [from: string, to: string];
@@ -39,7 +42,7 @@ function relativeTo(file: string, target: string): string {
 export function pathsOf({ edits, moves }: Difference): Paths {
   const product = new Set(edits.filter((edit) => !isProtected(edit)).map(({ path }) => path));
   const moved = [...moves].filter(([from]) => product.has(from));
-  if (moved.length === 0) return { place: (path) => path, follow: (_, text) => text };
+  if (moved.length === 0) return { place: (path) => path, follow: (_, text) => text, retitle: (title) => title };
 
   const pairs = moved.map(([from, to]): Move => [posix.dirname(from), posix.dirname(to)]);
   const folders = [
@@ -105,5 +108,9 @@ export function pathsOf({ edits, moves }: Difference): Paths {
       });
     return text.split("\n").map(followLine).join("\n");
   };
-  return { place, follow };
+  const names = new Map(
+    moved.flatMap((move) => [move, ...[posix.basename, stemOf].map((part): Move => [part(move[0]), part(move[1])])]),
+  );
+  const retitle = (title: string): string => title.replaceAll(/[\w./-]*\w/g, (word) => names.get(word) ?? word);
+  return { place, follow, retitle };
 }

@@ -10,7 +10,7 @@ import { unableToFail } from "./definitions.ts";
 import { type Edit, holdsTests, isProtected, sortChanges } from "./edits.ts";
 import { silencedFindings } from "./findings.ts";
 import { type Held, holdTo } from "./frozen.ts";
-import { type Case, evidenceOf, type Grounds, type Known, type Lab, type Piece, type Tree } from "./lab.ts";
+import { blamed, type Case, evidenceOf, type Grounds, type Known, type Lab, type Piece, type Tree } from "./lab.ts";
 import { type Listed, listFor } from "./listed.ts";
 import { overrulingFiles } from "./proposals.ts";
 
@@ -43,14 +43,15 @@ export function unchanged({ branch, frozen }: Grounds): Weighing {
 
 /** Workers may change the tests that workers wrote. But if none was touched, something else keeps them from running. */
 function lostByTheProduct(
-  { written }: Case,
+  { written, grounds }: Case,
   { missing }: AgainstBranch,
   recent: readonly Edit[],
   all: readonly Held[],
 ): CheckFailure[] {
   if (recent.some((edit) => holdsTests(edit) || edit.role === "unprotected")) return [];
-  const comparisons = all.flatMap((held) => held.comparisons);
-  const frozen = new Set(comparisons.flatMap(({ held }) => (held ? [...resultsOf(held).keys()] : [])));
+  const underNewNames = all.flatMap(({ comparisons }) => comparisons.flatMap(({ held }) => held ?? []));
+  const underOldNames = grounds.frozen.flatMap(({ evidence = [] }) => evidence);
+  const frozen = new Set([...underOldNames, ...underNewNames].flatMap((it) => [...resultsOf(it).keys()]));
   const own = missing.filter(({ id, test }) => test && !test.isPackage && !frozen.has(id));
   const elsewhere = namesakes(
     own.flatMap(({ test }) => test ?? []),
@@ -113,10 +114,8 @@ export async function weigh(present: Case, reason?: string): Promise<Weighing> {
   const at = await withChecksToCome(present, recent);
   const all: Held[] = [];
   for (const frozen of grounds.frozen) all.push(await holdTo(at, frozen));
-  const broke = distinct([
-    ...all.flatMap(({ comparisons }) => comparisons.flatMap((it) => it.broke)),
-    ...lostByTheProduct(present, written, recent, all),
-  ]);
+  const ofFrozen = all.flatMap(({ comparisons }) => comparisons.flatMap((it) => it.broke));
+  const broke = blamed(grounds, distinct([...ofFrozen, ...lostByTheProduct(present, written, recent, all)]));
   if (broke.length > 0) {
     const evidence = withMoreFailures(
       written.evidence,

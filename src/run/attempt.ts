@@ -16,7 +16,8 @@ import { runHook } from "./hooks.ts";
 import { work } from "./supervise.ts";
 import { judgeExaminer } from "./judge-examiner.ts";
 import { judgeWorker } from "./judge-worker.ts";
-import { unmeasured } from "./judged.ts";
+import { type Left, unmeasured } from "./judged.ts";
+import { seemsToWin } from "./race.ts";
 import { notice, type Run } from "./run.ts";
 import { layScripts, liftScripts } from "../workspace/scripts.ts";
 import { tickedItsTask } from "./task-file.ts";
@@ -140,23 +141,32 @@ export async function iterate(run: Run, rung: number): Promise<void> {
   // One at a time, so that two workspaces' checks never fight over a port.
   const bench = pLimit(1);
 
-  async function complete(attempt: Attempt): Promise<void> {
-    const { n, iteration } = attempt;
+  let working = 0;
+  let isWon = false;
+
+  async function obtain(attempt: Attempt): Promise<Left> {
     const workspace = run.workspace(attempt.slot);
-    const returned = await produce(run, workspace, attempt, isNew, signal);
+    working += 1;
+    const returned = await produce(run, workspace, attempt, isNew, signal).finally(() => (working -= 1));
     liftStatus(run, workspace);
     await run.refs.follow();
-    await bench(async () => {
-      control.halt.throwIfAborted();
-      const judge = attempt.goal.kind === "examine" ? judgeExaminer : judgeWorker;
-      const began = performance.now();
-      const ruling = race.signal.aborted
-        ? unmeasured(run, returned, "cancelled", "Another attempt was proved first.")
-        : await judge(run, { workspace, attempt, returned });
-      journal.append({ type: "judged", n, ...ruling, checksMs: Math.round(performance.now() - began) });
-      const proved = ruling.verdict === "accepted" && ruling.measurement?.clean && ruling.measurement.open === 0;
-      if (proved) race.abort({ kind: "cancelled" } satisfies Stop);
-    });
+    const left = { workspace, attempt, returned };
+    if (await bench(() => working > 0 && !signal.aborted && seemsToWin(run, left)))
+      race.abort({ kind: "cancelled" } satisfies Stop);
+    return left;
+  }
+
+  async function complete(left: Left): Promise<void> {
+    const { attempt, returned } = left;
+    const { n, iteration } = attempt;
+    control.halt.throwIfAborted();
+    const judge = attempt.goal.kind === "examine" ? judgeExaminer : judgeWorker;
+    const began = performance.now();
+    const ruling = isWon
+      ? unmeasured(run, returned, "cancelled", "Another attempt was proved first.")
+      : await judge(run, left);
+    journal.append({ type: "judged", n, ...ruling, checksMs: Math.round(performance.now() - began) });
+    isWon ||= ruling.verdict === "accepted" && ruling.measurement?.clean === true && ruling.measurement.open === 0;
     const { verdict, reason, commit } = attempt.judged ?? {};
     const problem = await runHook(run, "after", {
       iteration,
@@ -169,10 +179,12 @@ export async function iterate(run: Run, rung: number): Promise<void> {
     if (problem) notice(run, problem);
   }
 
-  const outcomes = state.work.open.filter(({ judged }) => !judged).map(complete);
+  const outcomes = state.work.open.filter(({ judged }) => !judged).map(obtain);
   // If one fails the others stop too, and the next resume judges them.
   await Promise.allSettled(
     outcomes.map((outcome) => outcome.catch(() => fault.abort({ kind: "interrupted" } satisfies Stop))),
   );
-  await Promise.all(outcomes);
+  const wasCancelled = ({ returned }: Left): number => Number(returned.stop.kind === "cancelled");
+  for (const left of (await Promise.all(outcomes)).toSorted((a, b) => wasCancelled(a) - wasCancelled(b)))
+    await complete(left);
 }

@@ -26,6 +26,7 @@ import { groundsOf } from "./grounds.ts";
 import { type Change, changeOf, commitFor, type Left, type Ruling, unmeasured, withoutDetail } from "./judged.ts";
 import { filesIn, labFor, type RunLab } from "./lab.ts";
 import { openFailures, summarise } from "./measure.ts";
+import { lookForOutage } from "./outage.ts";
 import { checksToProve, lookForFlakes, runProof } from "./proof.ts";
 import type { Run } from "./run.ts";
 
@@ -82,6 +83,14 @@ async function weighAndProve(
     clean: isMet(first),
     proofFailed: failed && !(await lookForFlakes(run, workspace, own, proof.evidence)),
   };
+}
+
+/** It is weighed again if some of what it seemed to break fails on the branch too. */
+async function weighFairly(run: Run, left: Left, lab: RunLab, grounds: Grounds, own: Commit): Promise<Outcome> {
+  const outcome = await weighAndProve(run, left, lab, grounds, own);
+  if (outcome.weighing.row !== "breaks" || !(await lookForOutage(run, left.workspace, outcome.weighing.broke)))
+    return outcome;
+  return weighAndProve(run, left, lab, { ...grounds, excused: run.state.branch.outage?.keys }, own);
 }
 
 function reasonFor(weighing: Weighing): string {
@@ -154,7 +163,7 @@ export async function judgeWorker(run: Run, left: Left): Promise<Ruling> {
   const lab = labFor(run, grounds.protection, workspace, own);
   const changed = own.tree !== head.tree || dropped.names.length > 0;
   const { weighing, clean, proofFailed }: Outcome = changed
-    ? await weighAndProve(run, left, lab, grounds, own)
+    ? await weighFairly(run, left, lab, grounds, own)
     : { weighing: unchanged(grounds), clean: false, proofFailed: last?.judged.proofFailed === true };
 
   const { row, fixed, evidence, listed } = weighing;

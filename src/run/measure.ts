@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { anchor } from "../checks/outside.ts";
 import { runCheck } from "../checks/run-check.ts";
 import { schedule, withPrerequisites } from "../checks/schedule.ts";
+import { underKnownNames } from "../core/changing-names.ts";
 import type { Commit, Measurement } from "../core/events.ts";
-import { byName, type CheckEvidence, type Evidence } from "../core/evidence.ts";
+import { byName, type CheckEvidence, type Evidence, failureKey } from "../core/evidence.ts";
 import { needsRerun, reconcile } from "../core/flakes.ts";
 import { shortfall } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
@@ -108,7 +109,9 @@ async function settled(
   const { head, flaky, alone } = run.state.branch;
   const { doubt } = options;
   const signal = run.control.halt;
-  const once = (check: Check): Promise<CheckEvidence> => runIn(run, workspace, check, commit.tree.slice(0, 10), signal);
+  const onBranch = byName(run.evidence.of(head.measurement ?? head.earlier, true));
+  const once = async (check: Check): Promise<CheckEvidence> =>
+    underKnownNames(onBranch.get(check.name), await runIn(run, workspace, check, commit.tree.slice(0, 10), signal));
   // A run that fails may leave behind what makes the next one pass, so in the proof each try has a checkout of its own.
   const again = async (check: Check): Promise<CheckEvidence | undefined> => {
     options.onRerun?.();
@@ -119,7 +122,6 @@ async function settled(
     return results.find((it) => it.check === check)?.evidence;
   };
 
-  const onBranch = byName(run.evidence.of(head.measurement ?? head.earlier, true));
   const branch = doubt === "none" || doubt === "sample" ? undefined : onBranch;
   const results = new Map<string, CheckEvidence>();
   let flakeHeldBack = false;
@@ -209,6 +211,16 @@ export function openFailures(run: Run, evidence: Evidence): number {
   }, 0);
 }
 
+function withoutOutage({ state }: Run, evidence: Evidence): Evidence {
+  const { keys } = state.branch.outage ?? {};
+  return keys
+    ? evidence.map((it) => ({
+        ...it,
+        failures: it.failures.filter((failure) => !keys.has(failureKey({ ...failure, check: it.name }))),
+      }))
+    : [...evidence];
+}
+
 /** Stores the evidence, and sums it up for the current goal. */
 export function summarise(run: Run, evidence: Evidence, clean: boolean): Measurement {
   const checks = byName(run.state.plan.checks);
@@ -218,10 +230,12 @@ export function summarise(run: Run, evidence: Evidence, clean: boolean): Measure
       ? shortfall(check, value) / (Math.abs(check.atMost ?? check.atLeast ?? 0) || 1)
       : 0;
   };
+  const open = openFailures(run, evidence);
   return {
     checks: evidence.map((it) => run.evidence.save(it)),
     failing: evidence.reduce((sum, { failures }) => sum + failures.length, 0),
-    open: openFailures(run, evidence),
+    open,
+    outside: open - openFailures(run, withoutOutage(run, evidence)) || undefined,
     distance: evidence.reduce((sum, it) => sum + distance(it), 0),
     signature: signatureOf(evidence),
     clean,

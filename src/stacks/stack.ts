@@ -205,6 +205,8 @@ export interface Output {
   labelOf?(folder: string): string;
   /** What a tool says when it finds no project or configuration at all. */
   unconfigured?: RegExp;
+  /** What a runner says when it finds no test, where no probe hears that. */
+  foundNoTest?: RegExp;
 }
 
 export interface Probe {

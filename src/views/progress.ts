@@ -1,4 +1,5 @@
 // What is printed when a run starts, as it goes, and when it ends.
+import { nameOf } from "../core/failures.ts";
 import { ceilingsOf } from "../core/ceilings.ts";
 import { formatDuration } from "../core/duration.ts";
 import type { Event } from "../core/events.ts";
@@ -135,6 +136,8 @@ export function rowOf(event: Event, state: State): Row | undefined {
         : { label: "Set-up", text: "Preparing a workspace." };
     case "flipped":
       return { label: "Flaky", tone: "warn", text: `${event.check}: ${some(event.tests) || "it now runs by itself"}` };
+    case "outage":
+      return { label: "Outage", tone: "warn", text: `The branch fails too: ${some(event.failures.map(nameOf))}` };
     case "waiting":
       return { label: "Waiting", tone: "warn", text: describeWait(event) };
     case "paused":

@@ -10,6 +10,8 @@ const LARGEST_REPORT = 64 << 20;
 
 export interface ReportFiles {
   results: Result[];
+  /** They are a test runner's, and not a linter's. */
+  ofTests?: boolean;
   /** Why the files cannot be taken as the whole story. */
   problem?: string;
 }
@@ -42,15 +44,17 @@ export function watchReports(pattern: string, cwd: string): (commandFailed: bool
     }
     const parts: Result[][] = [];
     let problem: string | undefined;
+    let ofTests = true;
     for (const path of fresh) {
       try {
-        const { results, finished } = await parseReport(readText(path, LARGEST_REPORT) ?? "", commandFailed);
+        const { tool, results, finished } = await parseReport(readText(path, LARGEST_REPORT) ?? "", commandFailed);
         parts.push(results);
+        ofTests &&= tool !== "SARIF";
         if (!finished) problem ??= `the report ${relative(cwd, path)} is cut short, or is not JUnit XML, TAP or SARIF`;
       } catch (error) {
         problem ??= `the report ${relative(cwd, path)} is cut short or cannot be read: ${messageOf(error).split("\n")[0]}`;
       }
     }
-    return { results: parts.flat(), problem };
+    return { results: parts.flat(), ofTests, problem };
   };
 }

@@ -1,5 +1,6 @@
 // The branch, the protected files as they are frozen, and what measuring has shown about the checks.
 import type { Commit, Event, EventOf, Frozen, Measurement } from "../events.ts";
+import type { CheckFailure } from "../evidence.ts";
 import { NO_SHAPE } from "../shape.ts";
 import type { State } from "../state.ts";
 import { type JudgedAttempt, resetBy, settledBy } from "./attempts.ts";
@@ -11,6 +12,15 @@ export interface Head extends Commit {
   earlier?: Measurement;
   /** Its failures have had a second look, one check at a time. */
   confirmed?: boolean;
+}
+
+/** Failures that came with no change to the code. Times are of the run's own clock. */
+export interface Outage {
+  keys: Set<string>;
+  failures: CheckFailure[];
+  /** When the last attempt landed, and when the branch was last measured. */
+  since: number;
+  lookedAt: number;
 }
 
 export interface Branch {
@@ -31,6 +41,7 @@ export interface Branch {
   /** The run's first evidence. */
   baseline?: Measurement;
   learned: Record<"defining" | "static" | "searches" | "rewritten", Set<string>>;
+  outage?: Outage;
   /** Check name to the tests that flipped. */
   flaky: Map<string, Set<string>>;
   /** Checks that have failed beside others and passed by themselves. */
@@ -83,7 +94,25 @@ function move(branch: Branch, event: EventOf<"moved">): void {
   else Object.assign(branch, at(event.to));
 }
 
-export function reduceBranch(branch: Branch, event: Event, { attempts }: State): void {
+function outageAfter(outage: Outage | undefined, event: Event, { attempts }: State): Outage | undefined {
+  const now = { since: event.ms, lookedAt: event.ms };
+  if (event.type === "outage") {
+    const { keys = [], failures = [] } = outage ?? {};
+    return { keys: new Set([...keys, ...event.keys]), failures: [...failures, ...event.failures], ...now };
+  }
+  // After a resume, what still fails is the agents' to mend.
+  if (!outage || event.type === "resumed") return undefined;
+  if (event.type === "measured") return event.measurement.outside ? { ...outage, lookedAt: event.ms } : undefined;
+  const attempt = settledBy(event, attempts);
+  if (!attempt?.landed) return outage;
+  return attempt.judged.measurement?.outside ? { ...outage, ...now } : undefined;
+}
+
+export function reduceBranch(branch: Branch, event: Event, state: State): void {
+  const { attempts } = state;
+  // Its cause may have been mended since.
+  if (event.type === "resumed" && branch.outage) branch.head = unmeasured(branch.head);
+  branch.outage = outageAfter(branch.outage, event, state);
   switch (event.type) {
     case "goal":
       branch.head = unmeasured(branch.head);

@@ -5,6 +5,7 @@ import { openAgent } from "../../agents/index.ts";
 import type { Agent } from "../../core/agent.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import type { Ending } from "../../core/events.ts";
+import { unlessHollow } from "../../core/hollow.ts";
 import { exitCode, resultOf, type RunResult } from "../../core/result.ts";
 import { type AgentChoice, agentsOf, type Settings } from "../../core/settings.ts";
 import { delivery } from "../../delivery/index.ts";
@@ -100,7 +101,7 @@ export async function conduct(
     for (const companion of [...companions, delivery]) along.unshift(await companion(run));
     await run.refs.follow();
     if (state.settings.inPlace) await run.workspace(0).open(state.branch.head);
-    ending = awaitingPerson(state, run.evidence, await pursue(run));
+    ending = awaitingPerson(state, run.evidence, unlessHollow(state, await pursue(run)));
     await run.refs.sync();
   } catch (error) {
     if (error instanceof Refusal) refusal = error;

@@ -70,6 +70,7 @@ export const output: Output = {
   gaveUp: /^npm (?:error|ERR!) (Missing script: .*)/,
   failedPackage: /^npm (?:error|ERR!) +(?:at )?location:? (\/.*)/,
   labelOf: (folder) => `${manifestIn(folder).name}:`,
+  foundNoTest: /^[#ℹ] tests 0$/,
   unconfigured: anyOf(
     /Could not read package\.json|Missing script: /,
     /ERR_PNPM_NO_(IMPORTER_MANIFEST_FOUND|PKG_MANIFEST|SCRIPT)/,
