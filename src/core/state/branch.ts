@@ -1,9 +1,10 @@
 // The branch, the protected files as they are frozen, and what measuring has shown about the checks.
 import type { Commit, Event, EventOf, Frozen, Measurement } from "../events.ts";
-import type { CheckFailure } from "../evidence.ts";
 import { NO_SHAPE } from "../shape.ts";
 import type { State } from "../state.ts";
 import { type JudgedAttempt, resetBy, settledBy } from "./attempts.ts";
+import { type Merging, mergingAfter } from "./merging.ts";
+import { type Outage, outageAfter } from "./outage.ts";
 
 export interface Head extends Commit {
   shape: string;
@@ -12,15 +13,6 @@ export interface Head extends Commit {
   earlier?: Measurement;
   /** Its failures have had a second look, one check at a time. */
   confirmed?: boolean;
-}
-
-/** Failures that came with no change to the code. Times are of the run's own clock. */
-export interface Outage {
-  keys: Set<string>;
-  failures: CheckFailure[];
-  /** When the last attempt landed, and when the branch was last measured. */
-  since: number;
-  lookedAt: number;
 }
 
 export interface Branch {
@@ -38,6 +30,9 @@ export interface Branch {
   lastLanded?: number;
   /** What `prepare` changed, from one commit to the other. */
   prepared?: [Commit, Commit];
+  merging?: Merging;
+  /** The latest merge into the user's branch. */
+  merged?: EventOf<"merged">;
   /** The run's first evidence. */
   baseline?: Measurement;
   learned: Record<"defining" | "static" | "searches" | "rewritten", Set<string>>;
@@ -89,23 +84,13 @@ function measure(branch: Branch, { measurement, learned, again }: EventOf<"measu
 function move(branch: Branch, event: EventOf<"moved">): void {
   if (event.why === "prepare") branch.prepared = [branch.head, event.to];
   if (event.why === "tick" || event.why === "tasks") branch.head = { ...unmeasured(branch.head), ...event.to };
-  else if (event.why === "rejection") Object.assign(branch, { head: at(event.to).head, frozen: event.frozen });
+  else if ("frozen" in event) Object.assign(branch, { head: at(event.to).head, frozen: event.frozen });
+  else if (event.why === "merging") Object.assign(branch, at(event.to), { start: { ...event.start } });
+  else if (event.why === "merged")
+    branch.head = { ...(event.isGreen ? branch.head : unmeasured(branch.head)), ...event.to };
+  else if (event.why === "follow-up") branch.start = { ...event.to, measurement: branch.head.measurement };
   // A person may remove tests, and so may `prepare`.
   else Object.assign(branch, at(event.to));
-}
-
-function outageAfter(outage: Outage | undefined, event: Event, { attempts }: State): Outage | undefined {
-  const now = { since: event.ms, lookedAt: event.ms };
-  if (event.type === "outage") {
-    const { keys = [], failures = [] } = outage ?? {};
-    return { keys: new Set([...keys, ...event.keys]), failures: [...failures, ...event.failures], ...now };
-  }
-  // After a resume, what still fails is the agents' to mend.
-  if (!outage || event.type === "resumed") return undefined;
-  if (event.type === "measured") return event.measurement.outside ? { ...outage, lookedAt: event.ms } : undefined;
-  const attempt = settledBy(event, attempts);
-  if (!attempt?.landed) return outage;
-  return attempt.judged.measurement?.outside ? { ...outage, ...now } : undefined;
 }
 
 export function reduceBranch(branch: Branch, event: Event, state: State): void {
@@ -113,7 +98,11 @@ export function reduceBranch(branch: Branch, event: Event, state: State): void {
   // Its cause may have been mended since.
   if (event.type === "resumed" && branch.outage) branch.head = unmeasured(branch.head);
   branch.outage = outageAfter(branch.outage, event, state);
+  branch.merging = mergingAfter(event, state);
   switch (event.type) {
+    case "merged":
+      branch.merged = event;
+      return;
     case "goal":
       branch.head = unmeasured(branch.head);
       branch.frozen = event.freeze?.frozen ?? branch.frozen;
@@ -144,8 +133,8 @@ export function reduceBranch(branch: Branch, event: Event, state: State): void {
     default: {
       const reset = resetBy(event, attempts);
       if (!reset) return;
-      const { frozen, start, examined, lastLanded } = reset.before.surroundings;
-      Object.assign(branch, { head: reset.before.head, frozen, start, examined, lastLanded });
+      const { frozen, start, examined, lastLanded, merging } = reset.before.surroundings;
+      Object.assign(branch, { head: reset.before.head, frozen, start, examined, lastLanded, merging });
       if (reset.after?.landed) land(branch, reset.after);
       branch.head = unmeasured(branch.head);
     }
