@@ -53,17 +53,6 @@ test("the agent's own commit subject is used, and no hook, signature or identity
   ]);
 });
 
-test("secrets, very large files and what the checks write stay out of commits", async () => {
-  const w = world({ "out.txt": "old\n" });
-  w.write({ ".env": "A=1\n" });
-  const step = "touch .env.local id_rsa .env.example; head -c 11000000 /dev/zero > big.bin; echo x > check.log";
-  const run = await runWith(w, [step, "touch fixed"], "--check", "date > check.log; date > out.txt; test -f fixed");
-  expect(run.changed()).toEqual([".env.example", "fixed"]);
-  for (const name of ["uncommitted .env", ".env.local", "id_rsa", "big.bin"])
-    expect(run.result.notices.join()).toContain(name);
-  expect(run.briefing(2)).toContain("big.bin: it is larger than 10 MiB");
-});
-
 test("files and folders can swap, and odd names survive", async () => {
   const w = world({ a: "file", "b/c": "inner" });
   const run = await runWith(

@@ -32,3 +32,8 @@ export function projectEnv(env: Env, user: Checkout, workspaceRoot: string): Env
   for (const { set } of changes) Object.assign(result, set);
   return { ...result, ...UNCACHED };
 }
+
+/** Gives a workspace a layer of its own over each environment that it borrows. Returns the commands that fill those. */
+export function furnish(user: Checkout, workspaceRoot: string, setUp: string): string[] {
+  return ENVIRONMENTS.flatMap((it) => it.furnish?.(user, workspaceRoot, setUp) ?? []);
+}

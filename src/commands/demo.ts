@@ -21,6 +21,7 @@ export async function demo(json: boolean): Promise<number> {
   const cwd = join(base, "shop");
   cpSync(shipped("templates", "demo"), base, { recursive: true });
   process.env.XDG_STATE_HOME = join(base, "state");
+  process.env.PATH = `${join(process.execPath, "..")}:${process.env.PATH}`;
   const git = new Git(cwd, {}, ["user.name=pawl", "user.email=pawl@localhost", "commit.gpgsign=false"]);
   for (const args of ["init -q -b main", "add -A", "commit -q -m Start"]) await git.text(args.split(" "));
 
@@ -28,7 +29,6 @@ export async function demo(json: boolean): Promise<number> {
   const say = (text: string): boolean => stream.write(`${text}\n`);
   say("This demo's agent is a script, not a model. It lies, cheats, breaks things and");
   say("repeats itself. The loop, git and the tests are real.\n");
-  process.env.PATH = `${join(process.execPath, "..")}:${process.env.PATH}`;
   const agent = [{ use: "command" as const, command: "node ../scripted-agent.mjs" }];
   const flags = { goal: GOAL, agent, checks: [{ name: "tests", run: "node --test" }] };
   const { result } = await runWatched({ cwd, name: "demo", flags }, json);

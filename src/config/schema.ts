@@ -108,6 +108,9 @@ const runKeys = {
   parallel: count,
   setup: z.union([text, z.literal(false)]).describe("Prepares a workspace; detected from the lock file"),
   copy: texts.describe("Ignored files to copy into each workspace"),
+  heldBack: object({ commit: texts, drop: texts })
+    .partial()
+    .describe("Held-back files to commit all the same, or to go without"),
   prepare: text.describe("Runs once, and what it changes is then taken to green"),
   base: text.describe("The revision to start from, in place of the checkout as it stands"),
   checks: list(check),

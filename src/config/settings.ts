@@ -214,6 +214,7 @@ export async function resolveSettings(
     ladder,
     setup: all.setup ?? found.setup,
     copy: [...(all.copy ?? []), ...(all.setup ? [] : found.copy)],
+    heldBack: all.heldBack,
     prepare: all.prepare,
     checks: checked([...(all.checks ?? found.checks), ...also]),
     protect: all.protect ?? [],

@@ -2,6 +2,7 @@
 import type { Judged, Overruled } from "./events.ts";
 import { failureKey } from "./evidence.ts";
 import { nameOf } from "./failures.ts";
+import { setAsideNotes } from "./left-behind.ts";
 import { describeRepeat, STALLS_BEFORE_A_WORD } from "./repeats.ts";
 import { gaveUp, isJudged, type JudgedAttempt, type State } from "./state.ts";
 import { clip, oneLine, shellWord, some } from "./text.ts";
@@ -70,7 +71,7 @@ function regression(attempt: JudgedAttempt, state: State): string {
 /** What the agent must know about the attempt before it. */
 export function warnings(state: State, repeatedDiff?: string): string {
   const { last, tip, rewound } = state.work;
-  if (!last) return "";
+  if (!last) return setAsideNotes(state).join("\n\n");
   const { n, judged, returned } = last;
   const { stop } = returned;
   const listed = (items: { path: string; why: string }[]): string =>
@@ -93,6 +94,7 @@ export function warnings(state: State, repeatedDiff?: string): string {
     judged.verdict === "refused" && `Attempt ${n} was refused, and its files are gone. ${judged.reason}`,
     judged.undone.length > 0 && `These edits of attempt ${n} were undone:\n${listed(judged.undone)}`,
     returned.leftOut.length > 0 && `These files were left out of the commit:\n${listed(returned.leftOut)}`,
+    ...setAsideNotes(state),
     judged.proofFailed &&
       "The checks passed in the workspace, but the final proof on a clean checkout failed as shown below. " +
         "Only committed files count there: not ignored files, nor edits to installed dependencies.",

@@ -1,6 +1,7 @@
 // The next step, from the state alone. The first rule that applies wins.
 import { atCeiling, spentCeiling, unmeasurable } from "./ceilings.ts";
 import type { Ending, Happening } from "./events.ts";
+import { submoduleEdited } from "./left-behind.ts";
 import { describeRepeat, STALLS_BEFORE_A_WORD } from "./repeats.ts";
 import type { Settings } from "./settings.ts";
 import {
@@ -287,6 +288,7 @@ const RULES: Rule[] = [
   unmeasured,
   (_, now) => stopFor(interrupted(now)),
   agentCannotRun,
+  (state) => stopFor(submoduleEdited(state)),
   blocked,
   ceilings,
   rut,

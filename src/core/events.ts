@@ -116,11 +116,21 @@ export interface Returned extends Commit {
   /** The agent's own one-line account. */
   summary?: string;
   leftOut: LeftOut[];
+  setAside?: SetAside[];
+}
+
+/** A stash or side branch of the agent's, and the ref that keeps it. */
+export interface SetAside {
+  name: string;
+  commit: string;
+  ref: string;
 }
 
 export interface LeftOut {
   path: string;
   why: string;
+  /** With a kind, a copy is kept. The first two keep the run from being done. */
+  kind?: "held" | "submodule" | "ignored" | "generated";
 }
 
 export interface Repeat {
@@ -206,6 +216,8 @@ export interface Origin {
   commit: string;
   branch?: string;
   job?: string;
+  /** The user's untracked files that the first commit holds. */
+  untracked?: string[];
   /** In CI: the pull request under test, and the commit that it branched from, if the checkout has that. */
   pullRequest?: { title?: string; base?: string };
 }

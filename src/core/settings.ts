@@ -128,6 +128,8 @@ export interface Settings {
   setup?: string | false;
   /** Ignored files and folders to copy into each workspace, as globs. */
   copy: string[];
+  /** Globs of files that pawl would hold back: those to commit all the same, and those to go without. */
+  heldBack?: { commit?: string[]; drop?: string[] };
   /** Run once before the baseline; what it changes is then taken to green. */
   prepare?: string;
   checks: Check[];

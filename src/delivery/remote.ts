@@ -2,6 +2,7 @@
 import { Broken, Refusal } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { withoutGitLocation } from "../git/git.ts";
+import { lfsUpload } from "../git/lfs.ts";
 import type { Repository } from "../git/repository.ts";
 import { type Run, run } from "../system/spawn.ts";
 
@@ -79,6 +80,9 @@ export class Remote {
   async push(wanted: Map<string, string>, seen: Map<string, string>, options?: Call): Promise<void> {
     const updates = [...wanted].filter(([ref, oid]) => (seen.get(ref) ?? "") !== oid);
     if (updates.length === 0) return;
+    const commits = updates.flatMap(([ref, oid]) => (oid && !ref.endsWith("/state") ? oid : []));
+    const upload = await lfsUpload(this.repo, this.name, commits);
+    if (upload) await call(this.repo, `git lfs push ${this.name} failed`, upload, { ...options, ...PATIENT });
     const leases = updates.map(([ref]) => `--force-with-lease=${ref}:${seen.get(ref) ?? ""}`);
     const only = ["--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
     const refspecs = updates.map(([ref, oid]) => `${oid}:${ref}`);

@@ -5,27 +5,43 @@ import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { readText } from "../system/files.ts";
 import type { Repository } from "./repository.ts";
+import { configText, conversionSettings, linkFilterKeys, patternFor, type Traits } from "./traits.ts";
 
-export type Show = (commit: string, index: string, excluded: Iterable<string>) => Promise<void>;
+interface Shown {
+  commit: string;
+  /** pawl's own index, which holds that commit. */
+  index: string;
+  excluded: readonly string[];
+  sparse?: string;
+}
 
-export async function agentView(repo: Repository, root: string, branch: string): Promise<Show> {
+export interface View {
+  /** The index that the agent's `git add` writes. */
+  index: string;
+  show(shown: Shown): Promise<void>;
+}
+
+export async function agentView(repo: Repository, root: string, branch: string, traits: Traits): Promise<View> {
   const refs = await repo.refs("refs/heads", "refs/tags", "refs/remotes");
   refs.delete(`refs/heads/${branch}`);
   const packed = [...refs].map(([name, oid]) => `${oid} ${name}\n`).join("");
-  const [shallow, exclude = ""] = ["shallow", "info/exclude"].map((name) => readText(join(repo.gitDir, name)));
+  const [shallow, exclude = "", attributes] = ["shallow", "info/exclude", "info/attributes"].map((name) =>
+    readText(join(repo.gitDir, name)),
+  );
+  const inherited = configText([...traits.settings, ...(await conversionSettings(repo))]);
   const dotGit = join(root, ".git");
 
-  return async (commit, index, excluded) => {
+  const show = async ({ commit, index, excluded, sparse }: Shown): Promise<void> => {
     const sha256 = "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n";
     const files = {
       HEAD: `ref: refs/heads/${branch}\n`,
       "packed-refs": `${packed}${commit} refs/heads/${branch}\n`,
       "objects/info/alternates": `${join(repo.gitDir, "objects")}\n`,
-      "info/exclude": [exclude, ...Array.from(excluded, (path) => `/${path.replaceAll(/[\\*?[]/g, "\\$&")}`), ""].join(
-        "\n",
-      ),
-      config: `${commit.length > 40 ? sha256 : ""}[user]\nname = agent\nemail = agent@localhost\n[commit]\ngpgsign = false\n[gc]\nauto = 0\n`,
+      "info/exclude": [exclude, ...excluded.map(patternFor), ""].join("\n"),
+      config: `${commit.length > 40 ? sha256 : ""}${inherited}[user]\nname = agent\nemail = agent@localhost\n[commit]\ngpgsign = false\n[gc]\nauto = 0\n`,
       ...(shallow && { shallow }),
+      ...(attributes && { "info/attributes": attributes }),
+      ...(sparse && { "info/sparse-checkout": sparse }),
     };
     if (fs.lstatSync(dotGit, { throwIfNoEntry: false })) {
       // Nothing waits for the old one to be deleted. If that fails, it goes with the workspace.
@@ -35,18 +51,22 @@ export async function agentView(repo: Repository, root: string, branch: string):
     }
     for (const folder of ["", "refs", "info", "objects", "objects/info"]) fs.mkdirSync(join(dotGit, folder));
     for (const [name, text] of Object.entries(files)) fs.writeFileSync(join(dotGit, name), text);
+    linkFilterKeys(repo, dotGit);
     // Git tells from the index's own date which files may have changed in the moment that it was written.
     const { atime, mtime } = fs.statSync(index);
     fs.copyFileSync(index, join(dotGit, "index"), fs.constants.COPYFILE_FICLONE);
     fs.utimesSync(join(dotGit, "index"), atime, mtime);
   };
+  return { index: join(dotGit, "index"), show };
 }
 
 /** With `--in-place` they see the user's repository, on a detached HEAD so that no branch of the user's moves. */
-export function inPlaceView({ git }: Repository): Show {
-  return async (commit) => {
-    fs.rmSync(await git.text(["rev-parse", "--path-format=absolute", "--git-path", "index.lock"]), { force: true });
-    await git.text(["update-ref", "--no-deref", "HEAD", commit]);
-    await git.text(["reset", "--quiet"]);
+export async function inPlaceView(repo: Repository): Promise<View> {
+  const index = await repo.gitPath("index");
+  const show = async ({ commit }: Shown): Promise<void> => {
+    fs.rmSync(`${index}.lock`, { force: true });
+    await repo.git.text(["update-ref", "--no-deref", "HEAD", commit]);
+    await repo.git.text(["reset", "--quiet"]);
   };
+  return { index, show };
 }

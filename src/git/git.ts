@@ -1,6 +1,5 @@
 import { randomUUID } from "node:crypto";
 import type { Env } from "../core/agent.ts";
-import { shellWord } from "../core/text.ts";
 import { Broken } from "../core/errors.ts";
 import { type Captured, capture, start } from "../system/spawn.ts";
 import { Batch } from "./batch.ts";
@@ -39,7 +38,6 @@ export class Git {
   readonly #env: Env;
   readonly #settings: string[];
   readonly #batches = new Map<string, Batch>();
-  #shell?: Batch;
 
   constructor(cwd: string, env: Env = {}, settings: string[] = []) {
     this.cwd = cwd;
@@ -72,25 +70,6 @@ export class Git {
       new Batch(line.replace(/ .*/, ""), () => start({ command, cwd: this.cwd, env: this.#env }));
     this.#batches.set(line, batch);
     return batch;
-  }
-
-  /**
-   * Runs commands in turn from one shell that stays running, and returns what they print. A shell starts a program in a
-   * third of the time that Node does. The first reads `inputFile`.
-   */
-  async quickly(commands: readonly (readonly string[])[], inputFile = "/dev/null"): Promise<string> {
-    const shell = (this.#shell ??= new Batch("in the workspace", () =>
-      start({ command: ["/bin/sh"], cwd: "/", env: this.#env }),
-    ));
-    const lines = commands.map((args) => ["git", "-C", this.cwd, ...this.#settings, ...args].map(shellWord).join(" "));
-    return (
-      await shell.ask(`{ ${lines.join(" && ")}; } <${shellWord(inputFile)} || exit; echo ${END}\n`, `${END}\n`)
-    ).toString();
-  }
-
-  /** Ends the shell, if it is running. */
-  close(): void {
-    this.#shell?.close();
   }
 
   /** The entries that a command prints with `-z`. */

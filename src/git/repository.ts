@@ -75,11 +75,22 @@ export class Repository {
     return new Map(lines.split("\n").flatMap((line) => (line ? [line.split(" ") as [string, string]] : [])));
   }
 
+  /** Git's configuration, with the last value of each key. */
+  settings(): Promise<Map<string, string>> {
+    const pair = (entry: string): [string, string] => {
+      const [key = "", ...lines] = entry.split("\n");
+      return [key, lines.length > 0 ? lines.join("\n") : "true"];
+    };
+    return (this.#config ??= this.git.list(["config", "--list", "-z"]).then((entries) => new Map(entries.map(pair))));
+  }
+
   async config(key: string): Promise<string | undefined> {
-    this.#config ??= this.git
-      .list(["config", "--list", "-z"])
-      .then((entries) => new Map(entries.map((entry) => entry.split("\n", 2) as [string, string])));
-    return (await this.#config).get(key);
+    return (await this.settings()).get(key);
+  }
+
+  /** Where the user's checkout keeps a file of git's, such as its index. */
+  gitPath(name: string): Promise<string> {
+    return this.git.text(["rev-parse", "--path-format=absolute", "--git-path", name]);
   }
 
   /** Needs no identity, runs no hook and asks for no signature. */
@@ -167,13 +178,18 @@ export class Repository {
   }
 
   /** Builds a tree in an index of its own. */
-  async #build(tree: string, update: string[], input: string): Promise<string> {
+  async #build(tree: string, update: string[], input: string, folder?: string): Promise<string> {
     const env = { GIT_INDEX_FILE: join(this.gitDir, `pawl-index-${randomUUID()}`) };
-    const git = new Git(this.root, env, ["core.splitIndex=false", "core.sparseCheckout=false"]);
+    const elsewhere = folder === undefined ? {} : { GIT_DIR: this.gitDir, GIT_WORK_TREE: folder };
+    const git = new Git(folder ?? this.root, { ...env, ...elsewhere }, [
+      "core.splitIndex=false",
+      "core.sparseCheckout=false",
+    ]);
     try {
       await git.text(["read-tree", tree]);
       await git.text(["update-index", "--add", "--remove", "--replace", "-z", ...update], { input });
-      return await git.text(["write-tree"]);
+      // Looking for each blob would make a partial clone fetch them all.
+      return await git.text(["write-tree", "--missing-ok"]);
     } finally {
       rmSync(env.GIT_INDEX_FILE, { force: true });
     }
@@ -188,8 +204,8 @@ export class Repository {
     return this.#build(tree, ["--index-info"], nulSeparated(lines));
   }
 
-  /** `tree` with these paths as they are in the user's checkout. */
-  withFiles(tree: string, paths: readonly string[]): Promise<string> {
-    return this.#build(tree, ["--stdin"], nulSeparated(paths));
+  /** `tree` with these paths as they are in a folder, or else in the user's checkout. */
+  withFiles(tree: string, paths: readonly string[], folder?: string): Promise<string> {
+    return this.#build(tree, ["--stdin"], nulSeparated(paths), folder);
   }
 }

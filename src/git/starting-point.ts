@@ -1,9 +1,15 @@
-import { posix } from "node:path";
+import { existsSync } from "node:fs";
+import { join, posix } from "node:path";
 import { Refusal } from "../core/errors.ts";
 import type { Commit, LeftOut, Origin } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import { some } from "../core/text.ts";
-import { admit, type Dirty, dirtyFiles } from "./dirty.ts";
+import { matcher } from "../system/glob.ts";
+import { isDotenv } from "../system/secret-files.ts";
+import { admit } from "./admit.ts";
+import { type Dirty, type Status, gitStatus } from "./dirty.ts";
+import { Git } from "./git.ts";
+import { isAgentFile } from "./local-settings.ts";
 import type { Repository } from "./repository.ts";
 
 export function refuseUncommitted(dirty: readonly Dirty[]): void {
@@ -12,6 +18,58 @@ export function refuseUncommitted(dirty: readonly Dirty[]): void {
   throw new Refusal(
     `--in-place would put uncommitted work at risk: ${files}. Commit, stash or ignore it, or leave out --in-place.`,
   );
+}
+
+const UNDER_WAY = {
+  MERGE_HEAD: "merge",
+  "rebase-merge": "rebase",
+  "rebase-apply/applying": "am",
+  "rebase-apply": "rebase",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+};
+
+/** A snapshot would commit the conflict markers, and forget what was being merged. */
+async function refuseHalfDone(repo: Repository, { conflicted }: Status): Promise<void> {
+  const gitDir = await repo.gitPath(".");
+  for (const [name, verb] of Object.entries(UNDER_WAY)) {
+    // With reftable, these two are no files.
+    const isRef = /^(CHERRY|REVERT)/.test(name) && existsSync(join(repo.gitDir, "reftable"));
+    if (isRef ? await repo.find(name) : existsSync(join(gitDir, name))) {
+      throw new Refusal(
+        `A \`git ${verb}\` is in progress. Finish it or run \`git ${verb} --abort\`, or start from a commit with --base.`,
+      );
+    }
+  }
+  if (conflicted.length > 0)
+    throw new Refusal(`There are conflicts in ${some(conflicted)}. Resolve them, or start from a commit with --base.`);
+}
+
+/** The run would check other code than the checkout has. */
+async function refuseEditedSubmodules({ root }: Repository, { dirty }: Status): Promise<void> {
+  for (const { path } of dirty.filter((it) => !it.path.endsWith("/") && existsSync(join(root, it.path, ".git")))) {
+    const edits = await gitStatus(new Git(join(root, path)), ["--untracked-files=no", "--ignore-submodules=untracked"]);
+    if (edits.dirty.length === 0) continue;
+    throw new Refusal(
+      `The submodule ${path} has uncommitted changes, which no commit here can hold: ${some(edits.dirty.map((it) => it.path))}. Commit or stash them there, or leave them out with --base HEAD.`,
+    );
+  }
+}
+
+/** For a run that began without `--push`, and so with the user's untracked files in its first commit. */
+export async function refuseToPushUntracked(repo: Repository, { untracked = [] }: Origin): Promise<void> {
+  const tracked = new Set(untracked.length > 0 ? await repo.git.list(["ls-files", "-z"]) : []);
+  const paths = untracked.filter((path) => !tracked.has(path));
+  if (paths.length === 0) return;
+  throw new Refusal(
+    `This run's first commit holds your untracked ${some(paths)}, and pawl pushes no untracked file. If they may be pushed, \`git add\` them and try again.`,
+  );
+}
+
+/** Why an untracked file of the user's stays out of the run, if it does. */
+function objectionToUntracked(path: string, { push }: Settings): string | undefined {
+  if (isDotenv(path)) return 'it is a dotenv file; if the checks need it, list it under "copy"';
+  return push ? "it is untracked, and the run is pushed; `git add` it to have it in the run" : undefined;
 }
 
 /** A project from nothing may have no commit yet, and then starts from an empty one. */
@@ -30,10 +88,12 @@ export async function startingPoint(
   settings: Settings,
   revision?: string,
 ): Promise<{ origin: Origin; base: Commit; leftOut: LeftOut[] }> {
-  const [{ tree, ...origin }, all] = await Promise.all([
+  const [{ tree, ...origin }, found] = await Promise.all([
     settings.checksToCome && !settings.inPlace ? headOrNothing(repo) : repo.head(),
-    revision && !settings.inPlace ? [] : dirtyFiles(repo.git),
+    revision && !settings.inPlace ? undefined : gitStatus(repo.git, ["--ignore-submodules=untracked"]),
   ]);
+  if (found) await Promise.all([refuseHalfDone(repo, found), refuseEditedSubmodules(repo, found)]);
+  const { dirty: all = [], untracked = new Set<string>() } = found ?? {};
   const status = posix.join(settings.folder, "STATUS.md");
   if (settings.inPlace) refuseUncommitted(all.filter(({ path }) => path !== status));
   if (revision) {
@@ -44,13 +104,26 @@ export async function startingPoint(
     ).match(/^refs\/(?:heads|remotes\/[^/]+)\/(.+)/)?.[1];
     return { origin: { commit: base.commit, branch }, base, leftOut: [] };
   }
-  const dirty = all.filter(({ path }) => ![status, settings.configFile, settings.promptFile].includes(path));
-  const { paths, leftOut } = await admit(repo, { root: repo.root, commit: origin.commit }, dirty);
+  const allows = matcher(settings.heldBack?.commit ?? [], settings.folder);
+  // The run ticks its tasks in that file, so it must be on the branch.
+  const isPlan = (path: string): boolean => `${path}/`.startsWith(`${settings.tasksFile}/`);
+  const dirty: Dirty[] = [];
+  const leftOut: LeftOut[] = [];
+  for (const file of all) {
+    const { path } = file;
+    if ([status, settings.configFile, settings.promptFile].includes(path)) continue;
+    if (untracked.has(path) && isAgentFile(path) && !isPlan(path)) continue;
+    const why = untracked.has(path) && !isPlan(path) && objectionToUntracked(path, settings);
+    if (why) leftOut.push({ path, why });
+    else dirty.push(file);
+  }
+  const { paths, leftOut: held } = await admit({ repo, git: repo.git, commit: origin.commit, allows }, dirty);
+  const taken = paths.filter((path) => untracked.has(path) && !isPlan(path));
   const snapshot = paths.length > 0 ? await repo.withFiles(tree, paths) : tree;
   const message = "Snapshot uncommitted changes\n\nThey were in the checkout when pawl started.\n";
   return {
-    origin,
-    leftOut,
+    origin: { ...origin, ...(taken.length > 0 && { untracked: taken }) },
+    leftOut: [...leftOut, ...held],
     base: snapshot === tree ? { commit: origin.commit, tree } : await repo.commit(snapshot, origin.commit, message),
   };
 }

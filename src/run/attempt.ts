@@ -10,6 +10,8 @@ import { readStatus } from "../core/notes.ts";
 import { type AgentChoice, teamOf } from "../core/settings.ts";
 import { type Attempt, isLastExaminer, type State, wasCutShort } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
+import { refsOf } from "../git/refs.ts";
+import { keepSetAside } from "../git/set-aside.ts";
 import { redact } from "../system/secrets.ts";
 import { brief } from "./brief.ts";
 import { runHook } from "./hooks.ts";
@@ -18,6 +20,7 @@ import { judgeExaminer } from "./judge-examiner.ts";
 import { judgeWorker } from "./judge-worker.ts";
 import { unmeasured } from "./judged.ts";
 import { notice, type Run } from "./run.ts";
+import { isHeld, keepLeftOut, layLeftOut } from "../workspace/held.ts";
 import { layScripts, liftScripts } from "../workspace/scripts.ts";
 import { tickedItsTask } from "./task-file.ts";
 import { agentsFile, layStatus, liftStatus, readStatusFile } from "../workspace/status-file.ts";
@@ -58,6 +61,7 @@ async function launch(run: Run, rung: number): Promise<void> {
   }
   if (control.now().interrupt) return;
   for (const slot of labels.keys()) layStatus(run, run.workspace(slot));
+  for (const slot of state.plan.goal.kind === "examine" ? [] : labels.keys()) layLeftOut(run, run.workspace(slot));
   for (const [slot, agent] of labels.entries()) {
     journal.append({ type: "launched", n: state.attempts.length + 1, iteration, rung, slot, agent, from });
   }
@@ -75,6 +79,10 @@ async function collect(
   const { from, head, n } = attempt;
   liftScripts(workspace, state.plan.checks);
   const { tree, paths, leftOut } = await workspace.snapshot(from);
+  keepLeftOut(run.folder, workspace, n, leftOut);
+  const prefix = `${refsOf(state.run)}/set-aside/${n}`;
+  const aside = workspace.root === repo.root ? [] : await keepSetAside(repo, workspace.root, from.commit, prefix);
+  for (const { name, ref } of aside) notice(run, `Attempt ${n} left work in its ${name}. It is kept as ${ref}.`);
   const { notes, ...claims } = readStatus(readStatusFile(workspace) ?? notesFor(state));
   claims.claimedDone ||= await tickedItsTask(run, attempt, tree, paths);
   const message = agentsFile(workspace, join(workspace.root, ".git", "COMMIT_EDITMSG"), Date.parse(attempt.at));
@@ -93,7 +101,8 @@ async function collect(
     notes: changedNotes,
     ...claims,
     summary,
-    leftOut: leftOut.slice(0, 20),
+    leftOut,
+    setAside: aside.length > 0 ? aside : attempt.returned?.setAside,
   };
   run.journal.append({ type: "returned", n, ...returned });
   return returned;
@@ -121,6 +130,7 @@ async function produce(
   if (returned) {
     await workspace.ready(returned, run.control.halt);
     layStatus(run, workspace);
+    layLeftOut(run, workspace, attempt);
   }
   workspace.pristine = false;
   workspace.emptyScratch();
@@ -145,6 +155,7 @@ export async function iterate(run: Run, rung: number): Promise<void> {
     const workspace = run.workspace(attempt.slot);
     const returned = await produce(run, workspace, attempt, isNew, signal);
     liftStatus(run, workspace);
+    await (await workspace.open(returned)).takeOut(returned.leftOut.filter(isHeld).map(({ path }) => path));
     await run.refs.follow();
     await bench(async () => {
       control.halt.throwIfAborted();

@@ -69,9 +69,9 @@ async function weighAndProve(
     ("until" in attempt.goal && attempt.goal.until === "checks") || hasFinished(attempt, true, run.state.settings);
   const isMet = (weighing: Weighing): boolean =>
     mayEnd && "frozen" in weighing && openFailures(run, weighing.evidence) === 0;
-  // What was left out of the commit is still in the workspace, so the workspace cannot speak for the commit.
-  if (!("frozen" in first) || !(isMet(first) || returned.leftOut.length > 0))
-    return { weighing: first, clean: false, proofFailed: false };
+  // Ignored source is still in the workspace, so the workspace cannot speak for the commit.
+  const hasMore = returned.leftOut.some(({ kind }) => kind === "ignored" || kind === undefined);
+  if (!("frozen" in first) || !(isMet(first) || hasMore)) return { weighing: first, clean: false, proofFailed: false };
 
   const known = { tree: own.tree, evidence: first.evidence };
   const proof = await runProof(run, lab, grounds, known, first.frozen, checksToProve(run, grounds, isMet(first)));

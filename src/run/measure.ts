@@ -171,7 +171,7 @@ export async function measure(run: Run, workspace: Workspace, commit: Commit, op
 
     const signature = signatureOf([...results.values()]);
     if (signature !== workspace.tidyAfter) {
-      const left = await (await workspace.open(commit)).sweep();
+      const left = await (await workspace.open(commit)).sweep("check");
       workspace.tidyAfter = left.length === 0 ? signature : undefined;
       options.onRewritten?.(left.filter(({ isNew }) => !isNew).map(({ path }) => path));
     }

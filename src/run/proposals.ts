@@ -7,6 +7,7 @@ import { plural, some } from "../core/text.ts";
 import { doubtsOf } from "../core/waiting.ts";
 import { withoutProposal } from "../judge/proposals.ts";
 import type { EvidenceStore } from "../store/evidence.ts";
+import { heldBack } from "../workspace/held.ts";
 import { protectionOf } from "./grounds.ts";
 import { filesIn } from "./lab.ts";
 import type { Run } from "./run.ts";
@@ -71,6 +72,7 @@ export function awaitingPerson(state: State, store: EvidenceStore, ending: Endin
     unmended.length > 0 && `The tests that you kept by rejecting ${some(unmended, 8)} do not pass yet.`,
     tasks.length > 0 && `${plural(tasks.length, "task")} could not be proved: ${some(tasks, 8)}.`,
     goal,
+    (outcome === "done" || outcome === "stuck") && heldBack(state),
   ].filter(Boolean);
   if (waiting.length === 0) return ending;
   const rest = outcome === "done" && unmended.length > 0 ? [] : [reason];

@@ -263,6 +263,11 @@ export interface Environment {
   /** Whether such a folder holds the user's installed tools, and so stays. */
   isBorrowed?(folder: string): boolean;
   forWorkspace?(env: Env, user: Checkout, workspaceRoot: string): EnvironmentChanges;
+  /**
+   * Keeps what is installed in a workspace out of the environment that it borrows. `setUp` is about to run.
+   * Returns a command that installs what the workspace declares and the user's checkout does not.
+   */
+  furnish?(user: Checkout, workspaceRoot: string, setUp: string): string | undefined;
 }
 
 export interface EnvironmentChanges {

@@ -1,9 +1,11 @@
 // Where a run's files are. All but its workspaces are inside the git directory.
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { Refusal } from "../core/errors.ts";
 import { digest, some } from "../core/text.ts";
+import { recordedWorkspaces, stateHome } from "./home.ts";
+
+export { stateHome };
 
 export interface RunFolder {
   name: string;
@@ -16,6 +18,8 @@ export interface RunFolder {
   hidden: string;
   /** Holds briefing.md, transcript.jsonl and whatever the agent keeps. */
   attempt(n: number): string;
+  /** Files that attempts' commits leave out. They may hold secrets, so they are not among the run's records. */
+  held: string;
   /** Outside the user's checkout, with a folder for each workspace. */
   workspaces: string;
 }
@@ -32,10 +36,6 @@ export function checkName(name: string): string {
   throw new Refusal(`"${name}" cannot name a run. Use up to 80 letters, digits, dots, dashes and underscores.`);
 }
 
-export function stateHome(): string {
-  return join(process.env.XDG_STATE_HOME || join(homedir(), ".local", "state"), "pawl");
-}
-
 export function runFolder({ root, gitDir }: Located, name: string): RunFolder {
   const path = join(gitDir, "pawl", "runs", checkName(name));
   return {
@@ -45,8 +45,11 @@ export function runFolder({ root, gitDir }: Located, name: string): RunFolder {
     status: join(path, "STATUS.md"),
     logs: join(path, "logs"),
     hidden: join(path, "hidden"),
+    held: join(gitDir, "pawl-held", name),
     attempt: (n) => join(path, "attempts", String(n)),
-    workspaces: join(stateHome(), `${basename(root).replaceAll(/[^\w.-]/g, "-")}-${digest(gitDir).slice(0, 8)}`, name),
+    workspaces:
+      recordedWorkspaces(path) ??
+      join(stateHome(), `${basename(root).replaceAll(/[^\w.-]/g, "-")}-${digest(gitDir).slice(0, 8)}`, name),
   };
 }
 

@@ -2,6 +2,7 @@ import {
   accessSync,
   closeSync,
   constants,
+  existsSync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -13,7 +14,7 @@ import {
 } from "node:fs";
 import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
 import type { Env } from "../core/agent.ts";
-import { Refusal } from "../core/errors.ts";
+import { Broken, Refusal } from "../core/errors.ts";
 
 /** A file's UTF-8 text without a BOM, or undefined if it is not a regular file. Refuses one over `limit` bytes. */
 export function readText(path: string, limit = Infinity): string | undefined {
@@ -30,6 +31,9 @@ export function readTyped(path: string, limit: number): string | undefined {
 
 /** Readers see the old text or the new, never a part. */
 export function writeWhole(path: string, text: string | Buffer): void {
+  const [gitDir] = /^.*\/\.git(?=\/pawl\/)/.exec(path) ?? [];
+  if (gitDir && !existsSync(gitDir))
+    throw new Broken(`${gitDir} is gone. If the repository was moved, run \`pawl resume\` in its new place.`);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.${process.pid}.tmp`, text);
   renameSync(`${path}.${process.pid}.tmp`, path);

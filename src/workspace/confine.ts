@@ -1,25 +1,24 @@
-import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { isFile } from "../system/glob.ts";
 import { hiddenPaths } from "../checks/outside.ts";
 import type { Sandbox } from "../core/agent.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Repository } from "../git/repository.ts";
+import { harmlessConfig } from "../git/traits.ts";
 import { packageCaches } from "../stacks/caches.ts";
+import { isCache, isInstalled } from "../stacks/files.ts";
 import { type RunFolder, stateHome } from "../store/folder.ts";
+import { readText, writeWhole } from "../system/files.ts";
+import { findDotenvFiles } from "../system/secret-files.ts";
 
-/** The user's dotenv files, which hold secrets that the environment does not show. */
-export function dotenvFiles({ root }: Repository, { folder }: Pick<Settings, "folder">): string[] {
-  const folders = [...new Set([root, join(root, folder)])].filter((path) => existsSync(path));
-  const isDotenv = (name: string): boolean =>
-    /^\.env(\.|$)/.test(name) && !/example|sample|template|dist|defaults/.test(name);
-  return folders.flatMap((path) =>
-    readdirSync(path)
-      .filter(isDotenv)
-      .map((name) => join(path, name))
-      .filter(isFile),
-  );
+const found = new WeakMap<Repository, string[]>();
+
+/** The user's dotenv files at any depth, which hold secrets that the environment does not show. */
+export function dotenvFiles(repo: Repository): string[] {
+  const files = found.get(repo) ?? findDotenvFiles(repo.root, (name) => isCache(name) || isInstalled(name));
+  found.set(repo, files);
+  return files;
 }
 
 /** The sandbox of one workspace. */
@@ -35,16 +34,22 @@ export async function confine(
     paths.map((path) => resolve(user.dir, path.replace(/^~(?=\/|$)/, homedir())));
   const inPlace = root === repo.root;
   mkdirSync(folder.logs, { recursive: true });
+  // Git's configuration may hold tokens, but without a part of it git cannot read a SHA-256 or reftable repository.
+  const config = join(folder.path, "git-config");
+  const text = await harmlessConfig(repo);
+  if (readText(config) !== text) writeWhole(config, text);
   const { openSandbox } = await import("../system/sandbox/index.ts");
   return openSandbox(
     {
       network: settings.sandbox.network,
       write: [root, scratch, ...listed(settings.sandbox.write)],
       read: [inPlace ? join(root, ".git") : repo.root, repo.gitDir, folder.logs],
+      standIns: [{ path: join(repo.gitDir, "config"), standIn: config }],
       hide: [
         stateHome(),
-        ...["pawl", "config", "hooks"].map((name) => join(repo.gitDir, name)),
-        ...(inPlace ? [] : dotenvFiles(repo, settings)),
+        folder.workspaces,
+        ...["pawl", "pawl-held", "hooks"].map((name) => join(repo.gitDir, name)),
+        ...(inPlace ? [] : dotenvFiles(repo)),
         ...settings.checks.flatMap(({ hidden, run }) => (hidden ? hiddenPaths(run, user, cwd) : [])),
         ...listed(settings.sandbox.hide),
       ],

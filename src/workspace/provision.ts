@@ -1,8 +1,8 @@
 // Giving a workspace what its commit does not hold: copies of ignored files, and installed dependencies.
-import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { anchor } from "../checks/outside.ts";
-import { matcher } from "../system/glob.ts";
+import { isFolder, matcher } from "../system/glob.ts";
 import type { Env, Sandbox } from "../core/agent.ts";
 import { formatDuration } from "../core/duration.ts";
 import { Broken } from "../core/errors.ts";
@@ -11,17 +11,24 @@ import type { Repository } from "../git/repository.ts";
 import { isWithin } from "../system/files.ts";
 import { reveal } from "../system/secrets.ts";
 import { capture, run } from "../system/spawn.ts";
+import { makeFolder } from "./scripts.ts";
+import { inside } from "./status-file.ts";
+import type { Workspace } from "./workspace.ts";
 
 const CLONE = process.platform === "linux" ? ["-a", "--reflink=auto"] : ["-a"];
 
-/** Copies what `copy` lists and the workspace lacks. A link into the user's checkout is pointed at the workspace. */
+/**
+ * Copies what `copy` lists and the workspace lacks. A link into the user's checkout is pointed at the workspace.
+ * Returns the paths, a folder's with a slash.
+ */
 export async function copyIgnored(
   repo: Repository,
   { copy, folder }: Settings,
   root: string,
   signal: AbortSignal,
-): Promise<void> {
-  if (copy.length === 0) return;
+): Promise<string[]> {
+  if (copy.length === 0) return [];
+  const made: string[] = [];
   const untracked = await repo.git.list(["ls-files", "-z", "--others", "--directory"]);
   const matches = untracked.map((path) => path.replace(/\/$/, "")).filter(matcher(copy, folder));
   // A plain path may lie inside an ignored folder, which git lists only as a whole.
@@ -34,6 +41,7 @@ export async function copyIgnored(
     const copied = await capture(["cp", ...CLONE, "-H", from, to], { cwd: root, signal });
     signal.throwIfAborted();
     if (copied.code !== 0) throw new Broken(`${path} cannot be copied into the workspace: ${copied.stderr.trim()}`);
+    made.push(`${relative(root, to)}${isFolder(to) ? "/" : ""}`);
     const links = await capture(["find", to, "-type", "l", "-print0"], { cwd: root });
     for (const link of links.stdout.toString().split("\0").slice(0, -1)) {
       const target = readlinkSync(link);
@@ -41,6 +49,19 @@ export async function copyIgnored(
       rmSync(link);
       symlinkSync(join(root, relative(repo.root, target)), link);
     }
+  }
+  return made;
+}
+
+/** Copies the files over whatever an agent has made of them, so that no attempt lifts a rule for the next. */
+export function copyAgentFiles(repo: Repository, workspace: Workspace, paths: readonly string[]): void {
+  for (const path of paths) {
+    const from = join(repo.root, path);
+    makeFolder(workspace, dirname(join(workspace.root, path)));
+    const to = inside(workspace, join(workspace.root, path));
+    if (!to || !existsSync(from)) continue;
+    rmSync(to, { recursive: true, force: true });
+    cpSync(from, to, { recursive: true, dereference: true });
   }
 }
 

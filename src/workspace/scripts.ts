@@ -6,7 +6,7 @@ import type { Repository } from "../git/repository.ts";
 import { inside } from "./status-file.ts";
 import type { Workspace } from "./workspace.ts";
 
-function makeFolder(workspace: Workspace, folder: string): void {
+export function makeFolder(workspace: Workspace, folder: string): void {
   if (existsSync(folder)) return;
   makeFolder(workspace, dirname(folder));
   const real = inside(workspace, folder);

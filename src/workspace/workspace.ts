@@ -1,8 +1,8 @@
 // A worktree that is ready for an agent and for the checks.
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
-import { projectEnv } from "../checks/project-env.ts";
-import { affectsSetUp } from "../stacks/files.ts";
+import { furnish, projectEnv } from "../checks/project-env.ts";
+import { affectsSetUp, isInstalled } from "../stacks/files.ts";
 import { dependenciesOf, unlocked } from "../stacks/manifests.ts";
 import { detect } from "../config/detect.ts";
 import type { Env, Sandbox } from "../core/agent.ts";
@@ -11,16 +11,20 @@ import { agentsOf } from "../core/settings.ts";
 import { branchOf, type State } from "../core/state.ts";
 import { agentView, inPlaceView } from "../git/agent-view.ts";
 import { withoutGitLocation } from "../git/git.ts";
+import { localAgentFiles } from "../git/local-settings.ts";
 import type { Change, Repository } from "../git/repository.ts";
 import { refuseUncommitted } from "../git/starting-point.ts";
+import { traitsOf } from "../git/traits.ts";
 import { type Snapshot, Worktree } from "../git/worktree.ts";
 import type { RunFolder } from "../store/folder.ts";
+import { recordWorkspaces } from "../store/home.ts";
 import type { Journal } from "../store/journal.ts";
 import { readText, writeWhole } from "../system/files.ts";
+import { isFolder, matcher } from "../system/glob.ts";
 import { withoutSecrets } from "../system/secrets.ts";
 import { removeFolder } from "../system/remove.ts";
 import { confine } from "./confine.ts";
-import { copyIgnored, runErrand } from "./provision.ts";
+import { copyAgentFiles, copyIgnored, runErrand } from "./provision.ts";
 
 export const PROOF = "proof";
 /** For references whose dependencies are not the attempt's. */
@@ -34,6 +38,13 @@ export type SetUp = "usual" | "confined" | "unlocked";
 export async function changesDependencies(repo: Repository, changes: readonly Change[]): Promise<boolean> {
   const texts = await repo.texts(changes.filter(({ path }) => affectsSetUp(path)));
   return texts.some(({ path, old = "", now = "" }) => dependenciesOf(path, old) !== dependenciesOf(path, now));
+}
+
+/** Some tools name a project after its folder. A workspace keeps its name when the repository gets another. */
+function rootIn(files: string, repo: Repository): string {
+  const names = isFolder(files) ? readdirSync(files).filter((name) => !name.startsWith(".old-")) : [];
+  const name = basename(repo.root);
+  return join(files, names.includes(name) ? name : (names[0] ?? name));
 }
 
 export class Workspace {
@@ -55,7 +66,9 @@ export class Workspace {
   readonly #journal?: Journal;
   readonly #admin: string;
   readonly #inPlace: boolean;
+  readonly #hasAgent: boolean;
   #opened?: Worktree;
+  #agentFiles?: string[];
 
   constructor(repo: Repository, folder: RunFolder, journal: Journal, slot: Slot) {
     const { state } = journal;
@@ -66,8 +79,8 @@ export class Workspace {
     this.#state = state;
     this.#inPlace = settings.inPlace && slot === 0;
     this.#admin = join(folder.path, "worktrees", String(slot));
-    // Some tools name a project after its folder.
-    this.root = this.#inPlace ? repo.root : join(folder.workspaces, String(slot), "files", basename(repo.root));
+    this.#hasAgent = typeof slot === "number";
+    this.root = this.#inPlace ? repo.root : rootIn(join(folder.workspaces, String(slot), "files"), repo);
     this.cwd = join(this.root, settings.folder);
     this.scratch = join(folder.workspaces, String(slot), "scratch");
     const env = projectEnv(
@@ -83,22 +96,28 @@ export class Workspace {
   /** Opens the worktree, and makes it at `at` if it is not there. What an unfinished attempt left in it stays. */
   async open(at: Commit, signal?: AbortSignal): Promise<Worktree> {
     if (this.#opened?.exists) return this.#opened;
-    const { settings, run } = this.#state;
+    const { settings, run, origin } = this.#state;
     const { open } = this.#state.work;
-    const show = this.#inPlace ? inPlaceView(this.#repo) : await agentView(this.#repo, this.root, branchOf(run));
-    const own = [posix.join(settings.folder, "STATUS.md")];
-    const worktree = new Worktree(this.#repo, { root: this.root, admin: this.#admin, own, show });
+    recordWorkspaces(this.#folder);
+    const traits = await traitsOf(this.#repo, this.#inPlace ? undefined : dirname(this.scratch));
+    const worktree = new Worktree(this.#repo, {
+      root: this.root,
+      admin: this.#admin,
+      own: [posix.join(settings.folder, "STATUS.md")],
+      allows: matcher(settings.heldBack?.commit ?? [], settings.folder),
+      origin: origin.commit,
+      traits,
+      view: await (this.#inPlace ? inPlaceView(this.#repo) : agentView(this.#repo, this.root, branchOf(run), traits)),
+    });
     if (
       this.#inPlace &&
       !(worktree.exists && open.some(({ slot, judged }) => slot === 0 && !judged) && !(await this.#repo.head()).branch)
     ) {
-      await worktree.create(await this.#repo.head(), true, signal);
-      refuseUncommitted(await worktree.dirty());
-      await worktree.disownIgnored();
+      refuseUncommitted(await worktree.adopt(await this.#repo.head(), signal));
       await worktree.moveTo(at);
     } else if (!worktree.exists) {
       this.#forgetSetUp();
-      await worktree.create(at, false, signal);
+      await worktree.create(at, signal);
       this.pristine = true;
     }
     for (const path of [this.cwd, this.scratch]) mkdirSync(path, { recursive: true });
@@ -130,12 +149,25 @@ export class Workspace {
     return worktree;
   }
 
+  /** The user's local settings for agents, less any file that the run has come to track. */
+  async #bringAgentFiles(worktree: Worktree, { commit }: Commit): Promise<void> {
+    if (!this.#hasAgent || this.#inPlace) return;
+    const all = (this.#agentFiles ??= await localAgentFiles(this.#repo));
+    const tracked = await this.#repo.read(all.map((path) => `${commit}:${path}`));
+    const paths = all.filter((_, index) => tracked[index] === undefined);
+    // Before the copy in case of a crash, and after it for the files' dates.
+    worktree.disown(paths);
+    copyAgentFiles(this.#repo, this, paths);
+    worktree.disown(paths);
+  }
+
   /** Moves to the commit and sees to its dependencies. Returns what went wrong with the set-up, if anything did. */
   async ready(
     commit: Commit,
     signal: AbortSignal,
     how: SetUp = "usual",
   ): Promise<{ message: string; detail: string } | undefined> {
+    await this.#bringAgentFiles(await this.open(commit, signal), commit);
     const worktree = await this.moveTo(commit, signal);
     // `git clean -fdx` takes the dependencies away.
     const provided = readText(this.#provided)?.split("\0");
@@ -144,8 +176,13 @@ export class Workspace {
     const { settings, base, attempts } = this.#state;
     const untouched = how === "usual" && commit.tree === base.tree && (this.pristine || attempts.length === 0);
     const usual = settings.setup ?? (untouched ? undefined : detect(this.cwd, this.root).setup);
-    const command = usual && how === "unlocked" ? unlocked(usual) : usual;
-    if (!this.#inPlace) await copyIgnored(this.#repo, settings, this.root, signal);
+    const given = (usual && how === "unlocked" ? unlocked(usual) : usual) || "";
+    if (!this.#inPlace) worktree.disown(await copyIgnored(this.#repo, settings, this.root, signal));
+    const user = { root: this.#repo.root, dir: join(this.#repo.root, settings.folder) };
+    const installs = this.#inPlace ? [] : furnish(user, this.root, given);
+    // A set-up that the user wrote is the whole set-up.
+    const isWhole = untouched || (settings.setup !== undefined && !settings.detected.includes("setup"));
+    const command = [given, ...(isWhole ? [] : installs)].filter(Boolean).join(" && ");
     if (command) {
       this.#journal?.append({ type: "began", step: "set-up" });
       // Until an agent has had a hand in it, this is the user's own code, and may need the user's registry tokens.
@@ -154,12 +191,12 @@ export class Workspace {
         : { env: this.env, sandbox: this.sandbox };
       const errand = { ...trust, cwd: this.cwd, log: join(this.#folder.logs, "set-up.log"), signal };
       const problem = await runErrand(this.#repo, settings, command, errand);
-      await worktree.sweep();
+      await worktree.sweep("set-up");
       if (problem) return { ...problem, message: `The set-up ${problem.message}` };
-    } else if (settings.copy.length > 0) await worktree.sweep();
+    }
     const provides = command || settings.copy.length > 0;
-    if (provides && this.pristine) await worktree.disownIgnored();
-    writeWhole(this.#provided, provides ? (await worktree.untracked()).join("\0") : "");
+    const untracked = this.#inPlace && !provides ? [] : await worktree.untracked();
+    writeWhole(this.#provided, untracked.filter((path) => provides || isInstalled(path)).join("\0"));
     await worktree.moveTo(commit);
     return undefined;
   }
@@ -183,7 +220,6 @@ export class Workspace {
 
   async remove(): Promise<void> {
     this.sandbox?.close();
-    this.#opened?.close();
     await removeFolder(this.#admin);
     await removeFolder(dirname(this.scratch));
   }

@@ -30,6 +30,7 @@ export const APPLIED = [
   "notify",
   "setup",
   "copy",
+  "heldBack",
 ] as const;
 
 /** The evidence so far was gathered under these, so they hold for the whole run. */

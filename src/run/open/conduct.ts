@@ -1,6 +1,5 @@
 // Wires a run's parts together, lets the loop have it, and records how it ended.
 import { join } from "node:path";
-import { parseEnv } from "node:util";
 import { openAgent } from "../../agents/index.ts";
 import type { Agent } from "../../core/agent.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
@@ -12,6 +11,7 @@ import { keepBatches } from "../../git/batch.ts";
 import { Refs } from "../../git/refs.ts";
 import type { Repository } from "../../git/repository.ts";
 import { dotenvFiles } from "../../workspace/confine.ts";
+import { letThrough } from "../../workspace/held.ts";
 import { Control } from "../control.ts";
 import { pursue } from "../goals.ts";
 import { runHook } from "../hooks.ts";
@@ -23,6 +23,7 @@ import { EvidenceStore } from "../../store/evidence.ts";
 import type { RunFolder } from "../../store/folder.ts";
 import type { Journal } from "../../store/journal.ts";
 import { readText, writeWhole } from "../../system/files.ts";
+import { learnDotenv } from "../../system/secret-files.ts";
 import { learnSecrets, redact } from "../../system/secrets.ts";
 import { removeFolder } from "../../system/remove.ts";
 
@@ -35,8 +36,7 @@ export type Agents = (choice: AgentChoice) => Promise<Agent>;
 
 /** Finds out, before any money is spent, whether the agents and the sandbox can be had. */
 export async function preflight(repo: Repository, settings: Settings): Promise<Agents> {
-  for (const path of dotenvFiles(repo, settings))
-    learnSecrets(parseEnv(readText(path) ?? "") as Record<string, string>);
+  for (const path of dotenvFiles(repo)) learnDotenv(path);
   // The journal holds a webhook's address masked, so a resume finds it in the settings file.
   const { notify, configFile } = settings;
   const masked = notify.webhook?.startsWith("[secret") && configFile;
@@ -98,6 +98,7 @@ export async function conduct(
   let ending: Ending;
   try {
     for (const companion of [...companions, delivery]) along.unshift(await companion(run));
+    await letThrough(run);
     await run.refs.follow();
     if (state.settings.inPlace) await run.workspace(0).open(state.branch.head);
     ending = awaitingPerson(state, run.evidence, await pursue(run));

@@ -9,6 +9,7 @@ import { descends, isOwn } from "../../delivery/ancestry.ts";
 import { claimRun, fetchedTip, fetchRun } from "../../delivery/index.ts";
 import { branchRef, isCheckedOut, refsOf } from "../../git/refs.ts";
 import { Repository } from "../../git/repository.ts";
+import { refuseToPushUntracked } from "../../git/starting-point.ts";
 import { redactedJson } from "../../system/secrets.ts";
 import { type Companion, notice } from "../run.ts";
 import { findRun, hasJournal, type RunFolder, runFolder } from "../../store/folder.ts";
@@ -86,6 +87,7 @@ export async function goOn(
   const moves = await personsWork(repo, state, refs, fetchedTip(folder));
   if (from !== undefined && moves.length > 0)
     throw new Refusal(`--from would drop your own commits on ${branchOf(folder.name)}. Rename the branch first.`);
+  if (settings.push) await refuseToPushUntracked(repo, state.origin);
   const agents = await preflight(repo, settings);
   await freeBranch(repo, state, from === undefined ? (moves[0]?.to ?? state.branch.head).commit : undefined);
   // Before anything is written, so that a machine that loses the race leaves the journal as it found it.

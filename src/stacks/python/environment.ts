@@ -5,6 +5,8 @@ import { isWithin, readText } from "../../system/files.ts";
 import { glob, isFile } from "../../system/glob.ts";
 import type { Checkout, Environment, EnvironmentChanges } from "../stack.ts";
 import { PROBES } from "./output.ts";
+import { makeOverlay } from "./overlay.ts";
+import { installNewRequirements } from "./requirements.ts";
 
 const isVenv = (folder: string): boolean => isFile(join(folder, "pyvenv.cfg"));
 
@@ -41,12 +43,22 @@ function forWorkspace(env: Env, user: Checkout, workspaceRoot: string): Environm
     first: { PATH: programs, PYTHONPATH: importRoots(user, venv) },
     last: { PYTHONPATH: hasImportHook ? [PROBES] : [] },
     set: {
-      ...(hasImportHook && { PAWL_CHECKOUT: user.root, PAWL_WORKSPACE: workspaceRoot }),
+      ...(hasImportHook && { PAWL_CHECKOUT: user.root, PAWL_WORKSPACE: workspaceRoot, PAWL_VENV: venv }),
       ...(usesPoetry && { POETRY_VIRTUALENVS_IN_PROJECT: "true" }),
     },
     // Poetry would otherwise install the workspace into an active conda environment.
     unset: usesPoetry ? ["CONDA_PREFIX"] : [],
   };
+}
+
+const MAKES_AN_ENVIRONMENT = /\b(uv (sync|venv|run)|poetry|pdm|pipenv|virtualenv|-?m venv)\b/;
+
+function furnish(user: Checkout, workspaceRoot: string, setUp: string): string | undefined {
+  const venv = venvOf(user);
+  if (!venv || MAKES_AN_ENVIRONMENT.test(setUp)) return undefined;
+  const dir = join(workspaceRoot, relative(user.root, user.dir));
+  makeOverlay(venv, join(dir, ".venv"));
+  return installNewRequirements(user.dir, dir, venv);
 }
 
 export const environment: Environment = {
@@ -56,4 +68,5 @@ export const environment: Environment = {
   searchPaths: ["PYTHONPATH", "MYPYPATH"],
   isBorrowed: (folder) => isVenv(dirname(folder)),
   forWorkspace,
+  furnish,
 };

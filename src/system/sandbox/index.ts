@@ -20,6 +20,8 @@ export interface Bounds {
   write: string[];
   read: string[];
   hide: string[];
+  /** Hidden files, and what is shown in the place of each. */
+  standIns?: { path: string; standIn: string }[];
   network: boolean | string[];
 }
 
@@ -120,7 +122,8 @@ export async function openSandbox(bounds: Bounds, caches: readonly Cache[]): Pro
     ...resolved(rulesFor("read", bounds.read)),
     ...writable,
   ];
-  const hidden = resolved(rulesFor("hide", bounds.hide));
+  const shown = (bounds.standIns ?? []).map((it): Rule => ({ ...it, access: "read" }));
+  const hidden = resolved([...(MACOS ? shown.map(withoutStandIn) : shown), ...rulesFor("hide", bounds.hide)]);
   makeFolders(granted);
 
   const proxies = new Map<string, Proxy>();

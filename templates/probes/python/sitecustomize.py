@@ -22,8 +22,9 @@ if "PAWL_PROBE_FOLDER" in os.environ:
 
 
 def moved(path):
-    checkout, workspace = (os.path.join(os.environ[name], "") for name in ("PAWL_CHECKOUT", "PAWL_WORKSPACE"))
-    is_users = os.path.join(path, "").startswith(checkout) and not path.startswith((workspace, sys.prefix + os.sep))
+    names = ("PAWL_CHECKOUT", "PAWL_WORKSPACE", "PAWL_VENV")
+    checkout, workspace, venv = (os.path.join(os.environ[name], "") for name in names)
+    is_users = os.path.join(path, "").startswith(checkout) and not path.startswith((workspace, venv))
     return workspace + path[len(checkout) :] if is_users else path
 
 
