@@ -5,7 +5,8 @@ import { onPath } from "../../src/system/files.ts";
 import { world } from "../support/test-world.ts";
 import { ROOT } from "../support/world.ts";
 
-const TOOLS = process.env.PAWL_TOOLS ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "pawl-tools");
+export const TOOLS =
+  process.env.PAWL_TOOLS ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "pawl-tools");
 export const PLACES = [join(TOOLS, "npm/node_modules/.bin"), join(TOOLS, "conda/bin"), join(ROOT, "node_modules/.bin")];
 const NAMES = "jest mocha eslint vitest tsc oxlint pytest python3 ruff mypy go cargo rustc rustdoc cc ld as".split(" ");
 
