@@ -6,6 +6,7 @@ import { credentialsIn, isLikeDotenv } from "../system/secret-files.ts";
 import { type Secret, secretsIn } from "../system/secrets.ts";
 import type { Dirty } from "./dirty.ts";
 import type { Git } from "./git.ts";
+import { bytesOf, isUtf8Name } from "./names.ts";
 import type { Repository } from "./repository.ts";
 
 const LARGEST_NEW_FILE = 10 * 2 ** 20;
@@ -23,7 +24,7 @@ export interface Gate {
 /** What the commit holds already, so that moving a test's key to another file leaks nothing. */
 interface Committed {
   blobs: Set<string>;
-  texts: string[];
+  holds(value: string): Promise<boolean>;
 }
 
 async function committed({ repo, commit }: Gate, dirty: readonly Dirty[]): Promise<Committed> {
@@ -35,7 +36,14 @@ async function committed({ repo, commit }: Gate, dirty: readonly Dirty[]): Promi
   const changed = new Set(dirty.map(({ path }) => path));
   const sources = files.filter(({ path }) => changed.has(path) || isLikeDotenv(path)).map(({ oid }) => oid);
   const texts = await repo.read(sources, LARGEST_NEW_FILE);
-  return { blobs: new Set(files.map(({ oid }) => oid)), texts: texts.filter((text) => text !== undefined) };
+  const isPartial = [...(await repo.settings()).keys()].some((key) => /\.(promisor|partialclone)$/.test(key));
+  const holds = async (value: string): Promise<boolean> => {
+    if (texts.some((text) => text?.includes(value))) return true;
+    // Git searches line by line, and in a partial clone it would fetch every file first.
+    if (isPartial || /[\n\0]/.test(value)) return false;
+    return (await repo.git.try(["grep", "-qFI", "-f", "-", commit], { input: value })).code === 0;
+  };
+  return { blobs: new Set(files.map(({ oid }) => oid)), holds };
 }
 
 const secretsOf = (path: string, text: string): Secret[] => [...secretsIn(text), ...credentialsIn(path, text)];
@@ -57,11 +65,11 @@ async function objectionAsStored(
   if (found === "too large") return stored === undefined ? "it is larger than 10 MiB" : undefined;
   // git-crypt stores no plain text. LFS stores a pointer, but a push sends the file itself too.
   const exposed = found.filter(({ value }) => stored === undefined || filter === "lfs" || stored.includes(value));
-  const secret = exposed.find(({ value }) => !known.texts.some((text) => text.includes(value)));
-  if (!secret) return undefined;
-  return secret.name
-    ? `it holds the value of ${secret.name}, which is taken for a secret`
-    : "it holds what looks like a key";
+  for (const { value, name } of exposed) {
+    if (await known.holds(value)) continue;
+    return name ? `it holds the value of ${name}, which is taken for a secret` : "it holds what looks like a key";
+  }
+  return undefined;
 }
 
 /** Splits dirty files into those to commit and those to leave out. */
@@ -69,7 +77,7 @@ export async function admit(gate: Gate, dirty: readonly Dirty[]): Promise<{ path
   let known: Committed | undefined;
   const objection = async ({ path, isNew }: Dirty): Promise<string | undefined> => {
     if (path.endsWith("/")) return "it is a git repository of its own; remove its .git folder to have it committed";
-    const file = join(gate.git.cwd, path);
+    const file = bytesOf(join(gate.git.cwd, path));
     let found: Secret[] | "too large";
     try {
       const stats = lstatSync(file);
@@ -80,6 +88,7 @@ export async function admit(gate: Gate, dirty: readonly Dirty[]): Promise<{ path
       return (error as NodeJS.ErrnoException).code === "EACCES" ? "it cannot be read" : undefined;
     }
     if (found.length === 0) return undefined;
+    if (!isUtf8Name(path)) return "it is too large or holds a secret, and its name is not UTF-8";
     known ??= await committed(gate, dirty);
     return objectionAsStored(gate, path, found, known);
   };
@@ -90,7 +99,6 @@ export async function admit(gate: Gate, dirty: readonly Dirty[]): Promise<{ path
     const { path } = file;
     const why = await objection(file);
     if (why) leftOut.push({ path, why, kind: "held" });
-    else if (path.includes("\uFFFD")) leftOut.push({ path, why: "its name is not UTF-8" });
     else paths.push(path);
   }
   return { paths, leftOut };

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { Broken } from "../core/errors.ts";
 import { isCache } from "../stacks/files.ts";
 import type { Git } from "./git.ts";
+import { namesIn } from "./names.ts";
 
 export interface Dirty {
   /** A nested repository, or an ignored folder, is one path that ends in a slash. */
@@ -26,7 +27,7 @@ export async function gitStatus(git: Git, flags: readonly string[] = [], refresh
   const args = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all"];
   const { code, stdout, stderr } = await git.try([...(refresh ? [] : ["--no-optional-locks"]), ...args, ...flags]);
   if (code !== 0) throw new Broken(`git status failed: ${stderr.trim()}`);
-  const entries = stdout.toString().split("\0").slice(0, -1);
+  const entries = namesIn(stdout);
   const marked = (mark: RegExp): string[] => entries.filter((it) => mark.test(it)).map((it) => it.slice(3));
   const all = entries
     .filter((it) => !it.startsWith("!!"))

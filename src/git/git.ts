@@ -3,6 +3,7 @@ import type { Env } from "../core/agent.ts";
 import { Broken } from "../core/errors.ts";
 import { type Captured, capture, start } from "../system/spawn.ts";
 import { Batch } from "./batch.ts";
+import { bytesOf } from "./names.ts";
 
 /** Set when pawl is started from a git hook or alias, they would aim every git command at the user's index. */
 const LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|NAMESPACE)$/;
@@ -78,6 +79,6 @@ export class Git {
   }
 }
 
-export function nulSeparated(items: readonly string[]): string {
-  return items.map((item) => `${item}\0`).join("");
+export function nulSeparated(items: readonly string[]): Buffer {
+  return Buffer.concat(items.map((item) => bytesOf(`${item}\0`)));
 }

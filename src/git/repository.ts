@@ -178,7 +178,7 @@ export class Repository {
   }
 
   /** Builds a tree in an index of its own. */
-  async #build(tree: string, update: string[], input: string, folder?: string): Promise<string> {
+  async #build(tree: string, update: string[], input: Buffer, folder?: string): Promise<string> {
     const env = { GIT_INDEX_FILE: join(this.gitDir, `pawl-index-${randomUUID()}`) };
     const elsewhere = folder === undefined ? {} : { GIT_DIR: this.gitDir, GIT_WORK_TREE: folder };
     const git = new Git(folder ?? this.root, { ...env, ...elsewhere }, [

@@ -12,6 +12,7 @@ import { type Dirty, type Status, gitStatus } from "./dirty.ts";
 import { Generated, type Maker } from "./generated.ts";
 import { Git, nulSeparated } from "./git.ts";
 import { ignoredSource } from "./ignored-source.ts";
+import { bytesOf } from "./names.ts";
 import type { Change, Repository } from "./repository.ts";
 import { Submodules } from "./submodules.ts";
 import { linkFilterKeys, patternFor, type Traits } from "./traits.ts";
@@ -236,7 +237,7 @@ export class Worktree {
 
   async #undo(files: readonly Dirty[]): Promise<void> {
     for (const { path, isNew } of files)
-      if (isNew) rmSync(join(this.#place.root, path), { recursive: true, force: true });
+      if (isNew) rmSync(bytesOf(join(this.#place.root, path)), { recursive: true, force: true });
     const tracked = pathsOf(files.filter(({ isNew }) => !isNew));
     const own = tracked.filter((path) => !this.#submodules.holding(path));
     if (own.length > 0)

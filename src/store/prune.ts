@@ -39,5 +39,5 @@ export async function forget(repo: Repository, folder: RunFolder, commit: string
   if (refs.get(branchRef(folder.name)) === commit) await repo.git.try(["branch", "-D", branchOf(folder.name)]);
   refs.delete(branchRef(folder.name));
   await repo.git.text(["update-ref", "--stdin"], { input: [...refs.keys()].map((ref) => `delete ${ref}\n`).join("") });
-  for (const path of [folder.workspaces, folder.path]) await removeFolder(path);
+  for (const path of [folder.workspaces, folder.held, folder.path]) await removeFolder(path);
 }

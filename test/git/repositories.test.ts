@@ -105,3 +105,9 @@ test("a read-only home, and files that the agent made unreadable, stop nothing",
   expect([code, w.git("diff", "--name-only", "main", "pawl/r")]).toEqual([0, "fixed\nshut/a"]);
   expect(agent.cwd(1)).toContain(w.env.TMPDIR);
 });
+
+test.skipIf(process.platform !== "linux")("a file whose name is not UTF-8 ships", async () => {
+  const w = world();
+  const run = await runWith(w, [`touch fixed "$(printf 'caf\\351')" é😀`], ...QUICK);
+  expect(run.changed()).toEqual(['"caf\\351"', "fixed", '"\\303\\251\\360\\237\\230\\200"']);
+});

@@ -6,13 +6,13 @@ import { world } from "../support/test-world.ts";
 const KEY = `-----BEGIN PRIVATE KEY-----\n${"QUJD".repeat(20)}\n-----END PRIVATE KEY-----\n`;
 
 test("a file ships whatever its name, and so does an ordinary value from the user's .env", async () => {
-  const w = world({ ".gitignore": "/.env", "certs/old.pem": KEY });
-  w.write({ ".env": "AUTH_URL=http://localhost:3000\n" });
+  const w = world({ ".gitignore": "/.env", "certs/old.pem": KEY, "compose.yaml": "password: postgres123" });
+  w.write({ ".env": "AUTH_URL=http://localhost:3000\nDB_PASSWORD=postgres123\n" });
   const steps = [
     write("chart/secret.yaml", "token: {{ .Values.token | b64enc }}"),
     write("ca.pem", "-----BEGIN CERTIFICATE-----"),
     write(".env.test", "JWT_SECRET=test-secret-0123456789"),
-    write("fixed", "http://localhost:3000"),
+    write("fixed", "http://localhost:3000 postgres123"),
     "mv certs/old.pem certs/new.pem",
   ];
   const run = await runWith(w, [steps.join("; ")], ...QUICK);
