@@ -43,7 +43,7 @@ export async function filesToReplace(
   snapshot: string,
 ): Promise<string[]> {
   await refuseUnfinished(checkout);
-  const dirty = new Set((await dirtyFiles(checkout.git).finally(() => checkout.git.close())).map(({ path }) => path));
+  const dirty = new Set((await dirtyFiles(checkout.git)).map(({ path }) => path));
   // git would overwrite an ignored file without a word.
   const paths = (await checkout.changes(from, to))
     .filter(({ path, before }) => dirty.has(path) || (!before && isFileAt(join(checkout.root, path))))

@@ -10,6 +10,8 @@ import { readStatus } from "../core/notes.ts";
 import { type AgentChoice, teamOf } from "../core/settings.ts";
 import { type Attempt, isLastExaminer, type State, wasCutShort } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
+import { refsOf } from "../git/refs.ts";
+import { keepSetAside } from "../git/set-aside.ts";
 import { redact } from "../system/secrets.ts";
 import { brief } from "./brief.ts";
 import { runHook } from "./hooks.ts";
@@ -19,6 +21,7 @@ import { judgeWorker } from "./judge-worker.ts";
 import { type Left, unmeasured } from "./judged.ts";
 import { seemsToWin } from "./race.ts";
 import { notice, type Run } from "./run.ts";
+import { isHeld, keepLeftOut, layLeftOut } from "../workspace/held.ts";
 import { layScripts, liftScripts } from "../workspace/scripts.ts";
 import { tickedItsTask } from "./task-file.ts";
 import { agentsFile, layStatus, liftStatus, readStatusFile } from "../workspace/status-file.ts";
@@ -59,6 +62,7 @@ async function launch(run: Run, rung: number): Promise<void> {
   }
   if (control.now().interrupt) return;
   for (const slot of labels.keys()) layStatus(run, run.workspace(slot));
+  for (const slot of state.plan.goal.kind === "examine" ? [] : labels.keys()) layLeftOut(run, run.workspace(slot));
   for (const [slot, agent] of labels.entries()) {
     journal.append({ type: "launched", n: state.attempts.length + 1, iteration, rung, slot, agent, from });
   }
@@ -76,6 +80,10 @@ async function collect(
   const { from, head, n } = attempt;
   liftScripts(workspace, state.plan.checks);
   const { tree, paths, leftOut } = await workspace.snapshot(from);
+  keepLeftOut(run.folder, workspace, n, leftOut);
+  const prefix = `${refsOf(state.run)}/set-aside/${n}`;
+  const aside = workspace.root === repo.root ? [] : await keepSetAside(repo, workspace.root, from.commit, prefix);
+  for (const { name, ref } of aside) notice(run, `Attempt ${n} left work in its ${name}. It is kept as ${ref}.`);
   const { notes, ...claims } = readStatus(readStatusFile(workspace) ?? notesFor(state));
   claims.claimedDone ||= await tickedItsTask(run, attempt, tree, paths);
   const message = agentsFile(workspace, join(workspace.root, ".git", "COMMIT_EDITMSG"), Date.parse(attempt.at));
@@ -96,7 +104,8 @@ async function collect(
     ...claims,
     summary,
     body,
-    leftOut: leftOut.slice(0, 20),
+    leftOut,
+    setAside: aside.length > 0 ? aside : attempt.returned?.setAside,
   };
   run.journal.append({ type: "returned", n, ...returned });
   return returned;
@@ -124,6 +133,7 @@ async function produce(
   if (returned) {
     await workspace.ready(returned, run.control.halt);
     layStatus(run, workspace);
+    layLeftOut(run, workspace, attempt);
   }
   workspace.pristine = false;
   workspace.emptyScratch();
@@ -151,6 +161,7 @@ export async function iterate(run: Run, rung: number): Promise<void> {
     working += 1;
     const returned = await produce(run, workspace, attempt, isNew, signal).finally(() => (working -= 1));
     liftStatus(run, workspace);
+    await (await workspace.open(returned)).takeOut(returned.leftOut.filter(isHeld).map(({ path }) => path));
     await run.refs.follow();
     const left = { workspace, attempt, returned };
     if (await bench(() => working > 0 && !signal.aborted && seemsToWin(run, left)))

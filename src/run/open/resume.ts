@@ -10,6 +10,7 @@ import { descends, isOwn } from "../../delivery/ancestry.ts";
 import { claimRun, fetchedTip, fetchRun } from "../../delivery/index.ts";
 import { branchRef, isCheckedOut, refsOf } from "../../git/refs.ts";
 import { Repository } from "../../git/repository.ts";
+import { refuseToPushUntracked } from "../../git/starting-point.ts";
 import { redactedJson } from "../../system/secrets.ts";
 import { dropping } from "../drop.ts";
 import { type Companion, notice } from "../run.ts";
@@ -98,6 +99,7 @@ export async function goOn(
   const moves = await personsWork(repo, state, refs, fetchedTip(folder));
   if (from !== undefined && moves.length > 0)
     throw new Refusal(`--from would drop your own commits on ${branchOf(folder.name)}. Rename the branch first.`);
+  if (settings.push) await refuseToPushUntracked(repo, state.origin);
   const tip = moves[0]?.to ?? tipOf(state);
   const turns: Happening[] = from === undefined ? [...moves] : [{ type: "reset", n: from }];
   // Work that waited for a repair may have stayed on another machine, as when it changed a workflow.
