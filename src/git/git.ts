@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { Env } from "../core/agent.ts";
-import { shellWord } from "../core/text.ts";
 import { Broken } from "../core/errors.ts";
 import { type Captured, capture, start } from "../system/spawn.ts";
 import { Batch } from "./batch.ts";
+import { bytesOf } from "./names.ts";
 
 /** Set when pawl is started from a git hook or alias, they would aim every git command at the user's index. */
 const LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY|NAMESPACE)$/;
@@ -39,7 +39,6 @@ export class Git {
   readonly #env: Env;
   readonly #settings: string[];
   readonly #batches = new Map<string, Batch>();
-  #shell?: Batch;
 
   constructor(cwd: string, env: Env = {}, settings: string[] = []) {
     this.cwd = cwd;
@@ -74,31 +73,12 @@ export class Git {
     return batch;
   }
 
-  /**
-   * Runs commands in turn from one shell that stays running, and returns what they print. A shell starts a program in a
-   * third of the time that Node does. The first reads `inputFile`.
-   */
-  async quickly(commands: readonly (readonly string[])[], inputFile = "/dev/null"): Promise<string> {
-    const shell = (this.#shell ??= new Batch("in the workspace", () =>
-      start({ command: ["/bin/sh"], cwd: "/", env: this.#env }),
-    ));
-    const lines = commands.map((args) => ["git", "-C", this.cwd, ...this.#settings, ...args].map(shellWord).join(" "));
-    return (
-      await shell.ask(`{ ${lines.join(" && ")}; } <${shellWord(inputFile)} || exit; echo ${END}\n`, `${END}\n`)
-    ).toString();
-  }
-
-  /** Ends the shell, if it is running. */
-  close(): void {
-    this.#shell?.close();
-  }
-
   /** The entries that a command prints with `-z`. */
   async list(args: readonly string[], options?: GitOptions): Promise<string[]> {
     return (await this.bytes(args, options)).toString().split("\0").slice(0, -1);
   }
 }
 
-export function nulSeparated(items: readonly string[]): string {
-  return items.map((item) => `${item}\0`).join("");
+export function nulSeparated(items: readonly string[]): Buffer {
+  return Buffer.concat(items.map((item) => bytesOf(`${item}\0`)));
 }

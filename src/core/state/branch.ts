@@ -4,6 +4,7 @@ import { NO_SHAPE } from "../shape.ts";
 import type { State } from "../state.ts";
 import { type JudgedAttempt, resetBy, settledBy } from "./attempts.ts";
 import { type Merging, mergingAfter } from "./merging.ts";
+import { type Outage, outageAfter } from "./outage.ts";
 
 export interface Head extends Commit {
   shape: string;
@@ -35,6 +36,7 @@ export interface Branch {
   /** The run's first evidence. */
   baseline?: Measurement;
   learned: Record<"defining" | "static" | "searches" | "rewritten", Set<string>>;
+  outage?: Outage;
   /** Check name to the tests that flipped. */
   flaky: Map<string, Set<string>>;
   /** Checks that have failed beside others and passed by themselves. */
@@ -93,6 +95,9 @@ function move(branch: Branch, event: EventOf<"moved">): void {
 
 export function reduceBranch(branch: Branch, event: Event, state: State): void {
   const { attempts } = state;
+  // Its cause may have been mended since.
+  if (event.type === "resumed" && branch.outage) branch.head = unmeasured(branch.head);
+  branch.outage = outageAfter(branch.outage, event, state);
   branch.merging = mergingAfter(event, state);
   switch (event.type) {
     case "merged":
