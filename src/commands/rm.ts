@@ -17,6 +17,8 @@ import { removeFolder } from "../system/remove.ts";
 /** What would be lost. Attempts that were turned down do not count. */
 async function unmergedWork(repo: Repository, folder: RunFolder, state: State): Promise<string | undefined> {
   if (state.work.open.length > 0 || state.work.tip) return "an attempt whose work is not on its branch yet";
+  if (existsSync(folder.held) && readdirSync(folder.held).length > 0)
+    return `files that no commit holds, in ${folder.held}`;
   const { tip, isMerged, change, into = "your branch" } = await outlookOf(repo, folder, state);
   if (!tip || isMerged || !change) return undefined;
   const holders = await repo.refs(`--contains=${tip.commit}`, "refs/heads");
@@ -24,13 +26,12 @@ async function unmergedWork(repo: Repository, folder: RunFolder, state: State): 
   return isElsewhere ? undefined : `work that ${into} lacks`;
 }
 
-/** The workspaces that were set aside when another machine took over, and then the folder that held them. */
-async function removeLeftovers({ workspaces, name }: RunFolder): Promise<void> {
+/** The workspaces that were set aside when another machine took over, and then the folders that are left empty. */
+async function removeLeftovers({ workspaces, held, name }: RunFolder): Promise<void> {
   const parent = dirname(workspaces);
-  if (!existsSync(parent)) return;
-  for (const entry of readdirSync(parent))
+  for (const entry of existsSync(parent) ? readdirSync(parent) : [])
     if (entry.replace(/\.diverged-\d+$/, "") === name) await removeFolder(join(parent, entry));
-  if (readdirSync(parent).length === 0) rmdirSync(parent);
+  for (const path of [parent, dirname(held)]) if (existsSync(path) && readdirSync(path).length === 0) rmdirSync(path);
 }
 
 export async function rm(cwd: string, name: string, force: boolean): Promise<number> {

@@ -272,7 +272,7 @@ export type Happening =
   /** The files of the rejected proposals are back, on the branch and among the frozen ones. */
   | { type: "moved"; to: Commit; why: "rejection"; frozen: Frozen[] }
   /** `to` has other work merged in, and `goal` is to mend it. The branch's ref follows once it is "merged". */
-  | { type: "moved"; to: Commit; why: "merging"; incoming: Incoming; start: Commit; goal: Goal }
+  | { type: "moved"; to: Commit; why: "merging"; incoming: Incoming; start: Commit; frozen: Frozen[]; goal: Goal }
   /** For a follow-up nothing moves but the starting code, which is the branch from here on. */
   | { type: "moved"; to: Commit; why: "follow-up" }
   /** Unless it `isGreen`, failures were tolerated, so the proof says nothing about the goal that the run goes back to. */

@@ -24,12 +24,16 @@ async function refuseUnfinished({ git, root }: Repository): Promise<void> {
     throw new Refusal(`A merge, rebase or cherry-pick is under way in ${root}. Finish it first. Nothing was merged.`);
 }
 
-function isFileAt(path: string): boolean {
-  try {
-    return !lstatSync(path).isDirectory();
-  } catch {
-    return false;
+/** What is on disk where a new file is to go: a file there or in the place of one of its folders, or a folder's files. */
+async function inTheWay({ root, git }: Repository, path: string): Promise<string[]> {
+  const folders = Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index));
+  for (const each of [...folders, path]) {
+    const stats = lstatSync(join(root, each), { throwIfNoEntry: false });
+    if (!stats) return [];
+    if (!stats.isDirectory()) return [each];
   }
+  const others = await git.list(["--literal-pathspecs", "ls-files", "-z", "--others", "--", path]);
+  return others.filter((it) => !it.endsWith("/"));
 }
 
 /**
@@ -44,10 +48,13 @@ export async function filesToReplace(
 ): Promise<string[]> {
   await refuseUnfinished(checkout);
   const dirty = new Set((await dirtyFiles(checkout.git)).map(({ path }) => path));
-  // git would overwrite an ignored file without a word.
-  const paths = (await checkout.changes(from, to))
-    .filter(({ path, before }) => dirty.has(path) || (!before && isFileAt(join(checkout.root, path))))
-    .map(({ path }) => path);
+  const found = new Set<string>();
+  for (const { path, before } of await checkout.changes(from, to)) {
+    if (dirty.has(path)) found.add(path);
+    // git would overwrite an ignored file without a word.
+    else if (!before) for (const other of await inTheWay(checkout, path)) found.add(other);
+  }
+  const paths = [...found];
   if (paths.length === 0) return paths;
 
   const differences = async (tree: string, others: string[]): Promise<string[]> => {

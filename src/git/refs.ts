@@ -27,7 +27,7 @@ export function commitsOf({ run, base, branch, plan, attempts }: State, from = 0
       if (!kept.some((it) => it?.commit === commit)) refs.set(`${own}/references/${commit.slice(0, 12)}`, commit);
     }
   };
-  keepReferences(branch.frozen, [branch.head, base]);
+  keepReferences([...branch.frozen, ...(branch.merging?.frozen ?? [])], [branch.head, base]);
   for (const { n, returned, judged } of attempts.slice(from)) {
     if (returned) refs.set(`${own}/attempts/${n}`, (judged ?? returned).commit);
     if (returned && judged && judged.tree !== returned.tree) refs.set(`${own}/as-left/${n}`, returned.commit);

@@ -1,5 +1,5 @@
 // Bringing other work into the branch, such as a base that has moved: merge it, prove it, have it mended if need be.
-import type { Commit, Ending, Goal } from "../core/events.ts";
+import type { Commit, Ending, Frozen, Goal } from "../core/events.ts";
 import type { Check } from "../core/settings.ts";
 import { branchOf } from "../core/state.ts";
 import { tipOf } from "../core/state/merging.ts";
@@ -22,13 +22,32 @@ export interface Other extends Commit {
   name: string;
 }
 
+/** `tree` with these paths as `source` has them. */
+async function taking({ repo }: Run, tree: string, paths: readonly string[], source: Commit): Promise<string> {
+  const changes = paths.length > 0 ? await repo.changes(tree, source.tree) : [];
+  const patches = changes.filter(({ path }) => paths.includes(path)).map(({ path, after }) => ({ path, entry: after }));
+  return repo.patch(tree, patches);
+}
+
 /** No attempt can change the run's own files, so where those conflict the other side's text is taken. */
-async function withTheirOwnFiles({ repo, state, evidence }: Run, merged: Merged, other: Commit): Promise<Merged> {
-  const roles = rolesOf(protectionOf(state, evidence));
-  const own = new Set(merged.conflicts.filter((path) => roles(path, false) === "own"));
-  const changes = own.size > 0 ? await repo.changes(merged.tree, other.tree) : [];
-  const patches = changes.filter(({ path }) => own.has(path)).map(({ path, after }) => ({ path, entry: after }));
-  return { tree: await repo.patch(merged.tree, patches), conflicts: merged.conflicts.filter((it) => !own.has(it)) };
+async function withTheirOwnFiles(run: Run, { tree, conflicts }: Merged, other: Commit): Promise<Merged> {
+  const roles = rolesOf(protectionOf(run.state, run.evidence));
+  const own = conflicts.filter((path) => roles(path, false) === "own");
+  return { tree: await taking(run, tree, own, other), conflicts: conflicts.filter((it) => !own.includes(it)) };
+}
+
+/** The other side's tests are frozen with the rest. The workers' own are not, so they can be made to suit. */
+async function frozenWith(run: Run, other: Commit, tip: Commit, merged: Commit): Promise<Frozen[]> {
+  const { repo, state } = run;
+  const all: Frozen[] = [];
+  for (const it of (state.branch.merging ?? state.branch).frozen) {
+    const together = it.tree === tip.tree ? undefined : await combine(repo, state, it, other);
+    const tree = together ? await taking(run, together.tree, together.conflicts, merged) : merged.tree;
+    all.push(
+      tree === merged.tree ? merged : await repo.commit(tree, merged.commit, `A reference of run ${state.run}\n`),
+    );
+  }
+  return all;
 }
 
 async function mergeCommit({ repo, state }: Run, tree: string, other: Pick<Other, "name" | "commit">): Promise<Commit> {
@@ -68,6 +87,7 @@ export async function bringIn(run: Run, other: Other): Promise<void> {
     why: "merging",
     to,
     start: { commit: start.commit, tree: start.tree },
+    frozen: await frozenWith(run, other, tip, to),
     incoming,
     goal,
   });

@@ -122,6 +122,16 @@ test.each(["edited", "staged", "ignored"])("a file that is %s since is never ove
   expect(look()).toEqual(before);
 });
 
+test.each(["fixed/mine", "made"])(
+  "the ignored %s does not give way to a file or a folder of the run's",
+  async (path) => {
+    const w = world();
+    await runWith(w, ["mkdir made; touch fixed made/a"], ...QUICK);
+    w.write({ [path]: "mine\n", ".git/info/exclude": `/${path}\n` });
+    expect([(await w.pawl("merge")).code, w.read(path)]).toEqual([2, "mine\n"]);
+  },
+);
+
 test("a proposal blocks the merge while it is open, and while its rejection is not mended", async () => {
   const w = world(CALC);
   const overrule = `${FIX_ADD}; ${replace("test/calc.test.mjs", "(2), 4", "(2), 6")}`;

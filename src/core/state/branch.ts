@@ -84,8 +84,8 @@ function measure(branch: Branch, { measurement, learned, again }: EventOf<"measu
 function move(branch: Branch, event: EventOf<"moved">): void {
   if (event.why === "prepare") branch.prepared = [branch.head, event.to];
   if (event.why === "tick" || event.why === "tasks") branch.head = { ...unmeasured(branch.head), ...event.to };
+  else if (event.why === "merging") Object.assign(branch, at(event.to), { start: event.start, frozen: event.frozen });
   else if ("frozen" in event) Object.assign(branch, { head: at(event.to).head, frozen: event.frozen });
-  else if (event.why === "merging") Object.assign(branch, at(event.to), { start: { ...event.start } });
   else if (event.why === "merged")
     branch.head = { ...(event.isGreen ? branch.head : unmeasured(branch.head)), ...event.to };
   else if (event.why === "follow-up") branch.start = { ...event.to, measurement: branch.head.measurement };

@@ -1,5 +1,5 @@
 // Other work that is being brought into the branch. Until the result is proved, the branch's ref stays where it was.
-import type { Commit, Event, Incoming } from "../events.ts";
+import type { Commit, Event, Frozen, Incoming } from "../events.ts";
 import type { State } from "../state.ts";
 import type { Head } from "./branch.ts";
 import type { Plan } from "./plan.ts";
@@ -7,6 +7,7 @@ import type { Plan } from "./plan.ts";
 export interface Merging extends Incoming {
   /** The branch before it. */
   tip: Head;
+  frozen: Frozen[];
   /** How many attempts had been made by then. */
   attempts: number;
   /** What the run goes back to afterwards. */
@@ -24,6 +25,6 @@ export const endsMerging = (event: Event): boolean =>
 export function mergingAfter(event: Event, { branch, plan, attempts }: State): Merging | undefined {
   if (event.type !== "moved" || event.why !== "merging") return endsMerging(event) ? undefined : branch.merging;
   const { goal, checks, conclusion } = plan;
-  const before = branch.merging ?? { tip: branch.head, plan: { goal, checks, conclusion } };
+  const before = branch.merging ?? { tip: branch.head, frozen: branch.frozen, plan: { goal, checks, conclusion } };
   return { ...before, ...event.incoming, attempts: attempts.length };
 }
