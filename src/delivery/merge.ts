@@ -67,7 +67,19 @@ async function squashed({ repo, state }: Run, onto: Commit | undefined): Promise
   return repo.commit(head.tree, onto?.commit, squashMessage(state, await repo.git.list(log)));
 }
 
-async function moveTarget(run: Run, { name, tip, checkout }: Target, squash = false): Promise<string> {
+/** Going forward to a merge of the user's branch would make that branch the side line of its own history. */
+async function withFirstParent({ repo, state }: Run, { name, tip }: Target): Promise<Commit> {
+  const { commit, tree } = state.branch.head;
+  if (!tip) return { commit, tree };
+  const line = (await repo.git.text(["rev-list", "--first-parent", "--parents", commit, `^${tip.commit}`])).split("\n");
+  if (line.at(-1)?.split(" ")[1] === tip.commit) return { commit, tree };
+  const [, own = commit, broughtIn] = line[0]?.split(" ") ?? [];
+  const message = `Merge ${branchOf(state.run)} into ${name}\n\nPawl-Run: ${state.run}\n`;
+  return repo.commit(tree, [tip.commit, broughtIn === tip.commit ? own : commit], message);
+}
+
+async function moveTarget(run: Run, target: Target, squash = false): Promise<string> {
+  const { name, tip, checkout } = target;
   const { repo, state, journal } = run;
   const { commit, tree } = state.branch.head;
   const ref = `refs/heads/${name}`;
@@ -75,7 +87,7 @@ async function moveTarget(run: Run, { name, tip, checkout }: Target, squash = fa
   const hasSwitched = checkout && now && now.tree !== checkout.tree && now.commit !== commit;
   if (hasSwitched || (await repo.find(ref))?.commit !== tip?.commit)
     throw new Refusal(`${name} or its checkout moved while the checks ran, so nothing was merged. Merge again.`);
-  const to = squash ? await squashed(run, tip) : { commit, tree };
+  const to = squash ? await squashed(run, tip) : await withFirstParent(run, target);
   if (checkout) await moveFiles(checkout.repo, checkout.tree, to, state.base.tree);
   await repo.git.text(["update-ref", "-m", `pawl merge ${state.run}`, ref, to.commit, tip?.commit ?? ""]);
   await checkout?.repo.git.text(["symbolic-ref", "HEAD", ref]);

@@ -24,6 +24,7 @@ test("a run is shown, proved with a base that has moved, merged and removed with
   expect((await w.pawl("merge", "--json")).json).toMatchObject({ outcome: "merged", into: "main" });
   expect(ran.read()).toContain("fixed\nlater\n");
   expect(files(w)).toEqual(["fixed", "later", "mine"]);
+  expect(w.git("log", "--first-parent", "-2", "--format=%s")).toBe("Merge pawl/r into main\nChange files");
   expect(w.git("status", "--short")).toBe(" M mine\n?? untracked");
   expect(await status(w)).toMatch(/^Done [^]*Merged\. [^]*pawl rm r/m);
   expect((await w.pawl("merge", "--json")).json.outcome).toBe("already-merged");
@@ -183,6 +184,17 @@ test("a squash is one commit, and a follow-up to the same lines merges after it"
   expect((await w.pawl("merge", "--squash")).code).toBe(0);
   expect([w.read("fixed"), w.git("rev-list", "--count", "main")]).toEqual(["two\n", "3"]);
   expect((await w.pawl("rm", "r")).code).toBe(0);
+});
+
+test("a follow-up to the same lines merges after a merge with a base that had moved", async () => {
+  const w = world();
+  const check = append("STATUS.md", "CHECK: grep -q two fixed");
+  await runWith(w, ["echo one > fixed", `echo two > fixed; ${append("STATUS.md", "DONE")}`, check], ...QUICK);
+  w.commit({ later: "" });
+  await w.pawl("merge");
+  await w.pawl("resume", "r", "say two");
+  expect((await w.pawl("diff")).stdout).toMatch(/\n-one\n\+two\n$/);
+  expect([(await w.pawl("merge")).code, w.read("fixed")]).toEqual([0, "two\n"]);
 });
 
 test("--force removes unmerged work and a damaged journal, and no other run", async () => {

@@ -1,5 +1,4 @@
 // What a merge would bring, file by file, and each proposal with old beside new.
-import { nameInCheck } from "../../core/failures.ts";
 import type { Proposal } from "../../core/state/people.ts";
 import type { Repository } from "../../git/repository.ts";
 import { redact } from "../../system/secrets.ts";
@@ -9,7 +8,8 @@ import { PROPOSAL_TONES, reviewOf } from "../proposals.ts";
 import { spelledOut } from "../screen.ts";
 import { LARGE_FILES } from "../totals.ts";
 import { patchLines } from "./diffs.ts";
-import { aside, h, list, type Part } from "./html.ts";
+import { failuresPart } from "./failures.ts";
+import { aside, h, type Part } from "./html.ts";
 
 /** In characters: for all the files that may be cut, for any one, and for one that is generated. */
 const ROOM = { all: 3_000_000, one: 200_000, generated: 20_000 };
@@ -119,10 +119,6 @@ export async function proposalPart(repo: Repository, proposal: Proposal): Promis
   const { id, status, reason, cause, why, n, failures } = proposal;
   const { diff } = await reviewOf(repo, proposal);
   const files = [...byFile(diff ?? "")].map(([path, patch]) => h`<h4>${path}</h4>${sideBySide(patch)}`);
-  const tests = list(
-    failures.map((it) => `${nameInCheck(it)}: ${it.message}`),
-    Infinity,
-  );
   return h`<article id="${id}"><h3><span>${id} <b class="tag ${PROPOSAL_TONES[status]}">${status}</b></span><a href="#attempt-${n}">from attempt ${n}</a></h3>
-<p class="reason">${reason}</p>${why && h`<p>You said: ${why}</p>`}<p>${cause}</p>${tests}${diff === null ? aside("Its commits are on another machine.") : files}</article>`;
+<p class="reason">${reason}</p>${why && h`<p>You said: ${why}</p>`}<p>${cause}</p>${failuresPart(failures)}${diff === null ? aside("Its commits are on another machine.") : files}</article>`;
 }
