@@ -21,6 +21,11 @@ export interface Spend {
 const DEAREST = { inputTokens: 10, outputTokens: 50, cacheReadTokens: 1, cacheWriteTokens: 12.5 };
 const KINDS = ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"] as const;
 
+/** What these tokens are taken to cost when their model has no known price. */
+export function assumedCost(tokens: Pick<Usage, (typeof KINDS)[number]>): number {
+  return KINDS.reduce((sum, kind) => sum + (tokens[kind] * DEAREST[kind]) / 1e6, 0);
+}
+
 export function noSpend(): Spend {
   const tokens = { tokens: 0, inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0 };
   return { costUsd: 0, assumedUsd: 0, ...tokens, priced: false, unpriced: false, estimated: false };
@@ -30,8 +35,8 @@ export function addUsage(spend: Spend, usage: Usage): void {
   for (const kind of KINDS) {
     spend[kind] += usage[kind];
     spend.tokens += usage[kind];
-    if (usage.costUsd === null && usage.model) spend.assumedUsd += (usage[kind] * DEAREST[kind]) / 1e6;
   }
+  if (usage.costUsd === null && usage.model) spend.assumedUsd += assumedCost(usage);
   // Rounded, so that ten dimes reach a ceiling of one dollar.
   spend.costUsd = Number((spend.costUsd + (usage.costUsd ?? 0)).toFixed(10));
   spend.priced ||= usage.costUsd !== null;

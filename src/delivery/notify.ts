@@ -4,6 +4,7 @@ import type { Ending } from "../core/events.ts";
 import { resultOf } from "../core/result.ts";
 import { dollars, oneLine, plural, printable } from "../core/text.ts";
 import { notice, type Run } from "../run/run.ts";
+import { proxiedFetch } from "../system/http.ts";
 import { learnSecrets, reveal } from "../system/secrets.ts";
 import { run as runProgram } from "../system/spawn.ts";
 import type { Delivered } from "./push.ts";
@@ -26,7 +27,7 @@ function webhookOf(run: Run): string | undefined {
 }
 
 async function post(url: string, text: string): Promise<void> {
-  const response = await fetch(url, {
+  const response = await proxiedFetch(url, {
     method: "POST",
     headers: { "content-type": "application/json" },
     // Services that copy Slack's format take a bare @channel for a mention.

@@ -9,6 +9,7 @@ import { type AgentChoice, teamOf } from "../core/settings.ts";
 import type { Attempt } from "../core/state.ts";
 import { type Companion, notice } from "../run/run.ts";
 import { readTranscript } from "../store/transcript.ts";
+import { proxyAgent } from "../system/http.ts";
 
 const PROVIDERS: Partial<Record<AgentChoice["use"], string>> = {
   anthropic: "anthropic",
@@ -37,7 +38,9 @@ async function openExporter(protocol: string, failed: (error: unknown) => void):
   const { OTLPTraceExporter } = await (protocol === "http/json"
     ? import("@opentelemetry/exporter-trace-otlp-http")
     : import("@opentelemetry/exporter-trace-otlp-proto"));
-  const exporter = new OTLPTraceExporter();
+  const { OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: own, OTEL_EXPORTER_OTLP_ENDPOINT: general } = process.env;
+  const agent = await proxyAgent(own || general || "").catch(failed);
+  const exporter = new OTLPTraceExporter(agent ? { httpAgentOptions: () => agent } : {});
   return {
     shutdown: () => exporter.shutdown(),
     export: (spans, done) => exporter.export(spans, (result) => (result.error && failed(result.error), done(result))),

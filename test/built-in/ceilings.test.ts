@@ -27,7 +27,7 @@ test.each<Reply>([
   { text: "Half", fault: "drop" },
 ])("%j counts as its worst case", async (reply) => {
   const { spent } = await attempt([reply], { patience: { tries: 1 } });
-  expect(spent.costUsd).toBeGreaterThan(0.16);
+  expect(spent.costUsd).toBeGreaterThan(0.64);
 });
 
 test.each([
@@ -63,6 +63,8 @@ test("the bill never passes a ceiling, nor what pawl counted", async () => {
       { text: "A summary or an answer." },
       { text: "Full", stop: "model_context_window_exceeded" },
       { error: { status: 529 } },
+      { overload: "at once" },
+      { overload: "after the start" },
     ),
     fault: fc.constantFrom<Reply["fault"]>(undefined, undefined, undefined, undefined, "drop", "close", "error"),
     outputTokens: fc.constantFrom(50, 50, 400, 3000, 1e6),
@@ -73,7 +75,7 @@ test("the bill never passes a ceiling, nor what pawl counted", async () => {
       fc.record({ costUsd: fc.integer({ min: 1, max: 800 }).map((tenths) => tenths / 1000) }),
       fc.record({ tokens: fc.integer({ min: 1000, max: 250_000 }) }),
     ),
-    model: fc.constantFrom("claude-sonnet-5-5", "claude-haiku-5-5", "dear"),
+    model: fc.constantFrom("claude-sonnet-5-6", "claude-haiku-5-5", "dear"),
     exploreModel: fc.constantFrom("claude-haiku-4-5", "claude-opus-5-5"),
     contextTokens: fc.constantFrom(16_000, 200_000),
     width: fc.constantFrom(1, 2),

@@ -47,6 +47,15 @@ test("a model that never stops ends at the cost ceiling, under it, with its work
   expect(w.git("ls-tree", "--name-only", json.attempts[0].commit)).toContain("f3");
 });
 
+test("a model that is newer than the price table works, is counted high, and the run says so", async () => {
+  const w = world();
+  const { requests } = await serve(w, ({ hit }) => ({ ...bash(`touch f${hit}`), usage: { outputTokens: 60_000 } }));
+  const { json } = await w.pawl(...UNCONFINED, ...QUICK, "--model", "claude-sonnet-9");
+  expect(json).toMatchObject({ outcome: "ceiling", reason: expect.stringContaining("cost"), costUsd: null });
+  expect(json.notices).toContainEqual(expect.stringContaining("highest list price"));
+  expect(requests[0].body).toMatchObject({ thinking: { type: "adaptive" }, max_tokens: 64_000 });
+});
+
 test("a repeated call is named to the model, then stopped", async () => {
   const w = world();
   const { requests } = await serve(w, () => bash("ls missing"));
@@ -91,7 +100,7 @@ test("after kill -9 it goes on from the transcript, with its spend and what was 
 });
 
 test.each([
-  [["--model", "mystery"], 2, "no known price", 0],
+  [["--model", "mystery", "--max-cost", "5"], 2, "no known price", 0],
   [[], 1, "credentials were refused", 1],
 ])("with %j and a refused key it exits %i", async (flags, status, message, count) => {
   const w = world();

@@ -11,7 +11,7 @@ test("the system prompt and tools take under 4 kB, and the parts add up to the r
   const parts = await contextCost(settingsWith(), w.repo, job.briefing);
   expect(parts.map(({ part }) => part)).toEqual(expect.arrayContaining(["AGENTS.md", "tool bash", "briefing"]));
   expect(requests[0].bytes).toBeLessThan(4000);
-  expect(parts.reduce((sum, { bytes }) => sum + bytes, 0) / requests[0].bytes).toBeGreaterThan(0.9);
+  expect(parts.reduce((sum, { bytes }) => sum + bytes, 0) / requests[0].bytes).toBeGreaterThan(0.85);
 });
 
 test("each turn reads the whole of the last from the cache, and attempts share their opening", async () => {
@@ -22,10 +22,10 @@ test("each turn reads the whole of the last from the cache, and attempts share t
   expect(two.requests[0].body).toEqual(one.requests[0].body);
 });
 
-test("loads AGENTS.md or else CLAUDE.md, from the root down to the working folder", async () => {
+test("loads AGENTS.md and CLAUDE.md, from the root down to the working folder", async () => {
   const files = {
     "AGENTS.md": "\uFEFFRoot.",
-    "CLAUDE.md": "Unused.",
+    "CLAUDE.md": "Also.",
     "a/b/CLAUDE.md": "Near.",
     "c/AGENTS.md": "Far.",
     ".claude": "",
@@ -34,7 +34,7 @@ test("loads AGENTS.md or else CLAUDE.md, from the root down to the working folde
   const { run, w, requests } = await prepare([], { files });
   await run({ cwd: join(w.repo, "a/b") });
   expect(requests[0].body.system[0].text).toMatch(
-    /left\.\n\n# \.\.\/\.\.\/AGENTS\.md\nRoot\.\n\n# CLAUDE\.md\nNear\.$/,
+    /\n\n# \.\.\/\.\.\/AGENTS\.md\nRoot\.\n\n# \.\.\/\.\.\/CLAUDE\.md\nAlso\.\n\n# CLAUDE\.md\nNear\.$/,
   );
 });
 

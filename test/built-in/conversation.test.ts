@@ -19,7 +19,7 @@ describe("before any request", () => {
     vi.stubEnv("ANTHROPIC_API_KEY", undefined);
     expect(run).toThrow(Refusal);
     const local = anthropicAgent({ use: "anthropic", baseUrl: w.env.ANTHROPIC_BASE_URL }, settingsWith());
-    expect(local.label).toBe("anthropic claude-sonnet-5-5");
+    expect(local.label).toBe("anthropic claude-sonnet-5-6");
     expect(requests).toEqual([]);
   });
 
@@ -32,12 +32,16 @@ describe("before any request", () => {
     expect(await run()).toEqual(FINISHED);
   });
 
-  test.each([{ model: "mystery" }, { exploreModel: "mystery" }])("asks for the price of %j", (models) => {
-    enter(world({}, { commit: false }));
-    const choice = { use: "anthropic" as const, ...models };
-    expect(() => anthropicAgent(choice, settingsWith())).toThrow(/"mystery" has no known price[^]*prices:/);
-    expect(anthropicAgent(choice, settingsWith({ prices: { mystery: { input: 0, output: 0 } } })).resumes).toBe(true);
-  });
+  test.each([{ model: "mystery" }, { exploreModel: "mystery" }])(
+    "under a cost ceiling, asks for the price of %j",
+    (models) => {
+      enter(world({}, { commit: false }));
+      const choice = { use: "anthropic" as const, ...models };
+      const limited = settingsWith({ limits: { ...settingsWith().limits, cost: 5 } });
+      expect(() => anthropicAgent(choice, limited)).toThrow(/"mystery" has no known price[^]*prices:\D*$/);
+      expect(anthropicAgent(choice, { ...limited, prices: { mystery: { input: 0, output: 0 } } }).resumes).toBe(true);
+    },
+  );
 
   test.each(["localhost:11434", "http://"])("refuses the base URL %s", async (baseUrl) => {
     expect((await prepare([], { choice: { baseUrl } })).run).toThrow(Refusal);
@@ -79,11 +83,11 @@ describe("stop reasons", () => {
   });
 
   test("a call cut off by max_tokens does not run, and the next reply gets more room", async () => {
-    const long = { ...call("write", { path: "a", content: "half" }), usage: { outputTokens: 20_000 } };
+    const long = { ...call("write", { path: "a", content: "half" }), usage: { outputTokens: 70_000 } };
     const { ending, w, requests } = await attempt(byHit([long]));
     expect([ending, w.exists("a")]).toEqual([FINISHED, false]);
     expect(requests[1].last).toContain("none of its calls ran");
-    expect(requests.map(({ body }) => body.max_tokens)).toEqual([16_000, 50_000]);
+    expect(requests.map(({ body }) => body.max_tokens)).toEqual([64_000, 128_000]);
   });
 
   test("a reply that failed its schema is discarded", async () => {
@@ -154,6 +158,25 @@ describe("recovery", () => {
       expect([ending.kind, notices().length]).toEqual(["limited", 1]);
     },
   );
+
+  test.each<Reply>([{ error: { status: 529 } }, { overload: "at once" }, { overload: "after the start" }])(
+    "a long run of %j costs neither the conversation nor more than the bill",
+    async (overload) => {
+      const { ending, requests, spent } = await attempt(byHit([call("checks"), ...Array(10).fill(overload)]));
+      expect([ending, requests.at(-1)!.step]).toEqual([FINISHED, 1]);
+      const billed = requests.flatMap((request) => Object.values(request.billed ?? {}));
+      expect(spent.tokens).toBe(billed.reduce((sum, count) => sum + count));
+    },
+  );
+
+  test.each<[string, Reply[], Reply, number]>([
+    ["with no conversation to lose", [], { error: { status: 529 } }, 4],
+    ["when each try is paid for", [call("checks")], { text: "Half", fault: "drop" }, 1 + 4],
+    ["when an overload never ends", [call("checks")], { error: { status: 529 } }, 1 + 12],
+  ])("hands over to the loop %s", async (_, before, failure, count) => {
+    const { ending, requests } = await attempt(({ hit }) => before[hit] ?? failure);
+    expect([ending.kind, requests.length]).toEqual(["limited", count]);
+  });
 
   test("waits as long as retry-after says", async () => {
     const { notices } = await attempt(byHit([{ error: { status: 429, headers: { "retry-after": "0.05" } } }]));
@@ -264,6 +287,15 @@ describe("compaction", () => {
     const { ending, requests, w } = await attempt(script, { choice: { contextTokens: 12_000 } });
     expect([ending, w.exists("a")]).toEqual([FINISHED, false]);
     expect(requests.at(-1)!.first).toContain("SUMMARY");
+  });
+
+  test("a summary that was cut off is not taken for a whole one", async () => {
+    const script = chatty(6, ({ tools }) =>
+      tools.length > 0 ? { text: "HALF", stop: "max_tokens" } : { text: "WHOLE" },
+    );
+    const { requests } = await attempt(script, { choice: { contextTokens: 12_000 } });
+    expect(requests.at(-1)!.first).toMatch(/WHOLE$/);
+    expect(requests.find(isSummary)!.body.max_tokens).toBe(64_000);
   });
 
   test("a briefing that can never fit ends the run", async () => {

@@ -9,14 +9,23 @@ import type { Reply, Script, ServerOptions } from "../support/model-server.ts";
 import { serve } from "../support/serve.ts";
 import { enter, world } from "../support/test-world.ts";
 
-const QUICK = { tries: 4, firstDelayMs: 2, silenceMs: 60_000 };
+export const QUICK = { tries: 4, freeTries: 12, firstDelayMs: 2, silenceMs: 60_000, slowCallMs: 60_000 };
 export const NO_RULES = { allow: [], ask: [], deny: [] };
 
 export const call = (name: string, input: unknown = {}): Reply => ({ calls: [{ name, input }] });
 export const bash = (command: string) => call("bash", { command });
 
 export function settingsWith(more: Partial<Settings> = {}) {
-  return { folder: "", hooks: {}, passEnv: [], permissions: NO_RULES, mcp: {}, prices: {}, ...more } as Settings;
+  return {
+    folder: "",
+    hooks: {},
+    passEnv: [],
+    permissions: NO_RULES,
+    mcp: {},
+    prices: {},
+    limits: {},
+    ...more,
+  } as Settings;
 }
 
 export function meter({ costUsd = Infinity, tokens = Infinity }: Partial<Amount> = {}) {
@@ -70,6 +79,7 @@ export async function prepare(script: Script, options: Options = {}) {
     checkout: w.repo,
     briefingFile: join(scratch, "briefing.md"),
     iteration: 1,
+    role: "work",
     root: w.repo,
     cwd: w.repo,
     scratch,

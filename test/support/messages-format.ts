@@ -1,4 +1,5 @@
 // The Messages API, as the scripted model server speaks it: its checks, its prompt cache and its stream.
+import { NO_TOKENS } from "../../src/agents/prices.ts";
 import { digest } from "../../src/core/text.ts";
 import type { Format, Reply, ServerOptions } from "./model-server.ts";
 import { sendJson, streamEvents } from "./wire.ts";
@@ -46,6 +47,21 @@ function historyFault(messages: any[]): string | undefined {
     }
   }
   return undefined;
+}
+
+/** Written from the API guide's tables, apart from pawl's own. Models that are not named take anything. */
+const BUDGETED = /claude-(haiku|sonnet|opus)-4-5/;
+const ADAPTIVE = /claude-((opus|sonnet)-4-[6-8]|[a-z]+-5)/;
+
+function settingsFault({ model, max_tokens, thinking, output_config }: any): string | undefined {
+  const most = BUDGETED.test(model) ? 64_000 : ADAPTIVE.test(model) ? 128_000 : Infinity;
+  if (max_tokens > most) return `max_tokens: ${max_tokens} > ${most}, which is the maximum for ${model}`;
+  if (BUDGETED.test(model) && thinking?.type === "adaptive") return "adaptive thinking is not supported on this model";
+  if (/(haiku|sonnet)-4-5/.test(model) && output_config?.effort) return "this model does not support effort";
+  if (thinking?.type !== "enabled") return undefined;
+  if (ADAPTIVE.test(model) && !model.includes("-4-6")) return "thinking.type: enabled is not supported on this model";
+  if (thinking.budget_tokens < 1024) return "thinking.budget_tokens: must be at least 1024";
+  return thinking.budget_tokens >= max_tokens ? "max_tokens must be greater than thinking.budget_tokens" : undefined;
 }
 
 function contentOf(reply: Reply, messages: any[], hit: number): any[] {
@@ -129,7 +145,7 @@ export function messagesFormat({ contextTokens = 1_000_000, bytesPerToken = 4 }:
       if (new Set(tools).size < tools.length) return "tools: names must be unique";
       const tokens = prefixes(body).at(-1)?.tokens ?? 0;
       if (tokens > contextTokens) return `prompt is too long: ${tokens} tokens > ${contextTokens} maximum`;
-      return historyFault(body.messages);
+      return settingsFault(body) ?? historyFault(body.messages);
     },
 
     send(response, reply, { body, hit }) {
@@ -150,6 +166,11 @@ export function messagesFormat({ contextTokens = 1_000_000, bytesPerToken = 4 }:
         return billed;
       }
       const opening = { ...message, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } };
+      if (reply.overload) {
+        const begun = reply.overload === "at once" ? [] : [{ type: "message_start", message: opening }];
+        streamEvents(response, "error", { content: begun, closing: [], error: error({ status: 529 }) });
+        return begun.length > 0 ? { ...billed, outputTokens: 1 } : NO_TOKENS;
+      }
       streamEvents(response, reply.fault, {
         content: [
           { type: "message_start", message: opening },

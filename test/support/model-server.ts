@@ -46,6 +46,8 @@ export interface Reply {
   /** An HTTP error in place of a reply. */
   error?: { status: number; type?: string; message?: string; code?: string; headers?: Record<string, string> };
   fault?: Fault;
+  /** HTTP 200 and then an overload: as the first event, or straight after `message_start`. Messages API only. */
+  overload?: "at once" | "after the start";
   /** Accepts the request and never answers. */
   hang?: boolean;
 }

@@ -6,7 +6,6 @@ import type { Response } from "./request.ts";
 import { type Block, callsOf, extended, textOf } from "./transcript.ts";
 import { WORDING } from "./wording.ts";
 
-const SUMMARY_TOKENS = 8000;
 const SHORTEST_RETELLING = 500;
 const LONGEST_RETOLD_BLOCK = 4000;
 
@@ -17,12 +16,12 @@ export async function summarize(
   fits: boolean,
 ): Promise<string | AgentEnding> {
   let refusals = 0;
-  for (const each of requests({ ...prompt, maxTokens: Math.min(prompt.maxTokens, SUMMARY_TOKENS) }, fits)) {
+  for (const each of requests(prompt, fits)) {
     const response = await ask(each);
     if (response.kind === "overflow") continue;
     if (response.kind !== "reply") return response;
     const { content, stop_reason } = response.message;
-    const whole = stop_reason !== "refusal" && stop_reason !== "model_context_window_exceeded";
+    const whole = !["refusal", "max_tokens", "model_context_window_exceeded"].includes(stop_reason ?? "");
     if (whole && callsOf(content).length === 0 && textOf(content).trim()) return textOf(content);
     if (++refusals === 2) break;
   }

@@ -13,13 +13,17 @@ export interface Conversation {
   tools: Anthropic.Tool[];
   maxTurns: number;
   contextTokens: number;
+  /** What the model's context really holds. A reply may reach beyond `contextTokens` into it. */
+  window: number;
+  /** The most output to ask for. */
+  room: () => number;
+  /** Called when that was too little. */
+  cutOff: () => void;
   ask: (prompt: Prompt) => Promise<Response>;
   /** One result for each call, in order. */
   answer: (calls: Anthropic.ToolUseBlockParam[]) => Promise<Block[]>;
 }
 
-/** Room is reserved, and lost if a stream breaks, so a reply gets the larger one only after a cut-off. */
-const OUTPUT_TOKENS = { usual: 16_000, most: 64_000 };
 const FULL = 0.75;
 const BYTES_PER_TOKEN = 3;
 const WASTED_TURNS = 3;
@@ -27,13 +31,16 @@ const WASTED_TURNS = 3;
 type Step = "going" | "answered" | "cut off" | "malformed" | "overflow";
 
 export async function converse(conversation: Conversation, job: Job): Promise<AgentEnding> {
-  const { transcript, tools, maxTurns, ask } = conversation;
+  const { transcript, tools, maxTurns, ask, room, cutOff } = conversation;
   const { state } = transcript;
-  let { contextTokens } = conversation;
-  let room = OUTPUT_TOKENS.usual;
+  let { contextTokens, window } = conversation;
   let step: Step = "going";
   let wasted = 0;
-  const prompt = (): Prompt => ({ ...state, tools, maxTokens: Math.min(room, Math.ceil(contextTokens * (1 - FULL))) });
+  const prompt = (): Prompt => ({
+    ...state,
+    tools,
+    maxTokens: Math.min(room(), Math.ceil(window - contextTokens * FULL)),
+  });
 
   while (!job.signal.aborted) {
     if (state.turns >= maxTurns) {
@@ -45,7 +52,7 @@ export async function converse(conversation: Conversation, job: Job): Promise<Ag
 
     const size = tokensOf(prompt(), BYTES_PER_TOKEN);
     if (step === "overflow" && state.messages.length === 1) return tooLarge(size, state.turns);
-    if (step === "overflow") contextTokens = Math.min(contextTokens, size);
+    if (step === "overflow") window = contextTokens = Math.min(contextTokens, size);
     if (size > contextTokens * FULL && state.messages.length > 1) {
       const summary = await summarize(prompt(), ask, step !== "overflow");
       if (typeof summary !== "string") return summary;
@@ -68,7 +75,7 @@ export async function converse(conversation: Conversation, job: Job): Promise<Ag
       }
     }
     step = response.kind === "reply" ? await take(response.message, conversation) : "overflow";
-    if (step === "cut off") room = OUTPUT_TOKENS.most;
+    if (step === "cut off") cutOff();
     wasted = step === "going" || step === "answered" ? 0 : wasted + 1;
     if (wasted >= WASTED_TURNS) return failed(`${wasted} replies in a row could not be used (the last: ${step})`);
   }

@@ -2,6 +2,7 @@
 import { APIError, CredentialsError } from "@anthropic-ai/sdk";
 import { messageOf } from "../../core/errors.ts";
 import { oneLine } from "../../core/text.ts";
+import { proxyFor } from "../../system/http.ts";
 
 export interface Failure {
   /**
@@ -15,6 +16,8 @@ export interface Failure {
   reason: string;
   /** The server may have worked on it without saying what that cost. */
   maybeBilled?: boolean;
+  /** It sent an error event in a stream, and so is no longer working on it. */
+  endedByServer?: boolean;
   waitMs?: number;
 }
 
@@ -22,10 +25,17 @@ export interface Failure {
 const OVERFLOW = /prompt is too long|exceeds? (the )?(available |maximum )?context|context (length|window|limit)/i;
 const NO_CREDIT = /credit balance|usage limits?/i;
 const UNSENDABLE_KEY = /`Authorization` header contains/;
-const NEVER_SENT = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|CONNECT_TIMEOUT|CERT|SSL|SELF_SIGNED|bad port/;
+const NEVER_SENT =
+  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(NET|HOST)UNREACH|CONNECT_TIMEOUT|CERT|SSL|SELF_SIGNED|bad port|Proxy response|names no proxy/;
 
 function rootCause(error: unknown): unknown {
   return error instanceof Error && error.cause ? rootCause(error.cause) : error;
+}
+
+/** A proxy's refusal has the code of any aborted request, so there the message says more. */
+function codeOf(error: unknown): string | undefined {
+  const { code } = error as { code?: unknown };
+  return typeof code === "string" && code !== "UND_ERR_ABORTED" ? code : undefined;
 }
 
 function retryAfter(headers: Headers | undefined): number | undefined {
@@ -46,12 +56,14 @@ export function failureOf(error: unknown, model: string, baseUrl: string, began:
   if (error instanceof CredentialsError || UNSENDABLE_KEY.test(said)) return refused;
 
   if (!(error instanceof APIError) || error.status === undefined) {
-    if (began || (error instanceof APIError && error.type)) {
-      return { kind: "passing", reason: `The reply broke off (${said})`, maybeBilled: true };
+    const endedByServer = error instanceof APIError && Boolean(error.type);
+    if (began || endedByServer) {
+      return { kind: "passing", reason: `The reply broke off (${said})`, maybeBilled: true, endedByServer };
     }
     const cause = rootCause(error);
-    const detail = oneLine(String((cause as NodeJS.ErrnoException).code ?? messageOf(cause)), 300);
-    const reason = `No reply came from ${new URL(baseUrl).origin} (${detail})`;
+    const detail = oneLine(codeOf(cause) ?? messageOf(cause), 300);
+    const proxy = proxyFor(baseUrl);
+    const reason = `No reply came from ${new URL(baseUrl).origin}${proxy ? ` through the proxy in ${proxy.variable}` : ""} (${detail})`;
     return { kind: "unanswered", reason, maybeBilled: !NEVER_SENT.test(detail) };
   }
 

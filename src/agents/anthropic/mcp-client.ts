@@ -10,6 +10,7 @@ import {
 import { z } from "zod";
 import { messageOf } from "../../core/errors.ts";
 import { digest } from "../../core/text.ts";
+import { proxiedFetch } from "../../system/http.ts";
 import { lines } from "../../system/output.ts";
 import { learnSecrets, redact } from "../../system/secrets.ts";
 import { type Launch, start } from "../../system/spawn.ts";
@@ -45,7 +46,10 @@ export async function connect(name: string, entry: unknown, job: McpJob): Promis
   let complaints = "";
   const transport =
     "url" in server
-      ? new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers: server.headers } })
+      ? new StreamableHTTPClientTransport(new URL(server.url), {
+          requestInit: { headers: server.headers },
+          fetch: proxiedFetch,
+        })
       : overStdio(
           { command: [server.command, ...server.args], cwd, env: { ...job.env, ...server.env }, sandbox, signal },
           (line) => (complaints = `${complaints} ${redact(line)}`.slice(-200)),

@@ -1,5 +1,6 @@
 // What one request sends, and how large that is.
 import type Anthropic from "@anthropic-ai/sdk";
+import type { CacheLife } from "../prices.ts";
 import type { Message } from "./transcript.ts";
 
 export interface Prompt {
@@ -16,7 +17,6 @@ export interface Prompt {
 
 /** The API puts a preamble of its own, some hundreds of tokens long, before a prompt with tools. */
 const PREAMBLE_TOKENS = 1000;
-const CACHED = { cache_control: { type: "ephemeral" } } as const;
 
 export function bytesOf({ system, tools, messages }: Prompt): number {
   return Buffer.byteLength(JSON.stringify([tools, system, messages]));
@@ -29,17 +29,17 @@ export function tokensOf(prompt: Prompt, bytesPerToken: number): number {
 }
 
 /** Caches up to the system prompt for later attempts, and up to the last block for the next turn. */
-export function withCaching({
-  system,
-  tools,
-  messages,
-}: Prompt): Pick<Anthropic.MessageCreateParams, "system" | "tools" | "messages"> {
+export function withCaching(
+  { system, tools, messages }: Prompt,
+  life: CacheLife,
+): Pick<Anthropic.MessageCreateParams, "system" | "tools" | "messages"> {
+  const cached = { cache_control: { type: "ephemeral", ttl: life === "1h" ? life : undefined } } as const;
   const marked = ({ role, content }: Message): Message => ({
     role,
-    content: content.map((block, n) => (n === content.length - 1 ? { ...block, ...CACHED } : block)),
+    content: content.map((block, n) => (n === content.length - 1 ? { ...block, ...cached } : block)),
   });
   return {
-    system: [{ type: "text", text: system, ...CACHED }],
+    system: [{ type: "text", text: system, ...cached }],
     tools: tools.length > 0 ? tools : undefined,
     messages: messages.map((each, n) => (n === messages.length - 1 && each.role === "user" ? marked(each) : each)),
   };

@@ -4,11 +4,15 @@ import { join } from "node:path";
 import Anthropic from "@anthropic-ai/sdk";
 import type { AgentEnding, Job } from "../../core/agent.ts";
 import type { AgentChoice, Settings } from "../../core/settings.ts";
-import { contextWindow } from "../prices.ts";
+import { proxiedFetch } from "../../system/http.ts";
+import { contextWindow, costOf, NO_TOKENS } from "../prices.ts";
 import { answerCalls } from "./calls.ts";
 import { converse, type Conversation } from "./converse.ts";
 import { hasCredentials } from "./credentials.ts";
+import type { Lessons } from "./lessons.ts";
 import { openMcp } from "./mcp.ts";
+import { traitsOf } from "./models.ts";
+import { rulingOn } from "./permissions.ts";
 import { type Patience, request } from "./request.ts";
 import { systemPrompt } from "./system-prompt.ts";
 import { EXPLORER_TOOLS, TOOLS } from "./tools/index.ts";
@@ -21,32 +25,48 @@ const EXPLORER_TURNS = 25;
 /** Larger windows exist, but every turn pays for all that the context holds. */
 const CONTEXT_TOKENS = 200_000;
 
-type Choice = AgentChoice & { model: string; exploreModel: string; surplus: Map<string, number> };
+type Choice = AgentChoice & { model: string; exploreModel: string; lessons: Lessons };
 
 export async function work(job: Job, choice: Choice, settings: Settings, patience: Patience): Promise<AgentEnding> {
   const client = new Anthropic({
     baseURL: choice.baseUrl,
     // A local server wants no key, but the SDK sends nothing without one.
     apiKey: hasCredentials(process.env) ? undefined : "none",
+    fetch: proxiedFetch,
     maxRetries: 0,
     timeout: patience.silenceMs,
     streamIdleTimeout: patience.silenceMs,
     logger: new Console(process.stderr),
   });
 
-  const using = (model: string, tools: Tool[]): Pick<Conversation, "tools" | "contextTokens" | "ask" | "answer"> => ({
-    tools: tools.map((tool) => tool.definition),
-    contextTokens: Math.min(choice.contextTokens ?? CONTEXT_TOKENS, contextWindow(model) ?? Infinity),
-    ask: (prompt) => {
-      const effort = model === choice.model ? choice.effort : undefined;
-      return request(
-        { client, model, effort, prices: settings.prices, patience, surplus: choice.surplus },
-        prompt,
-        job,
-      );
-    },
-    answer: (calls) => answerCalls(calls, tools, { job, settings, explore }),
-  });
+  const { lessons } = choice;
+  const { prices } = settings;
+
+  function using(model: string, tools: Tool[]): Omit<Conversation, "transcript" | "maxTurns"> {
+    const traits = traitsOf(model);
+    const window = traits.window ?? contextWindow(model);
+    const contextTokens = Math.min(choice.contextTokens ?? CONTEXT_TOKENS, window ?? Infinity);
+    const effort = (model === choice.model ? choice.effort : undefined) ?? traits.effort;
+    // An hour's cache costs more than an unpriced model is counted at, and other servers may not know of it.
+    const hasLongCache = traits.thinking !== undefined && costOf(NO_TOKENS, model, prices) !== null;
+    return {
+      tools: tools.map((tool) => tool.definition),
+      contextTokens,
+      window: traits.window ?? contextTokens,
+      room: () => (lessons.cramped.has(model) ? traits.room.most : traits.room.usual),
+      cutOff: () => void lessons.cramped.add(model),
+      ask(prompt) {
+        const cacheLife = hasLongCache && lessons.slowCalls && tools !== EXPLORER_TOOLS ? "1h" : "5m";
+        return request({ client, model, effort, prices, patience, cacheLife, surplus: lessons.surplus }, prompt, job);
+      },
+      async answer(calls) {
+        const began = performance.now();
+        const results = await answerCalls(calls, tools, { job, settings, explore });
+        lessons.slowCalls ||= performance.now() - began > patience.slowCallMs;
+        return results;
+      },
+    };
+  }
 
   async function explore(question: string): Promise<string> {
     const transcript = new Transcript(WORDING.explorer, question);
@@ -62,7 +82,11 @@ export async function work(job: Job, choice: Choice, settings: Settings, patienc
 
   const mcp = await openMcp(settings, job);
   try {
-    const system = systemPrompt(job.root, job.cwd).map(({ text }) => text);
+    // An import could name a hidden check or a denied file, which the `read` tool would refuse.
+    const mayRead = (path: string): boolean =>
+      job.sandbox?.allows(path, "read") !== false &&
+      !rulingOn({ tool: "read", input: { path } }, settings.permissions, job.cwd);
+    const system = systemPrompt(job.root, job.cwd, job.role, mayRead).map(({ text }) => text);
     const transcript = new Transcript(system.join("\n\n"), job.briefing, join(job.records, "conversation.json"));
     const maxTurns = choice.maxTurns ?? MAX_TURNS;
     return await converse({ ...using(choice.model, [...TOOLS, ...mcp.tools]), transcript, maxTurns }, job);
