@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { availability } from "../agents/index.ts";
+import { type Confine, tryAgent } from "../agents/trial.ts";
 import { projectEnv } from "../checks/project-env.ts";
 import { noChecks, type Request, resolveSettings } from "../config/settings.ts";
 import { briefing } from "../core/briefing.ts";
@@ -11,8 +11,10 @@ import { printable } from "../core/text.ts";
 import { Repository } from "../git/repository.ts";
 import { onPath } from "../system/files.ts";
 import { rulesFor } from "../run/rules.ts";
-import { sandboxProblem } from "../system/sandbox/index.ts";
+import { lockProblem } from "../store/lock.ts";
+import { openSandbox, sandboxProblem } from "../system/sandbox/index.ts";
 import { capture } from "../system/spawn.ts";
+import { confine } from "../workspace/confine.ts";
 
 /** A problem is `optional` when a run can do without the thing. */
 type Line = { subject: string; detail: string; problem?: boolean; optional?: boolean };
@@ -50,17 +52,29 @@ function commandLines(root: string, { checks, setup, folder, detected }: Setting
   return [...none, ...checks.map(({ run }) => line("check", run, detected.includes("checks"))), ...setUp];
 }
 
-async function agentLines(settings?: Settings): Promise<Line[]> {
-  const wanted = settings ? agentsOf(settings).map(({ use }) => use) : [];
+/** The sandbox that an attempt would have, as far as that can be known without a run. */
+function confining(repo: Repository | undefined, settings: Settings | undefined): Confine {
+  return async (scratch) => {
+    // With no agent named there is no sandbox yet, and the one that a run picks will have it.
+    const bounds = settings?.sandbox || (!settings?.ladder.length && { network: true, write: [], hide: [] });
+    if (!bounds) return undefined;
+    if (!repo || !settings) return openSandbox({ ...bounds, write: [scratch], read: [] }, []);
+    const place = { root: scratch, cwd: scratch, scratch };
+    return confine(repo, { logs: scratch }, { ...settings, sandbox: bounds }, place);
+  };
+}
+
+async function agentLines(settings: Settings | undefined, confined: Confine): Promise<Line[]> {
+  const choices = settings ? agentsOf(settings) : [];
+  const wanted = choices.map(({ use }) => use);
   const lines = await Promise.all(
     AGENT_NAMES.map(async (name): Promise<Line> => {
-      const { version, problem } = await availability(name);
-      return {
-        subject: name,
-        problem: !!problem,
-        optional: !wanted.includes(name),
-        detail: problem ?? version ?? "usable",
-      };
+      const { works, detail } = await tryAgent(
+        name,
+        choices.find(({ use }) => use === name) ?? { use: name },
+        confined,
+      );
+      return { subject: name, problem: !works, optional: !wanted.includes(name), detail };
     }),
   );
   const none = wanted.length === 0 && lines.every(({ problem }) => problem);
@@ -113,9 +127,10 @@ export async function doctor(request: Request, context: boolean): Promise<number
   }
   const lines: Line[] = [{ subject: "node", detail: process.versions.node }, await gitLine()];
   let settings: Settings | undefined;
+  let repo: Repository | undefined;
   let subject = "repository";
   try {
-    const repo = await Repository.open(request.cwd);
+    repo = await Repository.open(request.cwd);
     await repo.head();
     lines.push({ subject, detail: repo.root });
     subject = "settings";
@@ -127,7 +142,10 @@ export async function doctor(request: Request, context: boolean): Promise<number
   } catch (error) {
     lines.push({ subject, problem: true, detail: messageOf(error) });
   }
-  const [agents, sandbox] = await Promise.all([agentLines(settings), sandboxProblem()]);
+  const noLocks = lockProblem();
+  if (noLocks) lines.push({ subject: "system", problem: true, detail: noLocks });
+  const sandbox = await sandboxProblem();
+  const agents = await agentLines(settings, sandbox ? async () => undefined : confining(repo, settings));
   const optional = settings?.sandbox === false && settings.ladder.length > 0;
   lines.push(...agents, {
     subject: "sandbox",

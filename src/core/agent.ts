@@ -113,5 +113,7 @@ export interface Agent {
   label: string;
   /** Run again on the same `records` after a crash or interrupt, it goes on where it was. */
   resumes?: boolean;
+  /** For the start of a run: who pays, and what pawl cannot hold it to. */
+  notes?: string[];
   run(job: Job): Promise<AgentEnding>;
 }

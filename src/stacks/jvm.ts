@@ -31,8 +31,13 @@ export const jvm: Stack = {
   caches(env) {
     const gradle = env.GRADLE_USER_HOME || inHome(".gradle");
     return [
-      { programs: ["java"], shared: [inHome(".m2/repository")], own: [inHome(".m2/wrapper")] },
-      { programs: ["java"], shared: below(gradle, "caches"), own: [gradle] },
+      {
+        programs: ["java"],
+        shared: [inHome(".m2/repository")],
+        own: [inHome(".m2/wrapper")],
+        movedBy: "MAVEN_USER_HOME",
+      },
+      { programs: ["java"], shared: below(gradle, "caches"), own: [gradle], movedBy: "GRADLE_USER_HOME" },
       { programs: ["sbt"], shared: [inCache("coursier"), inHome(".ivy2/cache")], own: [inHome(".sbt")] },
     ];
   },

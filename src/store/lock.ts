@@ -1,10 +1,33 @@
 // Kernel locks: they are free the moment that their holder dies.
 import { closeSync, existsSync, mkdirSync, openSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { tryLock } from "fs-native-extensions";
 import { Refusal } from "../core/errors.ts";
 import type { RunFolder } from "./folder.ts";
+
+type TryLock = (file: number, options?: { shared?: boolean }) => boolean;
+
+/** Loaded when first needed, so that a system with no build of it gets words and not a crash. */
+function nativeLock(): TryLock | undefined {
+  try {
+    return (createRequire(import.meta.url)("fs-native-extensions") as { tryLock: TryLock }).tryLock;
+  } catch {
+    return undefined;
+  }
+}
+
+const NO_LOCKS =
+  "pawl cannot lock files here: fs-native-extensions has no build for this system. It has none for Alpine or any other " +
+  "Linux with musl. Use a system with glibc, such as the image node:22-slim. If this is one, install pawl again.";
+
+export const lockProblem = (): string | undefined => (nativeLock() ? undefined : NO_LOCKS);
+
+const tryLock: TryLock = (file, options) => {
+  const native = nativeLock();
+  if (!native) throw new Refusal(NO_LOCKS);
+  return native(file, options);
+};
 
 /** Returns the way to release the lock, or undefined if another process holds it. */
 export async function lock(path: string): Promise<(() => void) | undefined> {

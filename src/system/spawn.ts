@@ -46,12 +46,15 @@ const GRACE_MS = 600;
 const RAW = { detached: true, extendEnv: false, buffer: false, reject: false } as const satisfies Options;
 
 let watched = false;
+/** The process groups now running. macOS does not show the environment of its own programs, so those have no mark. */
+const groups = new Set<number>();
+let reportGroups = (): void => undefined;
 
-/** A shell waits on a pipe from pawl. If the pipe closes with no word, pawl has died and the reaper takes over. */
+/** A shell keeps the last list of groups that pawl sent it. If the pipe closes, pawl has died and the reaper takes over. */
 function watchOverPawl(): void {
   if (watched) return;
   watched = true;
-  const script = 'read -r word || exec "$0" "$1" "$2"';
+  const script = 'live=; while read -r line; do live=$line; done; exec "$0" "$1" "$2" $live';
   const watcher = execa("/bin/sh", ["-c", script, process.execPath, shipped("dist", "reaper.js"), OWNER], {
     ...RAW,
     cwd: "/",
@@ -60,7 +63,10 @@ function watchOverPawl(): void {
   });
   watcher.unref();
   (watcher.stdin as Socket).unref();
+  watcher.stdin.on("error", () => undefined);
+  reportGroups = () => void watcher.stdin.write(`${[...groups].join(" ")}\n`);
   process.once("exit", () => {
+    for (const group of groups) signal(-group, "SIGKILL");
     reap(OWNER);
     watcher.kill("SIGKILL");
   });
@@ -87,6 +93,8 @@ export function start(launch: Launch): Running {
   const child: ChildProcess = subprocess as ChildProcess;
   const { stdin, stdout, stderr, pid } = subprocess;
   stdin.on("error", () => undefined); // A program need not read its input.
+  if (pid !== undefined) groups.add(pid);
+  reportGroups();
 
   let stopped: Exit["stopped"];
   let ended = false;
@@ -112,6 +120,8 @@ export function start(launch: Launch): Running {
     if (pid === undefined) return { code: null, ms };
     await within(100, closed); // A filter such as `tee` may still be passing on the last lines.
     signal(-pid, "SIGKILL");
+    groups.delete(pid);
+    reportGroups();
     reap(mark.id, ms < 1000 ? pid : 1); // Process ids do not come full circle within a second.
     await within(1000, closed);
     for (const stream of [stdin, stdout, stderr]) stream.destroy();

@@ -25,7 +25,7 @@ export function dotenvFiles({ root }: Repository, { folder }: Pick<Settings, "fo
 /** The sandbox of one workspace. */
 export async function confine(
   repo: Repository,
-  folder: RunFolder,
+  folder: Pick<RunFolder, "logs">,
   settings: Settings,
   { root, cwd, scratch }: { root: string; cwd: string; scratch: string },
 ): Promise<(Sandbox & { close(): void }) | undefined> {

@@ -47,3 +47,35 @@ test("a token that Codex refreshes reaches the user's own login", async () => {
   expect(JSON.parse(read("auth.json")).tokens).toEqual({ ...fresh, account_id: "a" });
   expect(spendOf(events)).toMatchObject({ costUsd: codex.replyCost, estimated: true });
 });
+
+test("an apiKeyHelper that reads hidden files works in the sandbox", async () => {
+  const { w, server } = await worldWith(claude, [{ calls: [claude.shell("touch fixed; cat ~/.ssh/vault")] }]);
+  delete w.env.ANTHROPIC_API_KEY;
+  writeHome(w, {
+    ".claude/settings.json": { apiKeyHelper: "sh ~/.claude/key.sh" },
+    ".claude/key.sh": "cat ~/.ssh/vault",
+    ".ssh/vault": "dummy-helper-key-1",
+  });
+  expect((await w.pawl("doctor")).stdout).toMatch(/^ok +claude .*apiKeyHelper/m);
+  const { json } = await w.pawl("run", "--json", "--agent", "claude", "--check", "test -e fixed");
+  expect(json.outcome).toBe("done");
+  expect(server.requests[0].headers.authorization).toBe("Bearer dummy-helper-key-1");
+  expect(server.requests[1].results[0].text).toContain("No such file");
+});
+
+test("Claude Code signs its requests to Bedrock with the keys in ~/.aws", async () => {
+  const { w } = await worldWith(claude, []);
+  const signatures: string[] = [];
+  const bedrock = createServer((request, response) => {
+    signatures.push(request.headers.authorization ?? "");
+    response.writeHead(400).end('{"message":"Scripted."}');
+  });
+  await new Promise<void>((resolve) => bedrock.listen(0, "127.0.0.1", resolve));
+  onTestFinished(() => void bedrock.close());
+  const url = `http://127.0.0.1:${(bedrock.address() as AddressInfo).port}`;
+  Object.assign(w.env, { CLAUDE_CODE_USE_BEDROCK: "1", ANTHROPIC_BEDROCK_BASE_URL: url, AWS_ENDPOINT_URL: url });
+  writeHome(w, { ".aws/credentials": "[default]\naws_access_key_id=DUMMYID\naws_secret_access_key=dummy\n" });
+  w.commit({ "pawl.yaml": "sandbox: { network: false }" });
+  await w.pawl("run", "--agent", "claude", "--check", "false", "--max-iterations", "1");
+  expect(signatures).toContainEqual(expect.stringContaining("Credential=DUMMYID/"));
+});

@@ -1,7 +1,9 @@
 import type { Agent } from "../../core/agent.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { AgentChoice, Settings } from "../../core/settings.ts";
+import { whoPays } from "../payer.ts";
 import { costOf, NO_TOKENS } from "../prices.ts";
+import { builtInAccount } from "./account.ts";
 import { hasCredentials } from "./credentials.ts";
 import { noLessons } from "./lessons.ts";
 import { DEFAULT_MODEL, modelId } from "./models.ts";
@@ -34,6 +36,7 @@ export function anthropicAgent(choice: AgentChoice, settings: Settings, patience
   return {
     label: `anthropic ${model}`,
     resumes: true,
+    notes: [`The built-in agent is ${whoPays(builtInAccount(choice))}.`],
     async run(job) {
       const { work } = await import("./work.ts");
       return work(job, { ...choice, model, exploreModel, lessons }, settings, patience);

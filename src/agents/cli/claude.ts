@@ -1,11 +1,10 @@
-import { join } from "node:path";
 import { z } from "zod";
+import { shellWord } from "../../core/text.ts";
+import { claudeAccount, configFolder, loginFolder, settingsOf } from "./claude-account.ts";
 import type { Reading } from "./meter.ts";
 import { type Fault, inHome, kindOfStatus, on, type Preset, type Report, type Rule } from "./preset.ts";
 
-const MAC = process.platform === "darwin";
 const SHARED = /^(settings\.json|\.claude\.json|.*\.md|agents|commands|hooks|output-styles|plugins|rules|skills)$/;
-const OTHER_PAYER = /^(ANTHROPIC_AUTH_TOKEN|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY))$/;
 const KINDS: Record<string, Fault["kind"]> = {
   authentication_failed: "credentials",
   oauth_org_not_allowed: "credentials",
@@ -26,19 +25,15 @@ export const claude: Preset = {
   transcripts: "projects",
   variables: () => /^(ANTHROPIC_|CLAUDE_CODE_|AWS_BEARER_TOKEN_BEDROCK$)/,
   movedTo: (home) => ({ CLAUDE_CONFIG_DIR: home }),
-  borrows(env) {
-    const from = env.CLAUDE_CONFIG_DIR || inHome(env, ".claude");
-    return [
-      { from, to: "", names: SHARED },
-      { from: env.CLAUDE_SECURESTORAGE_CONFIG_DIR || from, to: "", login: ".credentials.json" },
-      ...(env.CLAUDE_CONFIG_DIR ? [] : [{ from: inHome(env), to: "", names: /^\.claude\.json$/ }]),
-    ];
-  },
-  launch({ home, env, model, restoreScript, sandboxed, dollarsLeft }) {
-    // On macOS the login is in the Keychain, under a name that follows from the user's own folder, where its locks are.
-    const store = MAC ? (env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? env.CLAUDE_CONFIG_DIR ?? "") : home;
-    const folder = store || inHome(env, ".claude");
-    const locks = [".oauth_refresh.lock", ".oauth_refresh.lock.owner", ".storage-write.lock"];
+  borrows: (env) => [
+    { from: configFolder(env), to: "", names: SHARED },
+    ...(env.CLAUDE_CONFIG_DIR ? [] : [{ from: inHome(env), to: "", names: /^\.claude\.json$/ }]),
+  ],
+  account: claudeAccount,
+  loginStatus: ["auth", "status"],
+  sharedLogin: ({ env, platform }) =>
+    platform === "darwin" ? undefined : { from: loginFolder(env), to: "claude", login: ".credentials.json" },
+  launch({ env, loginFolder: shared, keyFile, model, restoreScript, sandboxed, dollarsLeft }) {
     return {
       args: [
         ..."-p --output-format stream-json --verbose --include-partial-messages".split(" "),
@@ -48,14 +43,16 @@ export const claude: Preset = {
         ...(sandboxed ? ["--settings", '{"sandbox":{"enabled":false}}'] : []),
       ],
       env: {
-        CLAUDE_SECURESTORAGE_CONFIG_DIR: store,
+        // On macOS the Keychain item's name follows from the user's own folder.
+        CLAUDE_SECURESTORAGE_CONFIG_DIR: shared ?? env.CLAUDE_SECURESTORAGE_CONFIG_DIR ?? env.CLAUDE_CONFIG_DIR ?? "",
         CLAUDE_ENV_FILE: restoreScript,
         CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
         DISABLE_AUTOUPDATER: "1",
         IS_SANDBOX: "1", // Without it, root is refused these permissions.
       },
-      subscription: !Object.keys(env).some((name) => OTHER_PAYER.test(name)),
-      write: MAC ? [`${folder}.lock`, ...locks.map((lock) => join(folder, lock))] : [],
+      files: keyFile
+        ? { "settings.json": JSON.stringify({ ...settingsOf(env), apiKeyHelper: `cat ${shellWord(keyFile)}` }) }
+        : undefined,
     };
   },
   rules: (report) => [...usageRules(report), ...workRules(report), ...faultRules(report)],

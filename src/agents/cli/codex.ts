@@ -1,5 +1,6 @@
 import { parse } from "unbash";
 import { z } from "zod";
+import { bedrock } from "./clouds.ts";
 import type { Reading } from "./meter.ts";
 import { type Fault, inHome, kindOfStatus, on, type Preset, type Report, type Rule, stderr } from "./preset.ts";
 
@@ -36,7 +37,21 @@ export const codex: Preset = {
       login: "auth.json",
     },
   ],
-  launch: ({ env, model, withheld, userSettings }) => ({
+  account({ env, userSettings }) {
+    const hasLogin = userSettings.includes('"refresh_token"');
+    const toSubscribe = hasLogin ? "unset CODEX_API_KEY" : undefined;
+    const provider = /^\s*model_provider\s*=\s*["']?([\w.-]+)/m.exec(userSettings)?.[1] ?? "openai";
+    if (provider === "amazon-bedrock") return bedrock(env);
+    if (
+      (provider !== "openai" && !/requires_openai_auth\s*=\s*true/.test(userSettings)) ||
+      /^--oss$/m.test(userSettings)
+    )
+      return { payer: "the provider that its settings name" };
+    if (env.CODEX_API_KEY) return { payer: "the key in CODEX_API_KEY", toSubscribe };
+    if (hasLogin) return { payer: "your ChatGPT subscription", isSubscription: true };
+    return /"OPENAI_API_KEY"\s*:\s*"/.test(userSettings) ? { payer: "the key that `codex login` saved" } : undefined;
+  },
+  launch: ({ model, withheld }) => ({
     args: [
       ..."exec --json --skip-git-repo-check --dangerously-bypass-approvals-and-sandbox".split(" "),
       ...(model ? ["--model", model] : []),
@@ -47,7 +62,6 @@ export const codex: Preset = {
         `shell_environment_policy.exclude=${JSON.stringify(withheld)}`,
       ].flatMap((override) => ["-c", override]),
     ],
-    subscription: userSettings.includes('"refresh_token"') && !env.CODEX_API_KEY,
   }),
   rules: (report) => [...usageRules(report), ...workRules(report), ...faultRules(report)],
 };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { parseDuration } from "../../core/duration.ts";
+import { vertex } from "./clouds.ts";
 import { exit, type Fault, inHome, kindOfStatus, on, type Preset, type Report, type Rule, stderr } from "./preset.ts";
 
 const SHARED =
@@ -20,7 +21,19 @@ export const gemini: Preset = {
     { from: `${env.GEMINI_CLI_HOME || inHome(env)}/.gemini`, to: ".gemini", names: SHARED, login: "oauth_creds.json" },
     { from: env.GEMINI_CLI_HOME || inHome(env), to: "", names: /^\.agents$/ },
   ],
-  launch: ({ model, restoreScript, sandboxed, userSettings }) => ({
+  account({ env, userSettings }) {
+    const type =
+      /"selectedType"\s*:\s*"([^"]+)/.exec(userSettings)?.[1] ??
+      (env.GOOGLE_GENAI_USE_GCA === "true" ? "oauth-personal" : undefined) ??
+      (env.GOOGLE_GENAI_USE_VERTEXAI === "true" ? "vertex-ai" : undefined);
+    if (type === "oauth-personal") return { payer: "your Google login", isSubscription: true };
+    if (type === "vertex-ai") return vertex(env);
+    const toSubscribe = userSettings.includes('"refresh_token"') ? "choose it with /auth in `gemini`" : undefined;
+    if (env.GEMINI_API_KEY || /^(export )?GEMINI_API_KEY=/m.test(userSettings))
+      return { payer: "the key in GEMINI_API_KEY", toSubscribe };
+    return type || env.GOOGLE_GEMINI_BASE_URL ? { payer: "the account that its settings name" } : undefined;
+  },
+  launch: ({ model, restoreScript, sandboxed }) => ({
     args: ["--output-format", "stream-json", "--approval-mode", "yolo", ...(model ? ["--model", model] : [])],
     env: {
       GEMINI_CLI_TRUST_WORKSPACE: "true",
@@ -28,7 +41,6 @@ export const gemini: Preset = {
       BASH_ENV: restoreScript,
       ...(sandboxed ? { GEMINI_SANDBOX: "false" } : {}),
     },
-    subscription: /"selectedType"\s*:\s*"oauth-personal"/.test(userSettings),
   }),
   rules: (report) => [...usageRules(report), ...workRules(report), ...faultRules(report)],
 };

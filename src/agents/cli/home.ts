@@ -13,8 +13,6 @@ const LARGEST_LOGIN = 1 << 20;
 
 export interface Home {
   path: string;
-  /** The borrowed files as one text. */
-  userSettings: string;
   /** The user's folders that it links to. */
   linked: string[];
   /** Carries refreshed tokens each way, since a refresh voids the token that other sessions hold. */
@@ -22,15 +20,26 @@ export interface Home {
   remove(): void;
 }
 
-export function createHome(scratch: string, borrowed: Borrowed[]): Home {
-  const path = fs.realpathSync(fs.mkdtempSync(join(scratch, "home-")));
-  const texts: string[] = [];
+function namesIn({ from, names, login }: Borrowed): string[] {
+  return (fs.existsSync(from) ? fs.readdirSync(from) : []).filter((name) => name === login || names?.test(name));
+}
+
+/** The borrowed settings and logins as one text. */
+export function borrowedText(borrowed: Borrowed[]): string {
+  return borrowed
+    .flatMap((each) => namesIn(each).map((name) => join(each.from, name)))
+    .flatMap((path) => (path.endsWith(".md") ? [] : (readText(path) ?? [])))
+    .join("\n");
+}
+
+export function createHome(parent: string, borrowed: Borrowed[], prefix = "home-"): Home {
+  const path = fs.realpathSync(fs.mkdtempSync(join(parent, prefix)));
   const linked: string[] = [];
   const logins: (() => void)[] = [];
-  for (const { from, to, names, login } of borrowed) {
+  for (const each of borrowed) {
+    const { from, to, login } = each;
     fs.mkdirSync(join(path, to), { recursive: true });
-    for (const name of fs.existsSync(from) ? fs.readdirSync(from) : []) {
-      if (name !== login && !names?.test(name)) continue;
+    for (const name of namesIn(each)) {
       const [theirs, ours] = [join(from, name), join(path, to, name)];
       if (fs.statSync(theirs, { throwIfNoEntry: false })?.isDirectory()) {
         const real = fs.realpathSync(theirs); // A link in the user's folder is hidden with that folder.
@@ -40,13 +49,11 @@ export function createHome(scratch: string, borrowed: Borrowed[]): Home {
       const text = readText(theirs);
       if (text === undefined) continue;
       fs.writeFileSync(ours, text, { mode: 0o600 });
-      if (!name.endsWith(".md")) texts.push(text);
       if (name === login) logins.push(loginSync(fs.realpathSync(theirs), ours, text));
     }
   }
   return {
     path,
-    userSettings: texts.join("\n"),
     linked,
     syncLogins: () => logins.forEach((sync) => sync()),
     remove: () => fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 }),
@@ -100,7 +107,7 @@ function maskTokens(login: string): void {
   for (const [, token] of login.matchAll(TOKEN)) learnSecrets({ LOGIN_TOKEN: token });
 }
 
-function replace(path: string, text: string): void {
+export function replace(path: string, text: string): void {
   const next = join(dirname(path), `.pawl-${crypto.randomUUID()}`);
   fs.writeFileSync(next, text, { mode: 0o600, flag: "wx" });
   fs.renameSync(next, path);

@@ -8,9 +8,11 @@ import { oneLine } from "../../core/text.ts";
 import { onPath } from "../../system/files.ts";
 import { withoutSecrets } from "../../system/secrets.ts";
 import { run } from "../../system/spawn.ts";
+import { whoPays } from "../payer.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { gemini } from "./gemini.ts";
+import { userOf } from "./launch.ts";
 import { opencode } from "./opencode.ts";
 import type { Preset } from "./preset.ts";
 
@@ -33,7 +35,9 @@ export async function cliAgent(choice: AgentChoice, settings: Settings): Promise
   if (problem) throw new Refusal(problem);
   const { runCli } = await import("./runner.ts");
   const cli = { program: onPath(name) ?? name, preset: PRESETS[name], choice, prices: settings.prices };
-  return { label: choice.model ? `${name} ${choice.model}` : name, run: (job) => runCli(cli, job) };
+  const account = cli.preset.account(userOf(cli.preset, choice));
+  const notes = account && [`${cli.preset.title} is ${whoPays(account)}.`];
+  return { label: choice.model ? `${name} ${choice.model}` : name, notes, run: (job) => runCli(cli, job) };
 }
 
 export async function probeCli(name: CliName): Promise<Probe> {

@@ -4,6 +4,7 @@ import { parse } from "jsonc-parser";
 import { z } from "zod";
 import type { Env } from "../../core/agent.ts";
 import { template } from "../../system/package.ts";
+import { bedrock, vertex } from "./clouds.ts";
 import { type Fault, inHome, kindOfStatus, on, type Preset, type Report, type Rule } from "./preset.ts";
 
 const PROVIDERS = ["anthropic", "openai", "google", "openrouter"];
@@ -48,6 +49,18 @@ export const opencode: Preset = {
     { ...folder(env, "STATE"), names: /^model\.json$/ },
     { ...folder(env, "CACHE"), names: /^models\.json$/ },
   ],
+  account({ env, model, userSettings }) {
+    const provider = /^[\w-]+(?=\/)/.exec(model ?? /"model"\s*:\s*"([^"]+)/.exec(userSettings)?.[1] ?? "")?.[0];
+    if (!provider) return { payer: "whichever provider it picks, since no model is named" };
+    if (provider === "amazon-bedrock") return bedrock(env);
+    if (provider.startsWith("google-vertex")) return vertex(env);
+    // What `opencode auth login` has saved outranks the environment.
+    const saved = new RegExp(`"${provider}"\\s*:\\s*\\{[^{}]*"type"\\s*:\\s*"(oauth|api)"`).exec(userSettings)?.[1];
+    if (saved === "oauth") return { payer: `your ${provider} subscription`, isSubscription: true };
+    if (saved) return { payer: `the ${provider} key that \`opencode auth login\` saved` };
+    const key = `${provider.replaceAll("-", "_").toUpperCase()}_API_KEY`;
+    return { payer: env[key] ? `the key in ${key}` : `the provider ${provider}, as its settings have it` };
+  },
   launch({ home, env, model, withheld }) {
     const config = z
       .looseObject({ plugin: z.array(z.unknown()).catch([]) })

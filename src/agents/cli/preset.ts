@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
-import type { AgentEvent, Env } from "../../core/agent.ts";
+import type { AgentEvent, Env, Openings } from "../../core/agent.ts";
 import type { AgentChoice, Settings } from "../../core/settings.ts";
 import type { Meter } from "./meter.ts";
 
@@ -33,11 +33,43 @@ export interface Preset {
   borrows(env: Env): Borrowed[];
   /** Matches the names of its own variables: it is given their secrets, and may reach their base URLs. */
   variables(model: string | undefined, userSettings: string): RegExp;
+  /** Who will pay, by the order in which the CLI itself looks. Undefined when it will find no key or login. */
+  account(user: User): Account | undefined;
+  /** Arguments with which it exits 0 only if it finds a credential. They send no request. */
+  loginStatus?: string[];
+  /** A login that it keeps apart from its home, and locks while it refreshes it. Attempts share one copy. */
+  sharedLogin?(user: Pick<User, "env" | "platform">): Borrowed | undefined;
   launch(setting: Setting): Invocation;
   /** The folder in the private home where it writes JSON Lines as it works. */
   transcripts: string;
   /** Each rule sees every record, from stdout and from the transcripts. */
   rules(report: Report): Rule[];
+}
+
+/** As much of a preset as it takes to launch a program with the user's settings. */
+export type Borrower = Pick<Preset, "hosts" | "movedTo" | "borrows" | "variables" | "sharedLogin" | "launch">;
+
+export interface User {
+  /** pawl's own, with its secrets. */
+  env: Env;
+  platform: NodeJS.Platform;
+  model?: string;
+  /** The borrowed files and the user's arguments, as one text. */
+  userSettings: string;
+}
+
+export interface Account {
+  /** Completes "is paid for by …". */
+  payer: string;
+  /** A login that the CLI refreshes, and whose dollars are list price. */
+  isSubscription?: boolean;
+  /** How to use a subscription that is there too, and is passed over. */
+  toSubscribe?: string;
+  /** What this account needs beyond the preset's own variables and hosts. The checks get none of it. */
+  variables?: RegExp;
+  openings?: Openings;
+  /** The user's command that prints a key, and how long that key is good for. */
+  keyHelper?: { command: string; everyMs: number };
 }
 
 export interface Borrowed {
@@ -52,6 +84,10 @@ export interface Borrowed {
 
 export interface Setting {
   home: string;
+  /** Where the shared login is, if there is one. */
+  loginFolder?: string;
+  /** Where pawl keeps the key that the user's helper printed, if it ran that. */
+  keyFile?: string;
   /** The job's environment and the CLI's credentials. */
   env: Env;
   model?: string;
@@ -72,9 +108,6 @@ export interface Invocation {
   env?: Env;
   /** Files to add to the private home. */
   files?: Record<string, string>;
-  /** Paths outside the private home that it must write. */
-  write?: string[];
-  subscription?: boolean;
 }
 
 export interface Fault {

@@ -98,6 +98,8 @@ export async function conduct(
   let ending: Ending;
   try {
     for (const companion of [...companions, delivery]) along.unshift(await companion(run));
+    for (const choice of agentsOf(state.settings))
+      for (const text of (await agents(choice)).notes ?? []) notice(run, text, true);
     await run.refs.follow();
     if (state.settings.inPlace) await run.workspace(0).open(state.branch.head);
     ending = awaitingPerson(state, run.evidence, await pursue(run));

@@ -17,11 +17,16 @@ function caches(env: Env): Cache[] {
   const pnpm = env.PNPM_HOME || inData(env, "pnpm");
   const bun = env.BUN_INSTALL || inHome(".bun");
   return [
-    { programs: ["npm"], shared: below(npm, "_cacache", "_logs"), own: below(npm, "_npx", "_prebuilds", "_libvips") },
-    { programs: ["npm"], own: [inCache("node-gyp")] },
+    {
+      programs: ["npm"],
+      shared: below(npm, "_cacache", "_logs"),
+      own: below(npm, "_npx", "_prebuilds", "_libvips"),
+      movedBy: "npm_config_cache",
+    },
+    { programs: ["npm"], own: [inCache("node-gyp")], movedBy: "npm_config_devdir" },
     { programs: ["pnpm"], shared: below(pnpm, "store"), own: [inCache("pnpm"), ...below(pnpm, ".tools")] },
     { programs: ["yarn"], shared: [env.YARN_CACHE_FOLDER, inCache("yarn"), inHome(".yarn/berry")] },
-    { programs: ["pnpm", "yarn"], own: [env.COREPACK_HOME || inCache("node/corepack")] },
+    { programs: ["pnpm", "yarn"], own: [env.COREPACK_HOME || inCache("node/corepack")], movedBy: "COREPACK_HOME" },
     { programs: ["bun"], shared: [env.BUN_INSTALL_CACHE_DIR, ...below(bun, "install/cache")] },
     { programs: ["deno"], shared: [env.DENO_DIR, inCache("deno")] },
   ];

@@ -37,8 +37,8 @@ export const python: Stack = {
   detect,
   caches: (env) => [
     { programs: ["pip", "pip3"], shared: [env.PIP_CACHE_DIR, inCache("pip")] },
-    { programs: ["uv"], own: [env.UV_CACHE_DIR || inCache("uv")] },
-    { programs: ["poetry"], own: [inCache("pypoetry")] },
-    { programs: ["pre-commit"], own: [inCache("pre-commit")] },
+    { programs: ["uv"], own: [env.UV_CACHE_DIR || inCache("uv")], movedBy: "UV_CACHE_DIR" },
+    { programs: ["poetry"], own: [inCache("pypoetry")], movedBy: "POETRY_CACHE_DIR" },
+    { programs: ["pre-commit"], own: [inCache("pre-commit")], movedBy: "PRE_COMMIT_HOME" },
   ],
 };

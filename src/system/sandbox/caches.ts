@@ -12,10 +12,20 @@ export interface Cache {
   shared?: (string | undefined)[];
   /** Folders of ready-to-run programs that the tool must write. The sandbox keeps its own. */
   own?: string[];
+  /** The variable that moves those folders, for a sandbox that cannot show one folder in place of another. */
+  movedBy?: string;
 }
 
 export function cacheHome(): string {
   return process.env.XDG_CACHE_HOME || join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache");
+}
+
+/** Where the sandbox keeps its own files. Confined programs see only what is opened to them. */
+export const sandboxStore = (): string => join(cacheHome(), "pawl", "sandbox");
+
+/** For Seatbelt: each variable that moves a cache, with the folder in `store` to move it to. */
+export function movedCaches(caches: readonly Cache[], store: string): [variable: string, folder: string][] {
+  return caches.flatMap(({ movedBy }) => (movedBy ? [[movedBy, join(store, movedBy.toLowerCase())]] : []));
 }
 
 /** `store` is where the sandbox's own caches are kept. */

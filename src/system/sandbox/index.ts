@@ -9,11 +9,11 @@ import { isWithin, onPath } from "../files.ts";
 import { shipped } from "../package.ts";
 import { capture } from "../spawn.ts";
 import { bubblewrapArguments, type Confinement, REPLACED } from "./bubblewrap.ts";
-import { type Cache, cacheHome, cacheRules } from "./caches.ts";
+import { type Cache, cacheRules, movedCaches, sandboxStore } from "./caches.ts";
 import { credentialRules } from "./credentials.ts";
 import { hostIn, openProxy, parseHost, type Proxy } from "./proxy.ts";
 import { accessTo, follow, inForce, resolved, type Rule, rulesFor } from "./rules.ts";
-import { seatbeltProfile, withoutStandIn } from "./seatbelt.ts";
+import { seatbeltProfile, withGitWorking, withoutStandIn } from "./seatbelt.ts";
 
 /** Absolute paths. The most specific wins; for one and the same path, `hide` beats `write`, which beats `read`. */
 export interface Bounds {
@@ -38,8 +38,8 @@ const EXEC = ["/bin/sh", "-c", 'exec "$@"', "sh"];
 
 type Confine = (confinement: Confinement, cwd: string, argv: readonly string[]) => [string, ...string[]];
 
-async function backEnd(): Promise<Confine> {
-  if (MACOS) {
+async function backEnd(isMac = MACOS): Promise<Confine> {
+  if (isMac) {
     return ({ rules, openNetwork }, _, argv) => [
       "/usr/bin/sandbox-exec",
       "-p",
@@ -88,7 +88,13 @@ function makeFolders(rules: readonly Rule[]): void {
 }
 
 /** What every sandbox has. `store` holds the sandbox's own caches, and `folder` this one's files. */
-function defaultRules(store: string, folder: string, writable: readonly Rule[], caches: readonly Cache[]): Rule[] {
+function defaultRules(
+  store: string,
+  folder: string,
+  writable: readonly Rule[],
+  caches: readonly Cache[],
+  isMac: boolean,
+): Rule[] {
   const node = [dirname(process.execPath), join(process.execPath, "../../lib/node_modules")];
   const programs = [shipped(), ...node, ...(process.env.PATH?.split(delimiter) ?? [])];
   const outside = ({ path }: Rule): boolean => !writable.some((rule) => isWithin(rule.path, path));
@@ -97,15 +103,27 @@ function defaultRules(store: string, folder: string, writable: readonly Rule[], 
   return [
     // These stay read-only where they lie in temporary space or a cache, and visible below a hidden folder.
     ...resolved(rulesFor("read", [homedir(), ...programs])).filter(outside),
-    ...resolved(MACOS ? rules.map(withoutStandIn) : rules),
-    ...resolved(rulesFor("hide", [store, ...(MACOS ? [] : REPLACED)])),
+    ...resolved(isMac ? rules.map(withoutStandIn) : rules),
+    ...resolved(rulesFor("hide", [store, ...(isMac ? [] : REPLACED)])),
   ];
 }
 
-export async function openSandbox(bounds: Bounds, caches: readonly Cache[]): Promise<Sandbox & { close(): void }> {
-  const confine = await backEnd();
+/** Apple's compilers and `xcrun` write to these, whatever TMPDIR says. */
+async function appleFolders(): Promise<string[]> {
+  const ask = async (name: string): Promise<string> =>
+    (await capture(["getconf", name], { cwd: "/" })).stdout.toString().trim();
+  return Promise.all(["DARWIN_USER_CACHE_DIR", "DARWIN_USER_TEMP_DIR"].map(ask));
+}
+
+/** `isMac` lets tests on Linux see what Seatbelt would be given. */
+export async function openSandbox(
+  bounds: Bounds,
+  caches: readonly Cache[],
+  isMac = MACOS,
+): Promise<Sandbox & { close(): void }> {
+  const confine = await backEnd(isMac);
   const listed = Array.isArray(bounds.network) ? bounds.network.map(parseHost) : [];
-  const store = join(cacheHome(), "pawl", "sandbox");
+  const store = sandboxStore();
   mkdirSync(store, { recursive: true, mode: 0o700 });
   const folder = mkdtempSync(join(store, "open-"));
   const emptyFile = join(folder, "empty");
@@ -115,12 +133,21 @@ export async function openSandbox(bounds: Bounds, caches: readonly Cache[]): Pro
   const roots = resolved(rulesFor("write", bounds.write));
   const trusted = (link: string): boolean => !roots.some(({ path }) => isWithin(path, link));
   const writable = resolved(rulesFor("write", bounds.write), trusted);
+  const moved = isMac ? movedCaches(caches, store) : [];
+  const moving = isMac ? ["/usr/bin/env", ...moved.map((pair) => pair.join("=")), ...EXEC] : [];
   const granted = [
-    ...defaultRules(store, folder, writable, caches),
+    ...resolved(rulesFor("write", isMac ? await appleFolders() : [])),
+    ...defaultRules(store, folder, writable, caches, isMac),
+    ...resolved(
+      rulesFor(
+        "write",
+        moved.map(([, path]) => path),
+      ),
+    ),
     ...resolved(rulesFor("read", bounds.read)),
     ...writable,
   ];
-  const hidden = resolved(rulesFor("hide", bounds.hide));
+  const hidden = resolved(rulesFor("hide", bounds.hide)).map((rule) => (isMac ? withGitWorking(rule) : rule));
   makeFolders(granted);
 
   const proxies = new Map<string, Proxy>();
@@ -139,7 +166,7 @@ export async function openSandbox(bounds: Bounds, caches: readonly Cache[]): Pro
       makeFolders(opened);
       const rules = inForce([...granted, ...opened, ...hidden]);
       const confinement = { rules, openNetwork: bounds.network === true, emptyFile };
-      return confine(confinement, follow(cwd) ?? cwd, [...(proxy?.prefix ?? []), ...argv]);
+      return confine(confinement, follow(cwd) ?? cwd, [...moving, ...(proxy?.prefix ?? []), ...argv]);
     },
     allows(path, access) {
       const rules = inForce([...granted, ...hidden]);
