@@ -91,7 +91,11 @@ describe("a launch", () => {
     await (
       await attempt(w, { use: "codex" }, { sandbox })
     ).ending;
-    expect(asked).toEqual({ read: [join(w.home, ".codex/skills")], hosts: [...PRESETS.codex.hosts, "127.0.0.1:9"] });
+    expect(asked).toEqual({
+      read: [join(w.home, ".codex/skills")],
+      write: [],
+      hosts: [...PRESETS.codex.hosts, "127.0.0.1:9"],
+    });
   });
 
   test("is metered from a transcript as it grows, and leaves no process when aborted", async () => {

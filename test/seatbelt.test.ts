@@ -67,7 +67,7 @@ test.each([
   ["git@example.com:a/b.git", true],
   ["https://me:dummy@example.com/a/b.git", false],
 ])("with the remote %s, that git can read its settings is %s", async (url, isReadable) => {
-  const { w, may } = await mac(({ git }) => git("remote", "add", "origin", url));
+  const { w, may } = await mac((each) => each.git("remote", "add", "origin", url));
   const config = join(w.repo, ".git/config");
   expect([may("read", config), may("write", config)]).toEqual([isReadable, false]);
 });

@@ -16,6 +16,7 @@ export async function openAgent(root: string, stored: AgentChoice, settings: Set
     const { line } = anchor(command, { root, dir: join(root, settings.folder) });
     return commandAgent(line, oneLine(redact(command), 60), confined);
   }
+  if (use === "acp" || use === "qwen") return (await import("./acp/index.ts")).acpAgent(choice, reveal(settings));
   if (use === "anthropic") return (await import("./anthropic/index.ts")).anthropicAgent(choice, reveal(settings));
   return (await import("./cli/index.ts")).cliAgent(choice, reveal(settings));
 }
@@ -26,6 +27,7 @@ export interface Availability {
 }
 
 export async function availability(name: AgentName): Promise<Availability> {
+  if (name === "qwen") return { problem: (await import("./acp/index.ts")).qwenProblem() };
   if (name !== "anthropic") return (await import("./cli/index.ts")).probeCli(name);
   return hasCredentials(process.env) ? {} : { problem: "It needs an API key: set ANTHROPIC_API_KEY." };
 }

@@ -25,20 +25,28 @@ export interface Trial {
 /** Opens a sandbox in which `scratch` can be written. Undefined where a run would have none. */
 export type Confine = (scratch: string) => Promise<(Sandbox & { close(): void }) | undefined>;
 
-export async function tryAgent(name: AgentName, choice: AgentChoice, confine: Confine): Promise<Trial> {
+export async function tryAgent(name: AgentName | "acp", choice: AgentChoice, confine: Confine): Promise<Trial> {
   const isLocal = name === "anthropic" && choice.baseUrl !== undefined;
-  const { version, problem } = isLocal ? {} : await availability(name);
+  const { version, problem } = isLocal || name === "acp" ? {} : await availability(name);
   if (problem) return { works: false, detail: problem };
   if (name === "anthropic") return { works: true, detail: whoPays(builtInAccount(choice)) };
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "pawl-trial-")));
   const sandbox = await confine(scratch);
   try {
+    if (name === "acp" || name === "qwen") return await tryAcp(choice, scratch, sandbox);
     const { works, detail } = await tryCli(name, choice, scratch, sandbox);
     return { works, detail: `${version}, ${detail}` };
   } finally {
     sandbox?.close();
     rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+async function tryAcp(choice: AgentChoice, scratch: string, sandbox?: Sandbox): Promise<Trial> {
+  const { sessionProblem } = await import("./acp/trial.ts");
+  const place = { cwd: scratch, scratch, sandbox, env: withoutSecrets(process.env, []) };
+  const problem = await sessionProblem(choice, place, AbortSignal.timeout(TRIAL_MS));
+  return { works: !problem, detail: problem ?? "opens a session" };
 }
 
 async function tryCli(name: CliName, choice: AgentChoice, scratch: string, sandbox?: Sandbox): Promise<Trial> {

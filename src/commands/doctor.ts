@@ -68,7 +68,7 @@ async function agentLines(settings: Settings | undefined, confined: Confine): Pr
   const choices = settings ? agentsOf(settings) : [];
   const wanted = choices.map(({ use }) => use);
   const lines = await Promise.all(
-    AGENT_NAMES.map(async (name): Promise<Line> => {
+    [...AGENT_NAMES, ...(wanted.includes("acp") ? (["acp"] as const) : [])].map(async (name): Promise<Line> => {
       const { works, detail } = await tryAgent(
         name,
         choices.find(({ use }) => use === name) ?? { use: name },

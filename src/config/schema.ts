@@ -35,8 +35,15 @@ const variables = z.record(z.string(), z.string());
 const agentName = z.enum(AGENT_NAMES);
 
 const agentOptions = {
-  use: agentName.optional(),
-  command: text.optional().describe("Any program, run through the shell with the briefing on its input"),
+  use: z.enum([...AGENT_NAMES, "acp"]).optional(),
+  command: text
+    .optional()
+    .describe("Any program, run through the shell with the briefing on its input, or with `use: acp` an ACP agent"),
+  passEnv: list(z.string().regex(/^\w+$/, "expected a variable's name"))
+    .optional()
+    .describe("Secret variables for an ACP command alone"),
+  write: texts.optional().describe("Folders that an ACP command alone may read and write, such as its login's"),
+  hosts: texts.optional().describe("Hosts that an ACP command reaches when the sandbox's network is limited"),
   model: text.optional(),
   args: texts.optional().describe("Passed through to an agent CLI"),
   baseUrl: z.url().optional(),
@@ -47,7 +54,10 @@ const agentOptions = {
 };
 
 function agentOf(options: z.ZodType<Partial<AgentChoice>>): z.ZodType<AgentChoice> {
-  const one = options.refine(({ use, command }) => !use !== !command, 'an agent needs either "use" or "command"');
+  const one = options.refine(
+    ({ use, command }) => (use === "acp" ? !!command : !use !== !command),
+    'an agent needs either "use" or "command", or both with "use: acp"',
+  );
   return z
     .union([agentName, one])
     .transform((it) => (typeof it === "string" ? { use: it } : { ...it, use: it.use ?? "command" }));
@@ -100,7 +110,7 @@ const runKeys = {
   examiner: z
     .union([text, object(agentOptions)])
     .transform((it): Partial<AgentChoice> => {
-      if (typeof it !== "string") return it.command ? { ...it, use: "command" } : it;
+      if (typeof it !== "string") return it.command && it.use !== "acp" ? { ...it, use: "command" } : it;
       return agentName.safeParse(it).success ? { use: agentName.parse(it) } : { model: it };
     })
     .describe("Another agent, or another model of the first agent, for the examiner's role"),

@@ -28,13 +28,13 @@ export interface Check {
   scripts?: { commit: string; paths: string[] };
 }
 
-export const AGENT_NAMES = ["anthropic", "claude", "codex", "gemini", "opencode"] as const;
+export const AGENT_NAMES = ["anthropic", "claude", "codex", "gemini", "opencode", "qwen"] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
 
 /** One rung of the ladder. */
 export interface AgentChoice {
-  use: AgentName | "command";
-  /** The shell line, when `use` is "command". */
+  use: AgentName | "command" | "acp";
+  /** The shell line, when `use` is "command" or "acp". */
   command?: string;
   /** Whether that line runs in the sandbox. Agents chosen by name always do, where there is one. */
   confined?: boolean;
@@ -45,6 +45,10 @@ export interface AgentChoice {
   parallel?: number;
   /** Other agents that share the rung's parallel attempts. */
   with?: AgentChoice[];
+  /** What an ACP command alone is given: secret variables, folders to write, and hosts to reach. */
+  passEnv?: string[];
+  write?: string[];
+  hosts?: string[];
   /** The rest are for the built-in agent. */
   baseUrl?: string;
   exploreModel?: string;

@@ -173,7 +173,11 @@ export const CLIS: RealCli[] = [
 ];
 
 /** A world with this one CLI on its PATH. Every reply of the script uses `USAGE`. */
-export async function worldWith(cli: RealCli, script: Script, files: Record<string, string> = {}) {
+export async function worldWith(
+  cli: Pick<RealCli, "setUp"> & { name: string },
+  script: Script,
+  files: Record<string, string> = {},
+) {
   const program = join(INSTALLED, cli.name);
   if (!existsSync(program)) throw new Error(`${program} is missing. Run .ci/install-agents first.`);
   const w = world(files);

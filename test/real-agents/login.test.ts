@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { attempt, spendOf, writeHome } from "../support/cli-job.ts";
 import { CLIS, worldWith } from "./clis.ts";
 
-const [claude, codex] = CLIS;
+const [claude, codex, , opencode] = CLIS;
 
 test("Claude Code uses the saved login, and its dollars are marked as an estimate", async () => {
   const { w, server } = await worldWith(claude, []);
@@ -78,4 +78,12 @@ test("Claude Code signs its requests to Bedrock with the keys in ~/.aws", async 
   w.commit({ "pawl.yaml": "sandbox: { network: false }" });
   await w.pawl("run", "--agent", "claude", "--check", "false", "--max-iterations", "1");
   expect(signatures).toContainEqual(expect.stringContaining("Credential=DUMMYID/"));
+});
+
+test("OpenCode bills its saved key before the one in the environment, as pawl says", async () => {
+  const { w, server } = await worldWith(opencode, []);
+  writeHome(w, { ".local/share/opencode/auth.json": { anthropic: { type: "api", key: "dummy-saved-key" } } });
+  const flags = ["--agent", "opencode", "--model", opencode.model, "--check", "false", "--max-iterations", "1"];
+  expect((await w.pawl("run", ...flags)).stderr).toContain("key that `opencode auth login` saved");
+  expect(server.requests[0].headers["x-api-key"]).toBe("dummy-saved-key");
 });

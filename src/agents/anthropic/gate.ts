@@ -9,7 +9,10 @@ import type { Action, Surroundings } from "./tools/tool.ts";
 const HOOK_MS = 60_000;
 
 /** Why the call may not run, if it may not. */
-export async function objectionTo(action: Action, { job, settings }: Surroundings): Promise<string | undefined> {
+export async function objectionTo(
+  action: Pick<Action, "tool" | "input">,
+  { job, settings }: Pick<Surroundings, "job" | "settings">,
+): Promise<string | undefined> {
   const { tool, input } = action;
   const { checkout, cwd, env, sandbox, signal } = job;
   const ruling = rulingOn(action, settings.permissions, cwd);

@@ -16,7 +16,7 @@ import { userOf } from "./launch.ts";
 import { opencode } from "./opencode.ts";
 import type { Preset } from "./preset.ts";
 
-export type CliName = Exclude<AgentName, "anthropic">;
+export type CliName = Exclude<AgentName, "anthropic" | "qwen">;
 
 /** By the name of the command. */
 export const PRESETS: Record<CliName, Preset> = { claude, codex, gemini, opencode };
@@ -29,8 +29,8 @@ export interface Probe {
 }
 
 export async function cliAgent(choice: AgentChoice, settings: Settings): Promise<Agent> {
-  const name = choice.use;
-  if (name === "anthropic" || name === "command") throw new TypeError(`${name} is not an agent CLI`);
+  if (!Object.hasOwn(PRESETS, choice.use)) throw new TypeError(`${choice.use} is not an agent CLI`);
+  const name = choice.use as CliName;
   const { problem } = await probeCli(name);
   if (problem) throw new Refusal(problem);
   const { runCli } = await import("./runner.ts");

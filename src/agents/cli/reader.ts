@@ -86,9 +86,7 @@ export function createReader(cli: Cli, emit: (event: AgentEvent) => void): Reade
       const how = code === null ? "killed" : `exit status ${code}`;
       const message = [how, complaints.join("; ") || lastWord].filter(Boolean).join(": ");
       const ending = endingOf(fault ?? { kind: "failed", message }, preset);
-      if (ending.kind !== "failed" || cli.hasWorked || code === null) return ending;
-      const fix = "It has done no work yet, so check its settings, the model, and the agent's `args` in pawl.yaml.";
-      return { kind: "broken", reason: `${ending.reason}\n${fix}` };
+      return ending.kind !== "failed" || cli.hasWorked || code === null ? ending : withoutWork(ending.reason);
     },
   };
 }
@@ -97,7 +95,16 @@ function brief(message: string): string {
   return oneLine(redact(stripVTControlCharacters(message)), 600);
 }
 
-function endingOf({ kind, message, until }: Fault, { title, signIn }: Preset): AgentEnding {
+/** No retry would mend an agent that fails before it has done any work. */
+export function withoutWork(reason: string): AgentEnding {
+  const fix = "It has done no work yet, so check its settings, the model, and the agent's `args` in pawl.yaml.";
+  return { kind: "broken", reason: `${reason}\n${fix}` };
+}
+
+export function endingOf(
+  { kind, message, until }: Fault,
+  { title, signIn }: Pick<Preset, "title" | "signIn">,
+): AgentEnding {
   const said = brief(message);
   switch (kind) {
     case "credentials":
