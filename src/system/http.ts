@@ -1,5 +1,7 @@
 // Every request that pawl itself makes goes by the proxy variables.
-import type { Agent } from "node:http";
+import { type Agent, request as httpRequest } from "node:http";
+import { request as httpsRequest } from "node:https";
+import type { Socket } from "node:net";
 import type { ProxyAgent } from "undici";
 import type { Env } from "../core/agent.ts";
 
@@ -52,4 +54,23 @@ export const proxiedFetch: typeof fetch = async (target, init) => {
 export async function proxyAgent(target: string): Promise<Agent | undefined> {
   const proxy = URL.canParse(target) ? proxyFor(target) : undefined;
   return proxy && new (await import("https-proxy-agent")).HttpsProxyAgent(checked(proxy));
+}
+
+/** A connection to `host:port`, made by the proxy. */
+export function connectThrough(proxy: Proxy, target: string): Promise<Socket> {
+  return new Promise((resolve, reject) => {
+    const url = new URL(checked(proxy));
+    const login = decodeURIComponent(`${url.username}:${url.password}`);
+    const authorization = url.username && { "proxy-authorization": `Basic ${Buffer.from(login).toString("base64")}` };
+    const request = url.protocol === "https:" ? httpsRequest : httpRequest;
+    request(url.origin, { method: "CONNECT", path: target, headers: { host: target, ...authorization }, agent: false })
+      .on("error", reject)
+      .on("connect", ({ statusCode }, socket, head) => {
+        socket.unshift(head);
+        if (statusCode === 200) return resolve(socket);
+        socket.destroy();
+        reject(new Error(`The proxy answered ${statusCode}`));
+      })
+      .end();
+  });
 }

@@ -24,6 +24,8 @@ function usageOf({ inputTokens, outputTokens, cacheReadTokens, cacheWriteTokens 
     "gen_ai.usage.input_tokens": inputTokens + cacheReadTokens + cacheWriteTokens,
     "gen_ai.usage.output_tokens": outputTokens,
     "gen_ai.usage.cache_read.input_tokens": cacheReadTokens,
+    "gen_ai.usage.cache_write.input_tokens": cacheWriteTokens,
+    // Its earlier name, which many collectors still read.
     "gen_ai.usage.cache_creation.input_tokens": cacheWriteTokens,
   };
 }

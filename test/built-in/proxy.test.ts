@@ -1,10 +1,13 @@
-import { expect, test, vi } from "vitest";
+import { get } from "node:http";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { proxyFor } from "../../src/system/http.ts";
+import { openProxy } from "../../src/system/sandbox/proxy.ts";
 import { companyProxy } from "../support/company-proxy.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { QUICK } from "../support/scripted.ts";
 import { serve } from "../support/serve.ts";
-import { world } from "../support/test-world.ts";
+import { enter, world } from "../support/test-world.ts";
 import { bash, prepare } from "./harness.ts";
 
 test.each([
@@ -45,3 +48,20 @@ test.each(["socks5://127.0.0.1:1080", "a proxy that cannot get through"])(
     expect(spent.costUsd).toBe(0);
   },
 );
+
+test("a host that the sandbox lists is reached through the user's proxy, and no other is", async () => {
+  const [server, company] = [await startModelServer([]), await companyProxy()];
+  onTestFinished(() => server.close());
+  enter(world());
+  vi.stubEnv("HTTP_PROXY", company.host);
+  const own = openProxy([{ name: "listed.invalid" }], process.env.TMPDIR!);
+  onTestFinished(() => own.close());
+  const { port } = new URL(server.url);
+  const status = (name: string) =>
+    new Promise((resolve, reject) => {
+      const options = { socketPath: join(own.folder, "proxy"), path: `http://${name}:${port}/count_tokens` };
+      get(options, (response) => resolve(response.resume().statusCode)).on("error", reject);
+    });
+  expect([await status("listed.invalid"), await status("other.invalid")]).toEqual([200, 403]);
+  expect(company.seen).toEqual([`listed.invalid:${port}`]);
+});

@@ -26,6 +26,6 @@ export async function companyProxy() {
     client.on("error", () => onward.destroy());
   });
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { host: `127.0.0.1:${(server.address() as AddressInfo).port}`, seen, logins };
 }

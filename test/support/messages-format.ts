@@ -143,6 +143,8 @@ export function messagesFormat({ contextTokens = 1_000_000, bytesPerToken = 4 }:
       if (!Number.isInteger(body.max_tokens) || body.max_tokens < 1) return "max_tokens: must be a positive integer";
       if (tools.some((name) => !/^[\w-]{1,128}$/.test(name))) return "tools: names must match ^[a-zA-Z0-9_-]{1,128}$";
       if (new Set(tools).size < tools.length) return "tools: names must be unique";
+      if (body.tools?.some(({ input_schema: schema }: any) => schema?.oneOf ?? schema?.allOf ?? schema?.anyOf))
+        return "tools: input_schema does not support oneOf, allOf, or anyOf at the top level";
       const tokens = prefixes(body).at(-1)?.tokens ?? 0;
       if (tokens > contextTokens) return `prompt is too long: ${tokens} tokens > ${contextTokens} maximum`;
       return settingsFault(body) ?? historyFault(body.messages);

@@ -1,4 +1,5 @@
 // The connection to one MCP server. The client library is large, so this module is loaded only when there is one.
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   type CallToolResult,
   Client,
@@ -19,7 +20,11 @@ import type { Tool } from "./tools/tool.ts";
 
 const CONNECT_MS = 60_000;
 const CALL_MS = 600_000;
+const GOODBYE_MS = 300;
 const LONGEST_NAME = 64;
+
+/** MCP allows these, and the Messages API refuses every request that has one. The server still checks them. */
+const REFUSED_AT_THE_TOP = { $schema: undefined, oneOf: undefined, anyOf: undefined, allOf: undefined };
 
 const expanded = z.string().transform((text) =>
   text.replaceAll(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
@@ -34,7 +39,17 @@ const SERVER = z.union([
   z.object({ url: expanded, headers: values }),
 ]);
 
+/** From the revision of 2026-07-28 on, a server may refuse `initialize`. Some older ones never answer the newer greeting. */
 export async function connect(name: string, entry: unknown, job: McpJob): Promise<Connection> {
+  try {
+    return await connectAs("legacy", name, entry, job);
+  } catch (error) {
+    if (!/protocol version|method not found|-32022|-32601/i.test(messageOf(error))) throw error;
+    return connectAs("auto", name, entry, job);
+  }
+}
+
+async function connectAs(mode: "legacy" | "auto", name: string, entry: unknown, job: McpJob): Promise<Connection> {
   const { cwd, sandbox, signal } = job;
   const server = SERVER.safeParse(entry).data;
   if (!server) throw new Error('it needs "command" (with "args" and "env") or "url" (with "headers"), all as text');
@@ -54,14 +69,19 @@ export async function connect(name: string, entry: unknown, job: McpJob): Promis
           { command: [server.command, ...server.args], cwd, env: { ...job.env, ...server.env }, sandbox, signal },
           (line) => (complaints = `${complaints} ${redact(line)}`.slice(-200)),
         );
-  const client = new Client({ name: "pawl", version: "1" });
+  const client = new Client({ name: "pawl", version: "1" }, { versionNegotiation: { mode }, logger: {} });
+  const close = async (): Promise<void> => {
+    if (transport instanceof StreamableHTTPClientTransport)
+      await Promise.race([transport.terminateSession().catch(() => undefined), sleep(GOODBYE_MS)]);
+    await transport.close();
+  };
   try {
     await client.connect(transport, { signal, timeout: CONNECT_MS });
     const listed = await client.listTools(undefined, { signal, timeout: CONNECT_MS });
     const tools = listed.tools.map(({ name: own, description, inputSchema }): Tool => {
       const tool = toolName(name, own);
       return {
-        definition: { name: tool, description, input_schema: { ...inputSchema, $schema: undefined } },
+        definition: { name: tool, description, input_schema: { ...inputSchema, ...REFUSED_AT_THE_TOP } },
         prepare(given) {
           const input = z.looseObject({}).parse(given);
           const run = async (): Promise<string> =>
@@ -70,9 +90,9 @@ export async function connect(name: string, entry: unknown, job: McpJob): Promis
         },
       };
     });
-    return { tools, close: () => transport.close() };
+    return { tools, close };
   } catch (error) {
-    await transport.close();
+    await close();
     throw new Error(`${messageOf(error)}${complaints && `. It printed:${complaints}`}`);
   }
 }
@@ -116,6 +136,8 @@ function overStdio(launch: Launch, onStderr: (line: string) => void): Transport 
       server.stdin.write(serializeMessage(message));
     },
     async close() {
+      server.stdin.end();
+      await Promise.race([server.exit, sleep(GOODBYE_MS)]);
       server.stop();
       await server.exit;
     },

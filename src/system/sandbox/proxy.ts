@@ -2,10 +2,11 @@
 // shows, and a bridge inside offers them as loopback ports: an HTTP proxy, and each listed loopback port as itself.
 import { closeSync, mkdtempSync, openSync } from "node:fs";
 import { createServer as createHttpServer, request } from "node:http";
-import { connect, createServer, type Server } from "node:net";
+import { connect, createServer, type Server, type Socket } from "node:net";
 import { join } from "node:path";
 import { type Duplex, pipeline } from "node:stream";
 import { Refusal } from "../../core/errors.ts";
+import { connectThrough, proxyFor } from "../http.ts";
 
 const LINUX = process.platform === "linux";
 const LOOPBACK = ["localhost", "127.0.0.1", "::1"];
@@ -74,13 +75,28 @@ export function admits(hosts: readonly Host[], { name, port }: Host): boolean {
 
 const ignore = (): void => undefined;
 
-function tunnel(near: Duplex, { name, port = 443 }: Host, onConnect: () => void = ignore): void {
-  const far = connect({ host: name, port, allowHalfOpen: true }, () => {
+/** A listed host is reached through the user's own proxy, if there is one. Loopback is this machine's. */
+async function reach({ name, port = 443 }: Host, scheme: "http" | "https"): Promise<Socket> {
+  const target = `${name.includes(":") ? `[${name}]` : name}:${port}`;
+  const proxy = LOOPBACK.includes(name) ? undefined : proxyFor(`${scheme}://${target}`);
+  if (proxy) return connectThrough(proxy, target);
+  return new Promise((resolve, reject) => {
+    const far = connect({ host: name, port, allowHalfOpen: true }, () => resolve(far)).on("error", reject);
+  });
+}
+
+async function tunnel(near: Duplex, host: Host, onConnect: () => void = ignore): Promise<void> {
+  near.on("error", ignore);
+  try {
+    const far = await reach(host, "https");
+    far.on("error", () => near.destroy());
+    if (near.destroyed) return void far.destroy();
+    near.on("close", () => far.destroy());
     onConnect();
     near.pipe(far).pipe(near);
-  });
-  far.on("error", () => near.destroy());
-  near.on("error", ignore).on("close", () => far.destroy());
+  } catch {
+    near.destroy();
+  }
 }
 
 function httpProxy(hosts: readonly Host[]): Server {
@@ -91,7 +107,12 @@ function httpProxy(hosts: readonly Host[]): Server {
     const host = url?.protocol === "http:" ? admitted(`${url.hostname}:${url.port || 80}`) : undefined;
     if (!url || !host) return void outgoing.writeHead(403).end(refusal(url?.host ?? "this address"));
     const headers = { ...incoming.headers, host: url.host };
-    const onward = request(url, { method: incoming.method, headers, agent: false }, (answer) =>
+    const createConnection = (_: unknown, made: (error: Error | null, socket: Socket) => void): undefined =>
+      void reach(host, "http").then(
+        (socket) => made(null, socket),
+        () => outgoing.destroy(),
+      );
+    const onward = request(url, { method: incoming.method, headers, createConnection }, (answer) =>
       pipeline(answer, outgoing.writeHead(answer.statusCode ?? 502, answer.rawHeaders), ignore),
     );
     incoming.pipe(onward).on("error", () => outgoing.destroy());
@@ -101,7 +122,7 @@ function httpProxy(hosts: readonly Host[]): Server {
     const host = admitted(url);
     if (!host) return void near.on("error", ignore).end(`HTTP/1.1 403 Forbidden\r\n\r\n${refusal(url)}`);
     near.unshift(head);
-    tunnel(near, host, () => near.write("HTTP/1.1 200 Connection Established\r\n\r\n"));
+    void tunnel(near, host, () => near.write("HTTP/1.1 200 Connection Established\r\n\r\n"));
   });
 }
 
@@ -114,7 +135,7 @@ export function openProxy(hosts: readonly Host[], parent: string): Proxy {
   const bridged = local.filter(({ port = 0 }) => port >= FIRST_FREE_PORT);
   const servers = new Map<string, Server>([["proxy", httpProxy(hosts)]]);
   for (const host of bridged) {
-    const server = createServer({ allowHalfOpen: true }, (near) => tunnel(near, host));
+    const server = createServer({ allowHalfOpen: true }, (near) => void tunnel(near, host));
     servers.set(String(host.port), server);
   }
   const connections = new Set<Duplex>();
