@@ -14,6 +14,7 @@ export default defineConfig({
     projects: [
       project("default", ["test/**/*.test.ts"], ["test/real-*/**", "test/fixtures/**"]),
       project("agents", ["test/real-agents/**/*.test.ts"]),
+      project("llama", ["test/real-llama/**/*.test.ts"]),
       project("tools", ["test/real-tools/**/*.test.ts"]),
     ],
   },
