@@ -24,6 +24,14 @@ export interface CheckSummary extends Pick<CheckEvidence, "name" | "status" | "e
   evidence: string;
 }
 
+/** Names of checks that keep a commit off the branch. */
+export interface Unready {
+  /** They pass on the branch, and have new tests that fail. */
+  fails: string[];
+  /** They fail in another way than on the branch, and name nothing by which to compare. */
+  unknown: string[];
+}
+
 export interface Measurement {
   checks: CheckSummary[];
   failing: number;
@@ -31,6 +39,7 @@ export interface Measurement {
   open: number;
   /** How many of those have come by themselves, with no change to the code. */
   outside?: number;
+  unready?: Unready;
   /** How far the numbers are from their targets, as a sum of fractions. */
   distance: number;
   /** The same for the same failures. */
@@ -289,6 +298,8 @@ export type Happening =
   | { type: "flipped"; check: string; tests: string[]; alone: boolean }
   /** Tests that passed on the branch now fail on it. `keys` are of all, and `failures` the first few. */
   | { type: "outage"; keys: string[]; failures: CheckFailure[] }
+  /** The branch gets the waiting work without its failing tests. Then the work, with those tests, follows that commit. */
+  | { type: "shelved" | "unshelved"; to: Commit }
   /** A slow step, so that nobody is left wondering. */
   | { type: "began"; step: "set-up" | "proof" }
   /** `until` is in epoch milliseconds. */

@@ -1,31 +1,36 @@
 // Commit messages and the reasons given with a verdict.
-import type { Overruled } from "./events.ts";
+import type { Overruled, Unready } from "./events.ts";
 import type { CheckFailure, Evidence } from "./evidence.ts";
 import { nameOf } from "./failures.ts";
 import { currentFollowUp } from "./follow-ups.ts";
 import { DEFAULT_GOAL } from "./settings.ts";
 import { type Attempt, isOnBranch, type State } from "./state.ts";
 import { clip, oneLine, plural, some } from "./text.ts";
+import { describeUnready } from "./unready.ts";
 
 export function label(failure: CheckFailure): string {
   if (failure.kind === "check") return failure.check;
   return failure.kind === "finding" ? nameOf(failure) : (failure.test?.path.at(-1) ?? failure.id);
 }
 
-export function describeProgress({ fixed, evidence }: { fixed: readonly CheckFailure[]; evidence: Evidence }): string {
+export function describeProgress(
+  { fixed, evidence }: { fixed: readonly CheckFailure[]; evidence: Evidence },
+  unready?: Unready,
+): string {
   const failing = evidence.reduce((count, { failures }) => count + failures.length, 0);
   const numbers = evidence.filter(({ value }) => value !== undefined);
   const count = fixed.filter(
     ({ check }) => !numbers.some(({ name, status }) => name === check && status !== "passed"),
   ).length;
-  const did = count > 0 ? `Fixed ${count}` : fixed.length > 0 ? "Came closer" : "Broke nothing";
+  const did = count > 0 ? `Fixed ${count}` : fixed.length > 0 ? "Came closer" : unready ? "Kept" : "Broke nothing";
   const left =
     evidence.length === 0
       ? "there are no checks yet"
       : failing === 0
         ? "every check passes"
         : `${plural(failing, "failure")} left`;
-  return `${[did, left, ...numbers.map(({ name, value }) => `${name} is at ${value}`)].join("; ")}.`;
+  const waits = unready ? ` It waits off the branch: ${describeUnready(unready)}.` : "";
+  return `${[did, left, ...numbers.map(({ name, value }) => `${name} is at ${value}`)].join("; ")}.${waits}`;
 }
 
 export interface Described {

@@ -9,5 +9,5 @@ export async function descends({ git }: Repository, from: string, to: string): P
 export async function isOwn(repo: Repository, { branch: { head }, attempts }: State, commit: string): Promise<boolean> {
   if (commit === head.commit || attempts.some((it) => it.head.commit === commit || it.judged?.commit === commit))
     return true;
-  return descends(repo, commit, head.commit);
+  return commit === head.waits?.tip.commit || descends(repo, commit, head.commit);
 }

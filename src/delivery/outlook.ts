@@ -2,10 +2,11 @@
 import type { Commit } from "../core/events.ts";
 import { byName, type CheckFailure, failureKey } from "../core/evidence.ts";
 import { nameInCheck } from "../core/failures.ts";
-import { isOnBranch, type State } from "../core/state.ts";
+import { branchOf, isOnBranch, type State } from "../core/state.ts";
 import { tipOf } from "../core/state/merging.ts";
 import { keyOf } from "../core/test-id.ts";
 import { oneLine, some } from "../core/text.ts";
+import { describeUnready } from "../core/unready.ts";
 import { countCommits, mergeBase } from "../git/merge.ts";
 import { branchRef } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
@@ -75,6 +76,11 @@ function obstacleTo(state: State, folder: RunFolder): string | undefined {
   if (branch.merging && attempts.length > branch.merging.attempts)
     return `The merge with ${branch.merging.name} is not mended yet.`;
   const failures = newFailures(state, store).map((it) => oneLine(nameInCheck(it), 80));
+  const { waits } = branch.head;
+  if (waits) {
+    const rest = tipOf(state).tree === state.base.tree ? "" : ` \`git merge ${branchOf(state.run)}\` brings the rest.`;
+    return `Some of its work waits off the branch: ${describeUnready(waits.why)}.${rest}`;
+  }
   return failures.length > 0 ? `It would bring failures that you do not have: ${some(failures)}.` : undefined;
 }
 

@@ -2,6 +2,7 @@
 import { Broken, messageOf } from "../core/errors.ts";
 import { goalTitle } from "../core/message.ts";
 import { branchOf, type State } from "../core/state.ts";
+import { tipOf } from "../core/state/merging.ts";
 import { oneLine } from "../core/text.ts";
 import { notice, type Run } from "../run/run.ts";
 import { markdownReport } from "../views/markdown.ts";
@@ -32,7 +33,7 @@ async function baseOf(remote: Remote, { origin }: State): Promise<string | undef
 /** Opens or updates it once the run's branch is on the remote. Returns its address; a notice tells the user either way. */
 export async function propose(run: Run, remote: Remote): Promise<string | undefined> {
   const { repo, folder, state } = run;
-  const { commit, tree } = state.branch.head;
+  const { commit, tree } = tipOf(state);
   try {
     if (tree === state.base.tree) throw new Broken("nothing landed on the branch.");
     const forge = await openForge(remote);

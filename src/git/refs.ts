@@ -21,13 +21,14 @@ export function commitsOf({ run, base, branch, plan, attempts }: State, from = 0
   const own = refsOf(run);
   const refs = new Map([[`${own}/base`, base.commit]]);
   // Until something else moves the branch, its tip is the base or an attempt.
-  if (plan.prepared) refs.set(`${own}/head`, branch.head.commit);
+  if (plan.prepared || branch.head.waits) refs.set(`${own}/head`, branch.head.commit);
   const keepReferences = (commits: readonly Commit[], kept: readonly (Commit | undefined)[]): void => {
     for (const { commit } of commits) {
       if (!kept.some((it) => it?.commit === commit)) refs.set(`${own}/references/${commit.slice(0, 12)}`, commit);
     }
   };
   keepReferences(branch.frozen, [branch.head, base]);
+  if (branch.head.waits?.isShelved) keepReferences([branch.head.waits.tip], []);
   for (const { n, returned, judged } of attempts.slice(from)) {
     if (returned) refs.set(`${own}/attempts/${n}`, (judged ?? returned).commit);
     if (returned && judged && judged.tree !== returned.tree) refs.set(`${own}/as-left/${n}`, returned.commit);
@@ -44,6 +45,8 @@ export class Refs {
   /** The attempts before this index have all their refs. */
   #next = 0;
   #writing: Promise<void> = Promise.resolve();
+  /** The branch is behind the journal, since a checkout has it and would not follow. */
+  isHeldUp = false;
 
   /** The caller holds the run's lock, so a lock file on its refs is a dead process's. */
   constructor(repo: Repository, state: State, known: Map<string, string>) {
@@ -73,9 +76,12 @@ export class Refs {
     const { run, attempts, ended } = this.#state;
     const { head } = this.#state.branch;
     const { open } = this.#state.work;
+    const next = attempts.length - open.length;
     const wanted: Map<string, string | undefined> = commitsOf(this.#state, this.#next);
     wanted.set(branchRef(run), ended?.outcome === "already-green" ? undefined : tipOf(this.#state).commit);
-    const next = attempts.length - open.length;
+    const isDue = this.#known.has(branchRef(run)) && this.#known.get(branchRef(run)) !== wanted.get(branchRef(run));
+    this.isHeldUp = isDue && !this.#state.settings.inPlace && (await isCheckedOut(this.#repo, run));
+    if (this.isHeldUp) wanted.delete(branchRef(run));
     const absent = this.#next === 0 && next > 0 ? await absentOf(this.#repo, wanted.values()) : undefined;
     const updates = [...wanted].filter(([ref, oid]) => this.#known.get(ref) !== oid && !absent?.has(oid ?? ""));
     const none = "0".repeat(head.commit.length);

@@ -1,5 +1,6 @@
 // Finding the reference that is fairest to an attempt, for one frozen tree.
 import { type Evidence, withFailures } from "../core/evidence.ts";
+import { SET_UP } from "../core/regressions.ts";
 import { canSway } from "../stacks/files.ts";
 import { type Comparison, compareWith, hiddenIn } from "./comparison.ts";
 import { type Difference, differenceOf, type Edit } from "./edits.ts";
@@ -20,6 +21,8 @@ async function tryRecipe(at: Case, difference: Difference, recipe: Recipe, held:
     return { reference, comparisons: await compareWith(at, difference, reference, held) };
   };
   let tried = await attempt();
+  if (!recipe.ownDependencies && hiddenIn(tried.comparisons).some(({ id }) => id === SET_UP))
+    return tryRecipe(at, difference, { ...recipe, ownDependencies: true }, held);
   // A test may have been failing for want of its input.
   const isData = ({ role, before, path }: Edit): boolean => role === "test" && !before && !canSway(path);
   if (hiddenIn(tried.comparisons).length > 0 && difference.edits.some(isData)) {

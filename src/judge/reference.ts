@@ -20,6 +20,8 @@ export interface Recipe {
   renames?: Renames;
   /** Takes the attempt's configuration, where the frozen one cannot load. */
   newSettings?: boolean;
+  /** Leaves out the dependencies that the attempt dropped, where the two sets cannot be installed together. */
+  ownDependencies?: boolean;
   /** Whether a file that is new among the tests stays. */
   keeps?: (edit: Edit) => boolean;
 }
@@ -68,12 +70,10 @@ export async function referenceOf(
   const definitions = newSettings ? [] : edits.filter(({ role }) => role === "definition");
   const manifests = edits
     .filter(({ role }) => role === "manifest")
-    .map((edit) =>
-      withOldDependencies(
-        edit,
-        newSettings ? { path: edit.path, entry: edit.after } : restoreManifest(edit, followed(edit)),
-      ),
-    );
+    .map((edit) => {
+      const piece = newSettings ? { path: edit.path, entry: edit.after } : restoreManifest(edit, followed(edit));
+      return recipe.ownDependencies ? piece : withOldDependencies(edit, piece);
+    });
   const settings = [...definitions.map((edit) => restore(edit)), ...manifests];
   const scripts = definitions.filter(({ path }) => grounds.protection.defining.has(path));
 

@@ -93,11 +93,11 @@ async function weighFairly(run: Run, left: Left, lab: RunLab, grounds: Grounds, 
   return weighAndProve(run, left, lab, { ...grounds, excused: run.state.branch.outage?.keys }, own);
 }
 
-function reasonFor(weighing: Weighing): string {
+function reasonFor(weighing: Weighing, { unready }: Measurement): string {
   switch (weighing.row) {
     case "lands":
     case "proposal":
-      return describeProgress(weighing);
+      return describeProgress(weighing, unready);
     case "hides":
       return `${weighing.overruled.cause} ${weighing.rejected ? "A person has rejected that." : "It gave no reason."}`;
     case "breaks":
@@ -190,7 +190,7 @@ export async function judgeWorker(run: Run, left: Left): Promise<Ruling> {
   const stalls = stalled && !repeat ? state.rut.stalls + 1 : 0;
   const reasons = [
     verdict === "accepted" && overruled && `${overruled.cause} That is a proposal, for a person to review.`,
-    (verdict === "accepted" || verdict === "regressed") && reasonFor(weighing),
+    (verdict === "accepted" || verdict === "regressed") && reasonFor(weighing, measurement),
     repeat && `It ${describeRepeat(repeat)}.`,
     stalls >= STALLS_BEFORE_A_WORD && `That makes ${stalls} attempts in a row that changed nothing about the failures.`,
     verdict === "unchanged" && "It left the branch as it was.",

@@ -10,6 +10,7 @@ import { needsRerun, reconcile } from "../core/flakes.ts";
 import { shortfall } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
 import { digest } from "../core/text.ts";
+import { whyUnready } from "../core/unready.ts";
 import type { Measured } from "../judge/lab.ts";
 import { reveal } from "../system/secrets.ts";
 import { confine } from "../workspace/confine.ts";
@@ -231,11 +232,15 @@ export function summarise(run: Run, evidence: Evidence, clean: boolean): Measure
       : 0;
   };
   const open = openFailures(run, evidence);
+  const { head } = run.state.branch;
+  const tip = head.waits?.tip ?? head;
+  const own = withoutOutage(run, evidence);
   return {
     checks: evidence.map((it) => run.evidence.save(it)),
     failing: evidence.reduce((sum, { failures }) => sum + failures.length, 0),
     open,
-    outside: open - openFailures(run, withoutOutage(run, evidence)) || undefined,
+    outside: open - openFailures(run, own) || undefined,
+    unready: whyUnready(run.state, run.evidence.of(tip.measurement ?? tip.earlier, true), own),
     distance: evidence.reduce((sum, it) => sum + distance(it), 0),
     signature: signatureOf(evidence),
     clean,

@@ -2,6 +2,7 @@
 import { existsSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { State } from "../core/state.ts";
+import { tipOf } from "../core/state/merging.ts";
 import { branchRef, refsOf } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { readText, writeWhole } from "../system/files.ts";
@@ -12,18 +13,13 @@ import { readState } from "./journal.ts";
 export const stateRef = (run: string): string => `${refsOf(run)}/state`;
 
 /** The evidence that a resume or a report starts from. */
-function neededEvidence({ branch, work, plan }: State): string[] {
+function neededEvidence(state: State): string[] {
+  const { branch, work, plan } = state;
   const { baseline, frozen, start, head } = branch;
   const judged = [work.tip, ...work.open].flatMap((it) => it?.judged ?? []);
-  const known = [
-    start,
-    head,
-    branch.merging?.tip ?? head,
-    ...frozen,
-    ...judged,
-    ...judged.flatMap((it) => it.frozen ?? []),
-  ];
-  const measurements = [baseline, head.earlier, ...known.map(({ measurement }) => measurement)];
+  const tips = [head, branch.merging?.tip ?? head, tipOf(state)];
+  const known = [start, ...tips, ...frozen, ...judged, ...judged.flatMap((it) => it.frozen ?? [])];
+  const measurements = [baseline, ...tips.map((it) => it.earlier), ...known.map(({ measurement }) => measurement)];
   const ids = measurements.flatMap((measurement) => measurement?.checks.map(({ evidence }) => evidence) ?? []);
   return [
     ...new Set([...ids, ...[...plan.goals.values()].flatMap((goal) => (goal.kind === "task" ? goal.tolerates : []))]),

@@ -9,6 +9,7 @@ import type { Env, Sandbox } from "../core/agent.ts";
 import type { Commit } from "../core/events.ts";
 import { agentsOf } from "../core/settings.ts";
 import { branchOf, type State } from "../core/state.ts";
+import { tipOf } from "../core/state/merging.ts";
 import { agentView, inPlaceView } from "../git/agent-view.ts";
 import { withoutGitLocation } from "../git/git.ts";
 import { localAgentFiles } from "../git/local-settings.ts";
@@ -209,7 +210,7 @@ export class Workspace {
   async close(): Promise<void> {
     this.sandbox?.close();
     const { origin, run } = this.#state;
-    const { head } = this.#state.branch;
+    const head = tipOf(this.#state);
     const { open } = this.#state.work;
     if (!this.#inPlace || !this.#opened || open.some(({ returned }) => !returned)) return;
     await this.#opened.moveTo(head);

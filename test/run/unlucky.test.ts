@@ -13,6 +13,7 @@ import {
   runWith,
   scripted,
   testFile,
+  write,
 } from "../support/scripted.ts";
 import { world } from "../support/test-world.ts";
 
@@ -142,4 +143,68 @@ describe("a terminal", () => {
     go.set();
     expect((await running.done).code).toBe(0);
   });
+});
+
+describe("work that is unfit for the branch", () => {
+  const SQUARE = write("test/square.test.mjs", testFile('test("square", () => assert.equal(calc.square(3), 9));'));
+  const ADD_SQUARE = "echo 'export const square = (a) => a * a;' >> src/calc.mjs; echo DONE >> STATUS.md";
+  const CHECKS = ["--check", "node --test", "--check", "grep -q square src/calc.mjs"];
+
+  async function endedWithAFailingTest() {
+    const w = world(GREEN);
+    const run = await runWith(w, [`${SQUARE}; echo 1 > src/step`, ADD_SQUARE], ...CHECKS, "--max-iterations", "1");
+    return { w, run };
+  }
+
+  test("a new test that fails is set aside at the end, and comes back at a resume", async () => {
+    const { w, run } = await endedWithAFailingTest();
+    expect([run.code, run.changed(), run.result.commit]).toEqual([3, ["src/step"], w.git("rev-parse", "pawl/r")]);
+    expect(w.git("diff", "--name-only", "pawl/r", "refs/pawl/r/head")).toBe("test/square.test.mjs");
+    expect((await w.pawl("resume", "--max-iterations", "2")).code).toBe(0);
+    expect(run.changed()).toEqual(["src/calc.mjs", "src/step", "test/square.test.mjs"]);
+    expect(w.git("merge-base", run.result.commit, "pawl/r")).toBe(run.result.commit);
+  });
+
+  test("a person's commit on the branch joins it", async () => {
+    const { w, run } = await endedWithAFailingTest();
+    w.git("switch", "-q", "pawl/r");
+    w.commit({ mine: "" });
+    w.git("switch", "-q", "main");
+    expect((await w.pawl("resume", "--max-iterations", "2")).code).toBe(0);
+    expect(run.changed()).toEqual(["mine", "src/calc.mjs", "src/step", "test/square.test.mjs"]);
+  });
+
+  test("a crash finds the branch as it was", async () => {
+    const w = world(GREEN);
+    const second = flag(w, "second");
+    const agent = scripted(w, SQUARE, `${second.raise}; sleep 600`);
+    const running = w.start("run", "--name", "r", ...CHECKS, ...agent.flags);
+    await expect.poll(second.isSet, { timeout: 120_000 }).toBe(true);
+    running.child.kill("SIGKILL");
+    await running.done;
+    expect(w.git("rev-parse", "pawl/r")).toBe(w.git("rev-parse", "main"));
+  });
+
+  test("under a check that names no tests, it waits until that passes", async () => {
+    const w = world({ "check.sh": "cat result; grep -qx '10 of 10' result", result: "9 of 10\n" });
+    const steps = ["echo 0 of 10 > result; touch step", "echo 10 of 10 > result"];
+    const run = await runWith(w, steps, "--check", "sh check.sh", "--max-iterations", "1");
+    expect([run.changed(), run.result.attempts[0].reason]).toEqual([[], expect.stringMatching(/^Kept;.*cannot tell/)]);
+    expect((await w.pawl("merge", "r")).code).toBe(2);
+    expect([(await w.pawl("resume", "--max-iterations", "2")).code, run.changed()]).toEqual([0, ["result", "step"]]);
+  });
+});
+
+test("a branch does not move under a checkout that has it", async () => {
+  const w = world(CALC);
+  const [second, go] = [flag(w, "second"), flag(w, "go")];
+  const agent = scripted(w, FIX_ADD, `${second.raise}; ${go.await}; ${FIX_DOUBLE}`);
+  const running = w.start("run", "--name", "r", "--json", ...agent.flags);
+  await expect.poll(() => second.isSet() && w.git("diff", "main", "pawl/r"), { timeout: 120_000 }).toContain("a + b");
+  w.git("switch", "-q", "pawl/r");
+  go.set();
+  const { code, json } = await running.done;
+  expect([code, w.git("status", "--porcelain")]).toEqual([0, ""]);
+  w.git(.../`git (merge --ff-only \w+)`/.exec(json.notices.join())![1].split(" "));
+  expect(w.read("src/calc.mjs")).toBe(GREEN["src/calc.mjs"]);
 });

@@ -1,5 +1,5 @@
 // The branch, the protected files as they are frozen, and what measuring has shown about the checks.
-import type { Commit, Event, EventOf, Frozen, Measurement } from "../events.ts";
+import type { Commit, Event, EventOf, Frozen, Measurement, Unready } from "../events.ts";
 import { NO_SHAPE } from "../shape.ts";
 import type { State } from "../state.ts";
 import { type JudgedAttempt, resetBy, settledBy } from "./attempts.ts";
@@ -13,6 +13,8 @@ export interface Head extends Commit {
   earlier?: Measurement;
   /** Its failures have had a second look, one check at a time. */
   confirmed?: boolean;
+  /** It is unfit for the branch's ref, which holds `tip`. One that `isShelved` is this work less its failing tests. */
+  waits?: { tip: Head; why: Unready; isShelved?: boolean };
 }
 
 export interface Branch {
@@ -61,19 +63,27 @@ export function newBranch(base: Commit): Branch {
   return { ...at(base), examined: [], learned, flaky: new Map(), alone: new Set(), noise: new Map() };
 }
 
-function unmeasured({ commit, tree, shape, measurement, earlier }: Head): Head {
-  return { commit, tree, shape, earlier: measurement ?? earlier };
+function unmeasured({ commit, tree, shape, measurement, earlier, waits }: Head): Head {
+  return { commit, tree, shape, waits, earlier: measurement ?? earlier };
 }
 
 function land(branch: Branch, { n, judged }: JudgedAttempt): void {
   branch.lastLanded = n;
   const { commit, tree, shape, measurement, frozen = branch.frozen } = judged;
-  branch.head = { commit, tree, shape, measurement };
+  const tip = branch.head.waits?.tip ?? branch.head;
+  const why = measurement?.unready;
+  branch.head = { commit, tree, shape, measurement, waits: why && { tip, why } };
   branch.frozen = frozen.map((it) => (it.tree === tree ? { measurement, ...it } : it));
 }
 
 function measure(branch: Branch, { measurement, learned, again }: EventOf<"measured">): void {
-  Object.assign(branch.head, { measurement, confirmed: again, earlier: undefined });
+  const [{ waits }, why] = [branch.head, measurement.unready];
+  Object.assign(branch.head, {
+    measurement,
+    confirmed: again,
+    earlier: undefined,
+    waits: waits && why && { ...waits, why },
+  });
   branch.baseline ??= measurement;
   for (const it of [branch.start, ...branch.frozen]) if (it.tree === branch.head.tree) it.measurement ??= measurement;
   for (const kind of ["defining", "static", "searches", "rewritten"] as const) {
@@ -84,13 +94,21 @@ function measure(branch: Branch, { measurement, learned, again }: EventOf<"measu
 function move(branch: Branch, event: EventOf<"moved">): void {
   if (event.why === "prepare") branch.prepared = [branch.head, event.to];
   if (event.why === "tick" || event.why === "tasks") branch.head = { ...unmeasured(branch.head), ...event.to };
-  else if ("frozen" in event) Object.assign(branch, { head: at(event.to).head, frozen: event.frozen });
+  else if ("frozen" in event)
+    Object.assign(branch, { head: { ...at(event.to).head, waits: branch.head.waits }, frozen: event.frozen });
   else if (event.why === "merging") Object.assign(branch, at(event.to), { start: { ...event.start } });
   else if (event.why === "merged")
     branch.head = { ...(event.isGreen ? branch.head : unmeasured(branch.head)), ...event.to };
   else if (event.why === "follow-up") branch.start = { ...event.to, measurement: branch.head.measurement };
   // A person may remove tests, and so may `prepare`.
   else Object.assign(branch, at(event.to));
+}
+
+function shelve({ waits, ...head }: Head, { type, to }: EventOf<"shelved" | "unshelved">): Head {
+  if (!waits) return head;
+  return type === "shelved"
+    ? { ...head, waits: { ...waits, tip: { ...waits.tip, ...to }, isShelved: true } }
+    : { ...head, ...to, waits: { ...waits, isShelved: false } };
 }
 
 export function reduceBranch(branch: Branch, event: Event, state: State): void {
@@ -112,6 +130,10 @@ export function reduceBranch(branch: Branch, event: Event, state: State): void {
       return measure(branch, event);
     case "moved":
       return move(branch, event);
+    case "shelved":
+    case "unshelved":
+      branch.head = shelve(branch.head, event);
+      return;
     case "detected":
       if (event.checks.length > 0) branch.head = unmeasured(branch.head);
       branch.frozen = event.frozen ?? branch.frozen;

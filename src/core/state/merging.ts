@@ -1,5 +1,5 @@
 // Other work that is being brought into the branch. Until the result is proved, the branch's ref stays where it was.
-import type { Commit, Event, Incoming } from "../events.ts";
+import type { Event, Incoming } from "../events.ts";
 import type { State } from "../state.ts";
 import type { Head } from "./branch.ts";
 import type { Plan } from "./plan.ts";
@@ -14,7 +14,10 @@ export interface Merging extends Incoming {
 }
 
 /** What the branch's ref holds. */
-export const tipOf = ({ branch }: State): Commit => branch.merging?.tip ?? branch.head;
+export function tipOf({ branch }: State): Head {
+  const head = branch.merging?.tip ?? branch.head;
+  return head.waits?.tip ?? head;
+}
 
 /** A person's own commit on the branch ends it too, as the result would lack that commit. */
 export const endsMerging = (event: Event): boolean =>

@@ -7,6 +7,8 @@ import type { Ending } from "../../core/events.ts";
 import { unlessHollow } from "../../core/hollow.ts";
 import { exitCode, resultOf, type RunResult } from "../../core/result.ts";
 import { type AgentChoice, agentsOf, type Settings } from "../../core/settings.ts";
+import { branchOf, type State } from "../../core/state.ts";
+import { tipOf } from "../../core/state/merging.ts";
 import { delivery } from "../../delivery/index.ts";
 import { keepBatches } from "../../git/batch.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -17,6 +19,7 @@ import { pursue } from "../goals.ts";
 import { runHook } from "../hooks.ts";
 import { awaitingPerson } from "../proposals.ts";
 import { type Companion, notice } from "../run.ts";
+import { settleWaitingWork, unshelve } from "../waiting-work.ts";
 import { statusOf } from "../../workspace/status-file.ts";
 import type { RunFolder } from "../../store/folder.ts";
 import type { Journal } from "../../store/journal.ts";
@@ -68,6 +71,11 @@ export interface Opened {
   earlier?: Ending;
 }
 
+function heldUp(state: State): string {
+  const catchUp = `git merge --ff-only ${tipOf(state).commit.slice(0, 12)}`;
+  return `Branch ${branchOf(state.run)} is checked out, so pawl has not moved it. For the rest of the work: \`${catchUp}\`.`;
+}
+
 /** The caller holds the run's lock. */
 export async function conduct(
   { repo, folder, journal, agents, refs, earlier }: Opened,
@@ -84,10 +92,13 @@ export async function conduct(
     await letThrough(run);
     for (const choice of agentsOf(state.settings))
       for (const text of (await agents(choice)).notes ?? []) notice(run, text, true);
+    await unshelve(run);
     await run.refs.follow();
     if (state.settings.inPlace) await run.workspace(0).open(state.branch.head);
     ending = awaitingPerson(state, run.evidence, unlessHollow(state, await pursue(run)));
+    await settleWaitingWork(run);
     await run.refs.sync();
+    if (run.refs.isHeldUp) notice(run, heldUp(state), true);
   } catch (error) {
     if (error instanceof Refusal) refusal = error;
     ending = {

@@ -1,6 +1,7 @@
 // A person's decisions on a run that has stopped: on a commit that the `approve` setting holds, and on proposals.
 import { Refusal } from "../../core/errors.ts";
 import { isFinished, type State } from "../../core/state.ts";
+import { tipOf } from "../../core/state/merging.ts";
 import { some } from "../../core/text.ts";
 import { type Item, waitingItems } from "../../core/waiting.ts";
 import { branchRef, isCheckedOut, Refs, refsOf } from "../../git/refs.ts";
@@ -69,7 +70,7 @@ function chosen(state: State, { ids, approved }: Decision): Item[] {
 /** The branch moves only if nobody has it checked out or has committed on it. Otherwise the next resume does this. */
 async function moveBranch(repo: Repository, state: State, move: () => Promise<void>): Promise<boolean> {
   const refs = await repo.refs(branchRef(state.run), refsOf(state.run));
-  const isFree = refs.get(branchRef(state.run)) === state.branch.head.commit && !(await isCheckedOut(repo, state.run));
+  const isFree = refs.get(branchRef(state.run)) === tipOf(state).commit && !(await isCheckedOut(repo, state.run));
   if (!isFree || state.work.open.length > 0) return false;
   await move();
   await new Refs(repo, state, refs).sync();

@@ -14,6 +14,7 @@ import { refuseToPushUntracked } from "../../git/starting-point.ts";
 import { redactedJson } from "../../system/secrets.ts";
 import { dropping } from "../drop.ts";
 import { type Companion, notice } from "../run.ts";
+import { withWaitingWork } from "../waiting-work.ts";
 import { findRun, hasJournal, type RunFolder, runFolder } from "../../store/folder.ts";
 import { send } from "../../store/inbox.ts";
 import { Journal, readState } from "../../store/journal.ts";
@@ -61,7 +62,7 @@ export async function personsWork(
   }
   if (there && !(await isOwn(repo, state, there)) && (await descends(repo, tip, there))) tip = there;
   const to = tip !== head.commit && (await repo.find(tip));
-  return to ? [{ type: "moved", to, why: "person" }] : [];
+  return to ? [{ type: "moved", to: await withWaitingWork(repo, state, to), why: "person" }] : [];
 }
 
 /** What a person can ask of a resume besides going on. */
@@ -105,7 +106,7 @@ export async function goOn(
   // Work that waited for a repair may have stayed on another machine, as when it changed a workflow.
   if (turns.length === 0 && !(await isHere(state.work.tip?.judged.commit)))
     turns.push({ type: "rewound", why: "stall", rung: Math.min(state.rut.rung, settings.ladder.length - 1) });
-  if (drop !== undefined) turns.push(await dropping(repo, state, drop, tip));
+  if (drop !== undefined) turns.push(await dropping(repo, state, drop, moves[0]?.to ?? state.branch.head));
   if (followUp !== undefined) turns.push({ type: "asked", goal: followUp });
   const agents = await preflight(repo, settings);
   await freeBranch(repo, state, turns.length === moves.length && from === undefined ? tip.commit : undefined);
