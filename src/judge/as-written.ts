@@ -1,5 +1,13 @@
 // The attempt as written, against the branch. It is what ships, so it must break nothing.
-import { byName, type CheckEvidence, type CheckFailure, type Evidence, resultsOf, testsOf } from "../core/evidence.ts";
+import {
+  byName,
+  type CheckEvidence,
+  type CheckFailure,
+  type Evidence,
+  type Failure,
+  resultsOf,
+  testsOf,
+} from "../core/evidence.ts";
 import { accountFor, broken, mended, type Touched } from "../core/regressions.ts";
 import { keyOf, namesakes } from "../core/test-id.ts";
 import { stoppedShort } from "./hidden.ts";
@@ -14,16 +22,21 @@ export interface AgainstBranch {
   missing: CheckFailure[];
 }
 
-/** A failing test that has only moved is not mended. */
+/** A failing test that has only moved, or fails in the same words under another title, is not mended. */
 function stillFailing(before: CheckEvidence, after: CheckEvidence): Set<string> {
   const [known, present] = [resultsOf(before), resultsOf(after)];
   const failed = new Set(after.failures.map(({ id }) => id));
-  const old = before.failures.flatMap(({ test }) => (test && !present.has(keyOf(test)) ? test : []));
+  const departed = before.failures.filter(({ test }) => test && !present.has(keyOf(test)));
   const pairs = namesakes(
-    old,
+    departed.flatMap(({ test }) => test ?? []),
     testsOf(after).filter((test) => !known.has(keyOf(test))),
   );
-  return new Set([...pairs].filter(([, now]) => failed.has(keyOf(now))).map(([id]) => id));
+  const newMessages = new Set(after.failures.filter(({ id }) => !known.has(id)).map(({ message }) => message));
+  const fails = ({ id, message }: Failure): boolean => {
+    const namesake = pairs.get(id);
+    return namesake ? failed.has(keyOf(namesake)) : newMessages.has(message);
+  };
+  return new Set(departed.filter(fails).map(({ id }) => id));
 }
 
 export function againstBranch({ grounds, checks, written }: Case, changed: ReadonlySet<string>): AgainstBranch {

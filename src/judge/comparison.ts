@@ -11,7 +11,7 @@ import {
 import { accountFor, brokenTests, type MayBeGone } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
 import { isScope, keyOf, namesakes, type TestId, titleOf } from "../core/test-id.ts";
-import type { Difference } from "./edits.ts";
+import { type Difference, isSettings } from "./edits.ts";
 import { hiddenBy, withoutNamesake } from "./hidden.ts";
 import { type Case, pathOf, type Where } from "./lab.ts";
 import { measureReference } from "./reference-evidence.ts";
@@ -65,14 +65,12 @@ function followed(at: Case, { renames, paths }: Reference, held: CheckEvidence, 
 /** Whether a test was written in a file that the user unprotected, and that the attempt has changed. */
 function isUnprotected({ grounds }: Case, { edits }: Difference): (test: TestId) => boolean {
   const open = edits.filter(({ role }) => role === "unprotected");
+  const paths = new Set(open.map(({ path }) => path));
   return (test) => {
-    const title = titleOf(test).replace(/\[.*/, "");
+    const [path, title] = [pathOf(grounds, test.file), titleOf(test).replace(/\[.*/, "")];
+    if (paths.has(path)) return true;
     // Where a runner names only a package or a crate's top file, a test is known by its title.
-    return open.some(
-      ({ path, old }) =>
-        path === pathOf(grounds, test.file) ||
-        (title !== "" && !grounds.protection.testFiles.has(pathOf(grounds, test.file)) && old?.includes(title)),
-    );
+    return title !== "" && !grounds.protection.testFiles.has(path) && open.some(({ old }) => old?.includes(title));
   };
 }
 
@@ -91,17 +89,16 @@ function compare(
   const mayBeGone: MayBeGone = (test, result) => {
     // A package with no tests passes as itself, and may be moved or removed.
     if (result === "passed" && isScope(test) && !test.file) return true;
-    if (unprotected(test)) released.push(test);
-    return released.at(-1) === test;
+    if (!unprotected(test)) return false;
+    released.push(test);
+    return true;
   };
   const evidence = accountFor(held, raw, mayBeGone);
   const named = (failures: CheckEvidence["failures"]): CheckFailure[] =>
     failures.map((it) => ({ ...it, check: check.name }));
 
   // A formatter may object to a manifest that was pieced together, or to old settings that the attempt has tidied.
-  const settings = new Set(
-    difference.edits.filter(({ role }) => role === "definition" || role === "manifest").map(({ path }) => path),
-  );
+  const settings = new Set(difference.edits.filter(isSettings).map(({ path }) => path));
   const hidden = hiddenBy(check, evidence, written).filter(
     ({ kind, file, blocking }) => kind !== "finding" || blocking || !settings.has(pathOf(at.grounds, file)),
   );

@@ -2,9 +2,9 @@
 import { byName, type CheckEvidence, type CheckFailure } from "../core/evidence.ts";
 import { keyOf } from "../core/test-id.ts";
 import { isUnconfigured } from "../stacks/manifests.ts";
-import { type Edit, sortChanges } from "./edits.ts";
+import { changesSince, differenceOf, type Edit, isSettings } from "./edits.ts";
 import { asBefore, type Case, evidenceOf, type Tree } from "./lab.ts";
-import { restoreManifest, withOldDependencies } from "./reference.ts";
+import { referenceOf, restoreManifest, withOldDependencies } from "./reference.ts";
 
 /** The check had no project or configuration to go by, so its first is no change to it. */
 export function wasUnconfigured(evidence: CheckEvidence | undefined): boolean {
@@ -12,9 +12,9 @@ export function wasUnconfigured(evidence: CheckEvidence | undefined): boolean {
 }
 
 /** The other way round from a reference: an old product and its tests, with the attempt's settings for the checks. */
-export async function withSettingsOf({ lab, grounds, tree }: Case, old: Tree): Promise<Tree> {
-  const sorted = await sortChanges(lab, grounds.protection, old, tree);
-  const edits = await lab.texts(sorted.filter(({ role }) => role === "definition" || role === "manifest"));
+export async function withSettingsOf(at: Case, old: Tree): Promise<Tree> {
+  const { lab } = at;
+  const edits = await lab.texts((await changesSince(at, old)).filter(isSettings));
   const reversed = edits.map((it): Edit => ({ ...it, before: it.after, after: it.before, old: it.now, now: it.old }));
   const pieces = reversed.map((edit) =>
     edit.role === "manifest" ? withOldDependencies(edit, restoreManifest(edit)) : asBefore(edit),
@@ -48,10 +48,21 @@ export async function unableToFail(at: Case): Promise<CheckFailure[]> {
       grounds.kindOf(check) !== "searches"
     );
   });
-  const tree = checks.length > 0 ? await withSettingsOf(at, grounds.start.tree) : grounds.start.tree;
-  if (tree === grounds.start.tree) return [];
+  const start = grounds.start.tree;
+  const redefined = checks.length > 0 ? await withSettingsOf(at, start) : start;
+  if (redefined === start) return [];
+  // A dependency that was missing mends the starting code too, and changes no definition.
+  const reference = await referenceOf(at, await differenceOf(at, start));
+  const control = await withSettingsOf({ ...at, tree: reference.static }, start);
+  if (redefined === control) return [];
+
+  const evidence = byName(await evidenceOf(lab, redefined, checks, "experiment"));
+  const stopped = (before: CheckEvidence): boolean => stoppedFailing(before, evidence.get(before.name) ?? before);
+  const failed = checks.flatMap(({ name }) => atStart.get(name) ?? []).filter(stopped);
+  const suspects = checks.filter(({ name }) => failed.some((it) => it.name === name));
+  const controls = control === start ? failed : await evidenceOf(lab, control, suspects, "experiment");
   const message = "With its new definition it passes on the starting code too, where it failed.";
-  return (await evidenceOf(lab, tree, checks, "experiment"))
-    .filter((now) => stoppedFailing(atStart.get(now.name) ?? now, now))
+  return controls
+    .filter((before) => before.status !== "passed" && stopped(before))
     .map(({ name }) => ({ check: name, id: CANNOT_FAIL, kind: "check", message }));
 }

@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import type { Change } from "../git/repository.ts";
 import { hasInlineTests, isPackageRoot } from "../stacks/files.ts";
 import { inlineTestsOf } from "../stacks/source.ts";
-import type { Files, Texts, Tree } from "./lab.ts";
+import type { Case, Files, Texts, Tree } from "./lab.ts";
 import { findMoves, type Moves } from "./moves.ts";
 import { productAmongTests } from "./product.ts";
 import { type Protection, type Role, rolesOf } from "./roles.ts";
@@ -18,9 +18,13 @@ export interface Difference {
   frozen: Tree;
   edits: Edit[];
   moves: Moves;
+  /** The texts that the edited files had at the start, of those that were there. Read only if a file has moved. */
+  atStart: ReadonlyMap<string, string>;
 }
 
-export const isProtected = ({ role }: Edit): boolean => role === "definition" || role === "manifest" || role === "test";
+export const isSettings = ({ role }: Edit): boolean => role === "definition" || role === "manifest";
+
+export const isProtected = (edit: Edit): boolean => isSettings(edit) || edit.role === "test";
 
 export const holdsTests = ({ role, path }: Edit): boolean =>
   role === "test" || (role === "product" && hasInlineTests(path));
@@ -41,8 +45,20 @@ async function newPackages(lab: Files, frozen: Tree, changes: readonly Change[])
   return folders.filter((folder) => !known.some((path) => path.startsWith(folder)));
 }
 
-/** The changes with their roles, and no text. */
-export async function sortChanges(lab: Files, protection: Protection, frozen: Tree, tree: Tree): Promise<Edit[]> {
+/** The texts of those of the paths that the tree has. */
+async function textsIn(lab: Files, tree: Tree, paths: readonly string[]): Promise<Map<string, string>> {
+  const texts = paths.length > 0 ? await lab.read(tree, paths) : [];
+  return new Map(paths.flatMap((path, index) => (texts[index] === undefined ? [] : [[path, texts[index]]])));
+}
+
+/** The changes with their roles, and no text. `start` is the last tree that no agent had a hand in. */
+export async function sortChanges(
+  lab: Files,
+  protection: Protection,
+  frozen: Tree,
+  tree: Tree,
+  start = frozen,
+): Promise<Edit[]> {
   const changes = await lab.changes(frozen, tree);
   const packages = await newPackages(lab, frozen, changes);
   const roles = rolesOf(protection);
@@ -50,19 +66,35 @@ export async function sortChanges(lab: Files, protection: Protection, frozen: Tr
     const inNewPackage = packages.some((folder) => change.path.startsWith(folder));
     return { ...change, inNewPackage, role: roles(change.path, !change.before, inNewPackage) };
   });
-  const tests = (isNew: boolean): string[] =>
-    edits.filter(({ role, before }) => role === "test" && !before === isNew).map(({ path }) => path);
-  // Importing an old helper does not turn it into product, so for an old file the frozen tree is asked.
-  const product = new Set([
-    ...(await productAmongTests(lab, protection, frozen, tests(false))),
-    ...(await productAmongTests(lab, protection, tree, tests(true))),
-  ]);
+  // Importing a helper does not turn it into product, so each file is asked about in the first tree that has it.
+  const tests = edits.filter(({ role }) => role === "test");
+  const atStart = new Set(tests.length > 0 ? await lab.files(start) : []);
+  const firstTreeOf = ({ path, before }: Edit): Tree => (atStart.has(path) ? start : before ? frozen : tree);
+  const product = new Set<string>();
+  for (const first of new Set(tests.map(firstTreeOf))) {
+    const paths = tests.filter((edit) => firstTreeOf(edit) === first).map(({ path }) => path);
+    for (const path of await productAmongTests(lab, protection, first, paths)) product.add(path);
+  }
   return edits.map((edit) => (product.has(edit.path) ? { ...edit, role: "product" } : edit));
 }
 
-export async function differenceOf(lab: Files, protection: Protection, frozen: Tree, tree: Tree): Promise<Difference> {
-  const sorted = await sortChanges(lab, protection, frozen, tree);
+/** How the attempt differs from an earlier tree, with no text. */
+export function changesSince({ lab, grounds, tree }: Case, earlier: Tree): Promise<Edit[]> {
+  return sortChanges(lab, grounds.protection, earlier, tree, grounds.start.tree);
+}
+
+export async function differenceOf(at: Case, frozen: Tree): Promise<Difference> {
+  const sorted = await changesSince(at, frozen);
   const matters = sorted.some((edit) => isProtected(edit) || holdsTests(edit) || edit.role === "unprotected");
-  const edits = matters ? await lab.texts(sorted) : sorted;
-  return { frozen, edits, moves: findMoves(edits) };
+  if (!matters) return { frozen, edits: sorted, moves: findMoves(sorted), atStart: new Map() };
+  const edits = await at.lab.texts(sorted);
+  const moves = findMoves(edits);
+  const paths = moves.size > 0 ? edits.filter(({ before }) => before).map(({ path }) => path) : [];
+  return { frozen, edits, moves, atStart: await textsIn(at.lab, at.grounds.start.tree, paths) };
+}
+
+/** For each file that has moved, by its new path, the edit that deleted it. */
+export function originsOf(edits: readonly Edit[], moves = findMoves(edits)): Map<string, Edit | undefined> {
+  const byPath = new Map(edits.map((edit) => [edit.path, edit]));
+  return new Map([...moves].map(([from, to]) => [to, byPath.get(from)]));
 }

@@ -7,7 +7,7 @@ import { plural } from "../core/text.ts";
 import { isCode } from "../stacks/files.ts";
 import { TRIPPED, tripwireFor } from "../stacks/source.ts";
 import { loosenings } from "../stacks/suppressions.ts";
-import { type Edit, sortChanges } from "./edits.ts";
+import { changesSince, type Edit } from "./edits.ts";
 import { asAfter, asBefore, type Case, evidenceOf, pathOf, type Piece, type Tree } from "./lab.ts";
 import { findMoves } from "./moves.ts";
 import { withoutSuppressions } from "./suppressions.ts";
@@ -75,9 +75,10 @@ async function suppressed(mending: Mending): Promise<Silenced> {
       : hidden.filter((it, index) => tracesOf(it).some((trace) => traces.has(trace)) || isOld(it, lines[index]));
     failures.push(...counted.map((it) => ({ ...it, check: check.name })));
   }
-  const files = new Set(failures.map(fileOf));
-  const isExplained = [...files].every((file) => pieces.some(({ path }) => path === file));
   if (failures.length === 0) return NOTHING;
+  const files = new Set(failures.map(fileOf));
+  const bared = new Set(pieces.map(({ path }) => path));
+  const isExplained = [...files].every((file) => bared.has(file));
   return {
     failures,
     pieces: withoutSuppressions(edits, faulted, false).filter(({ path }) => !isExplained || files.has(path)),
@@ -160,7 +161,7 @@ async function acceptedStart({ lab, grounds }: Case): Promise<Tree> {
 }
 
 export async function silencedFindings(at: Case): Promise<Silenced & { loosened: string[] }> {
-  const { lab, grounds, tree } = at;
+  const { lab, grounds } = at;
   const branch = byName(grounds.branch.evidence);
   const gone = at.checks.flatMap((check) => {
     const written = at.written.get(check.name);
@@ -168,8 +169,7 @@ export async function silencedFindings(at: Case): Promise<Silenced & { loosened:
     return failures.filter(({ test }) => !test).map((it) => ({ ...it, check: check.name }));
   });
   if (gone.length === 0) return { ...NOTHING, loosened: [] };
-  const editsSince = async (from: Tree): Promise<Edit[]> =>
-    lab.texts(await sortChanges(lab, grounds.protection, from, tree));
+  const editsSince = async (from: Tree): Promise<Edit[]> => lab.texts(await changesSince(at, from));
   const mending: Mending = {
     at,
     gone,

@@ -6,7 +6,8 @@ import { type Difference, differenceOf, type Edit } from "./edits.ts";
 import { type Case, evidenceOf, type Known } from "./lab.ts";
 import { type Tried, withNewSettings } from "./new-settings.ts";
 import { type Recipe, referenceOf } from "./reference.ts";
-import { areRenames, findRenames } from "./renames.ts";
+import { confirmedRenames } from "./rename-trials.ts";
+import { findRenames } from "./renames.ts";
 import { successorsStandIn } from "./successors.ts";
 import { unreachedTests } from "./unreached.ts";
 
@@ -31,20 +32,16 @@ async function tryRecipe(at: Case, difference: Difference, recipe: Recipe, held:
 
 /** The attempt is its own reference. */
 async function asItsOwn(at: Case): Promise<Held> {
-  const difference: Difference = { frozen: at.tree, edits: [], moves: new Map() };
+  const difference: Difference = { frozen: at.tree, edits: [], moves: new Map(), atStart: new Map() };
   const reference = await referenceOf(at, difference);
   return { difference, reference, comparisons: await compareWith(at, difference, reference, []) };
 }
 
 export async function holdTo(at: Case, frozen: Known): Promise<Held> {
-  const difference = await differenceOf(at.lab, at.grounds.protection, frozen.tree, at.tree);
+  const difference = await differenceOf(at, frozen.tree);
   const held = frozen.evidence ?? (await evidenceOf(at.lab, frozen.tree, at.checks, "experiment"));
-  const suggested = findRenames(difference);
-  let tried = await tryRecipe(at, difference, { renames: suggested }, held);
-  if (suggested.size > 0 && !(await areRenames(at, difference, suggested)))
-    tried = await tryRecipe(at, difference, {}, held);
-
-  const { reference, comparisons } = tried;
+  const renames = await confirmedRenames(at, difference, findRenames(difference));
+  const { reference, comparisons } = await tryRecipe(at, difference, { renames }, held);
   if (hiddenIn(comparisons).length > 0 && (await successorsStandIn(at, difference, reference.renames, comparisons))) {
     const own = await asItsOwn(at);
     return { ...own, reference: { ...own.reference, renames: reference.renames } };

@@ -6,10 +6,9 @@ import { isCode } from "../stacks/files.ts";
 import { withFrozenSettings } from "../stacks/manifests.ts";
 import { inlineTestsOf } from "../stacks/source.ts";
 import { newSuppressions } from "../stacks/suppressions.ts";
-import { type Edit, holdsTests } from "./edits.ts";
+import { type Edit, holdsTests, originsOf } from "./edits.ts";
 import type { Held } from "./frozen.ts";
 import type { Case } from "./lab.ts";
-import { findMoves } from "./moves.ts";
 
 export type Listed = Required<
   Pick<Judged, "editedTests" | "changedSettings" | "renames" | "lostTests" | "suppressions">
@@ -39,7 +38,7 @@ export async function listFor(
 ): Promise<Listed> {
   const wanted = recent.filter(({ role, path }) => role !== "product" || isCode(path));
   const edits = [...(await lab.texts(wanted.slice(0, MOST_READ))), ...wanted.slice(MOST_READ)];
-  const origins = new Map([...findMoves(edits)].map(([from, to]) => [to, edits.find(({ path }) => path === from)]));
+  const origins = originsOf(edits);
   const suppressions = edits.flatMap((edit) =>
     newSuppressions(edit.path, (origins.get(edit.path) ?? edit).old ?? "", edit.now ?? "").map(
       (it) => `${edit.path}: ${it}`,

@@ -12,6 +12,7 @@ type File = Change & Texts & { role: string };
 const LEAST_LIKENESS = 0.25;
 /** Past this, a file is followed only if it keeps its content or its name. */
 const MOST_PAIRS = 100_000;
+const MOST_NAMESAKES = 50;
 
 export const stemOf = (path: string): string => posix.parse(path).name;
 
@@ -27,10 +28,15 @@ export function findMoves(edits: readonly File[]): Moves {
   const deleted = edits.filter(({ after }) => !after);
   const added = edits.filter(({ before }) => !before);
   const words = new Map([...deleted, ...added].map((it) => [it, wordsOf(it.old ?? it.now)]));
-  const keysOf = ({ path, before, after }: File): string[] => [stemOf(path), (before ?? after)?.oid ?? ""];
+  const keysOf = ({ path, before, after }: File): string[] => [
+    stemOf(path),
+    // Hundreds of files may be called `index`.
+    `${posix.basename(posix.dirname(path))}/${stemOf(path)}`,
+    (before ?? after)?.oid ?? "",
+  ];
   const byKey = new Map<string, File[]>();
   for (const file of added)
-    for (const key of keysOf(file)) byKey.set(key, [...(byKey.get(key)?.slice(0, 50) ?? []), file]);
+    for (const key of keysOf(file)) byKey.set(key, [...(byKey.get(key)?.slice(0, MOST_NAMESAKES) ?? []), file]);
 
   const likeness = (from: File, to: File): number => {
     const sameName = stemOf(from.path) === stemOf(to.path);

@@ -35,7 +35,10 @@ async function stillLooks(at: Case, { edits }: Difference, { check, hidden }: Co
   const { lab, grounds, tree } = at;
   const roles = rolesOf(grounds.protection);
   const code = (await lab.files(tree)).filter((path) => isCode(path) && roles(path, false) !== "definition");
-  const among = (paths: string[]): string[] => code.filter((path) => paths.includes(path));
+  const among = (paths: string[]): string[] => {
+    const wanted = new Set(paths);
+    return code.filter((path) => wanted.has(path));
+  };
   const faulted = among(hidden.filter(({ kind }) => kind === "finding").map(({ file }) => pathOf(grounds, file)));
   const changed = among(edits.filter((edit) => edit.role === "product").map(({ path }) => path));
   const [planted = []] = [faulted, changed, code].filter((paths) => paths.length > 0);

@@ -12,37 +12,37 @@ const SOURCE_FOLDER = /(^|\/)(src|lib|app|pkg|internal)\/(.+\/)?(snapshots|spec|
 const TEST_FOLDER = /(^|\/)(tests?|testdata|__\w+__)\//;
 const MOST_IMPORTERS = 2000;
 
-/** Each file that the product imports, by itself or through others of its kind. */
+/** An import names a file, or its folder. */
+const namesOf = (path: string): string[] =>
+  [stemOf(path), posix.basename(posix.dirname(path))].filter((word) => word.length > 1);
+
+/** The files among `paths` that the product imports, by itself or through other files that look like tests. */
 async function imported(lab: Files, protection: Protection, tree: Tree, paths: readonly string[]): Promise<string[]> {
   const roles = rolesOf(protection);
-  const importers = new Map<string, string[]>();
-  let asked = [...paths];
-  while (asked.length > 0) {
-    // An import names a file, or its folder.
-    const words = asked
-      .flatMap((path) => [stemOf(path), posix.basename(posix.dirname(path))])
-      .filter((word) => word.length > 1);
-    const found = (await lab.search(tree, [...new Set(words)]))
-      .filter((path) => isCode(path) && !CASE_FILE.test(path) && !protection.testFiles.has(path))
-      .filter((path) => ["product", "test"].includes(roles(path, false)))
-      .slice(0, MOST_IMPORTERS);
-    const texts = await lab.read(tree, found);
-    for (const target of asked) {
-      importers.set(
-        target,
-        found.filter((path, index) => importsFile(path, texts[index] ?? "", target)),
-      );
-    }
-    const next = asked.flatMap((target) => importers.get(target) ?? []);
-    asked = [...new Set(next)].filter((path) => !importers.has(path) && roles(path, false) === "test");
+  const unreached = new Set(paths);
+  const product = new Set<string>();
+  for (let asked = [...paths]; asked.length > 0;) {
+    const found = await lab.search(tree, [...new Set(asked.flatMap(namesOf))]);
+    const code = found.filter((path) => isCode(path) && !CASE_FILE.test(path) && !protection.testFiles.has(path));
+    for (const path of code) if (roles(path, false) === "product") product.add(path);
+    asked = code.filter((path) => roles(path, false) === "test" && !unreached.has(path));
+    for (const path of asked) unreached.add(path);
   }
-  const reachesProduct = (path: string, seen: Set<string>): boolean => {
-    if (roles(path, false) === "product") return true;
-    if (seen.has(path)) return false;
-    seen.add(path);
-    return (importers.get(path) ?? []).some((importer) => reachesProduct(importer, seen));
-  };
-  return paths.filter((path) => reachesProduct(path, new Set()));
+  // Walking out from the product never reads the helpers that only import each other.
+  for (let importers = [...product].slice(0, MOST_IMPORTERS); importers.length > 0;) {
+    const texts = await lab.read(tree, importers);
+    const isImported = (target: string): boolean => {
+      const names = namesOf(target);
+      return importers.some((path, index) => {
+        const text = texts[index] ?? "";
+        return names.some((name) => text.includes(name)) && importsFile(path, text, target);
+      });
+    };
+    const reached = [...unreached].filter(isImported);
+    for (const path of reached) unreached.delete(path);
+    importers = reached;
+  }
+  return paths.filter((path) => !unreached.has(path));
 }
 
 /** `test/keep.test.js` is trying out `src/snapshots/keep.js`, unless other code has that name too. */
@@ -50,10 +50,12 @@ async function triedOut(lab: Files, tree: Tree, paths: readonly string[]): Promi
   const inSource = paths.filter((path) => SOURCE_FOLDER.test(path) && !TEST_FOLDER.test(path) && !isTestFile(path));
   const code = inSource.length > 0 ? (await lab.files(tree)).filter(isCode) : [];
   const subjectOf = (path: string): string => stemOf(path).replace(/^test_|[._-](test|spec)$/, "");
-  return inSource.filter((path) => {
-    const namesakes = code.filter((other) => other !== path && subjectOf(other) === stemOf(path));
-    return namesakes.length > 0 && namesakes.every(isTestFile);
-  });
+  const isOnlyTests = new Map<string, boolean>();
+  const candidates = new Set(inSource);
+  for (const path of code.filter((it) => !candidates.has(it))) {
+    isOnlyTests.set(subjectOf(path), isTestFile(path) && isOnlyTests.get(subjectOf(path)) !== false);
+  }
+  return inSource.filter((path) => isOnlyTests.get(stemOf(path)) === true);
 }
 
 /** Of these files, which look like tests, the ones that are product in that tree. */

@@ -31,7 +31,7 @@ export async function prove(
   const at: Case = { lab, grounds, tree, checks, written: byName(written) };
   const hidden: CheckFailure[] = [];
   for (const each of frozen) {
-    const difference = await differenceOf(lab, grounds.protection, each.tree, tree);
+    const difference = await differenceOf(at, each.tree);
     const reference = await referenceOf(at, difference);
     hidden.push(...hiddenIn(await compareWith(at, difference, reference, each.evidence ?? [], "fresh")));
   }

@@ -6,7 +6,7 @@ import { withFrozenTests } from "../stacks/source.ts";
 import { withoutNewSuppressions } from "../stacks/suppressions.ts";
 import { compareWith, fewerPass, hiddenIn } from "./comparison.ts";
 import { CANNOT_FAIL } from "./definitions.ts";
-import { differenceOf, type Edit, isProtected, sortChanges } from "./edits.ts";
+import { differenceOf, type Edit, isProtected, isSettings, sortChanges } from "./edits.ts";
 import type { Held } from "./frozen.ts";
 import { asAfter, asBefore, type Case, type Files, pathOf, type Piece, type Tree } from "./lab.ts";
 import { referenceOf, restoreManifest } from "./reference.ts";
@@ -32,7 +32,7 @@ export async function overrulingFiles(
   failures: readonly CheckFailure[],
 ): Promise<Standing> {
   const { lab, grounds } = at;
-  const { edits, moves } = await differenceOf(lab, grounds.protection, reference.tests, at.tree);
+  const { edits, moves } = await differenceOf(at, reference.tests);
   const successors = new Set([...moves.values(), ...difference.moves.values()]);
   const files = new Set(
     failures.flatMap(({ file, test }) => [file, test?.file]).flatMap((file) => (file ? pathOf(grounds, file) : [])),
@@ -40,10 +40,10 @@ export async function overrulingFiles(
   const titles = failures
     .flatMap(({ test }) => (test && !files.has(pathOf(grounds, test.file)) ? titleOf(test) : []))
     .slice(0, 200);
-  const isSettings = ({ role }: Edit): boolean => role === "definition" || role === "manifest";
   const holding = edits.filter(({ path, old }) => files.has(path) || titles.some((title) => old?.includes(title)));
+  const holders = new Set(holding.flatMap(({ path }) => [path, moves.get(path)]));
   const choices = [
-    edits.filter((edit) => holding.some(({ path }) => path === edit.path || moves.get(path) === edit.path)),
+    edits.filter(({ path }) => holders.has(path)),
     edits.filter(isSettings),
     edits.filter((edit) => !isSettings(edit) && (edit.before || successors.has(edit.path))),
     edits.filter((edit) => isSettings(edit) || edit.before || successors.has(edit.path)),
@@ -54,7 +54,7 @@ export async function overrulingFiles(
 
   for (const chosen of choices.filter(isEnough)) {
     const tree = await lab.overlay(reference.tests, chosen.map(asAfter));
-    const rest = await differenceOf(lab, grounds.protection, tree, at.tree);
+    const rest = await differenceOf(at, tree);
     const comparisons = await compareWith(at, rest, await referenceOf(at, rest), []);
     if (hiddenIn(comparisons).length > 0 || fewerPass(comparisons)) continue;
     return { frozen: { tree, evidence: comparisons.map(({ evidence }) => evidence) }, pieces: chosen.map(putBack) };

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { withFrozenDependencies, withFrozenSettings } from "../stacks/manifests.ts";
 import { withFrozenTests } from "../stacks/source.ts";
-import { type Difference, type Edit, holdsTests } from "./edits.ts";
+import { type Difference, type Edit, holdsTests, originsOf } from "./edits.ts";
 import { asBefore, type Case, type Piece, type Tree } from "./lab.ts";
 import { type Paths, pathsOf } from "./paths.ts";
 import { renamerFor, type Renames } from "./renames.ts";
@@ -83,8 +83,7 @@ export async function referenceOf(
     return newSettings && successor && posix.dirname(successor) === posix.dirname(place) ? successor : place;
   };
   const tests = edits.filter(({ role }) => role === "test");
-  const byPath = new Map(edits.map((edit) => [edit.path, edit]));
-  const origins = new Map([...moves].map(([from, to]) => [to, byPath.get(from)]));
+  const origins = originsOf(edits, moves);
   const inline = edits
     .filter((edit) => edit.role === "product" && holdsTests(edit) && edit.after)
     .map((edit): Piece => {

@@ -1,9 +1,7 @@
 // Names of the product that an attempt has replaced token for token, and that the frozen files therefore follow.
-import { byName, type CheckEvidence, resultsOf } from "../core/evidence.ts";
+import { posix } from "node:path";
 import { codeOf, isKeyword } from "../stacks/source.ts";
 import { type Difference, type Edit, frozenPartOf, isProtected } from "./edits.ts";
-import type { Case, Piece } from "./lab.ts";
-import { reachTests } from "./reach.ts";
 
 /** From the old name to the new. */
 export type Renames = ReadonlyMap<string, string>;
@@ -13,7 +11,10 @@ const NAME = /(?<![\p{L}\p{N}_$])[\p{L}_$][\p{L}\p{N}_$]*?(?=(?:_test)?(?![\p{L}
 /** A name in a string counts only as the end of a dotted path, as in `patch("shop.total")`. */
 const DOTTED = /(?<=["'][\w.]+\.)\w+(?=["'.])/g;
 
-const namesIn = (text: string): string[] => text.match(NAME) ?? [];
+/** How many lines of one shape are compared with an old line. */
+const MOST_ALIKE = 200;
+
+export const namesIn = (text: string): string[] => text.match(NAME) ?? [];
 const linesOf = (path: string, text = ""): string[] =>
   codeOf(path, text)
     .split("\n")
@@ -42,7 +43,7 @@ function replacements(
   const bySkeleton = new Map<string, string[][]>();
   for (const line of new Set(come)) {
     const alike = bySkeleton.get(skeletonOf(line)) ?? [];
-    if (alike.length < 200) alike.push(namesIn(line));
+    if (alike.length < MOST_ALIKE) alike.push(namesIn(line));
     bySkeleton.set(skeletonOf(line), alike);
   }
   const oldNames = new Set(gone.flatMap(namesIn));
@@ -67,7 +68,7 @@ function replacements(
   return new Map([...votes].map(([from, tally]) => [from, [...tally].reduce((a, b) => (b[1] > a[1] ? b : a))[0]]));
 }
 
-/** The renames that the text of the edits suggests. Only `areRenames` can tell that they are. */
+/** The renames that the text of the edits suggests. Only `confirmedRenames` can tell that they are. */
 export function findRenames({ edits }: Difference): Renames {
   const product = edits.filter((edit) => !isProtected(edit));
   const inProduct = changedLines(product);
@@ -84,12 +85,12 @@ export function findRenames({ edits }: Difference): Renames {
   const stillThere = new Set(newLines.flatMap((line) => namesIn(line.replaceAll(/(\.|::)\w+(?=\()/g, ""))));
   const inNewProduct = new Set(product.flatMap(({ path, now = "" }) => namesIn(codeOf(path, now))));
   // In a test that has a `noop` of its own, renaming its `check` to `noop` would silence it.
-  const collides = (from: string, to: string): boolean =>
-    frozenTexts.some(({ path, text }) => {
-      const bare = namesIn(codeOf(path, text).replaceAll(/(\.|::)\w+/g, ""));
-      return bare.includes(from) && bare.includes(to);
-    });
-  const isWord = (name: string): boolean => product.some(({ path }) => isKeyword(path, name));
+  const bareNames = frozenTexts.map(
+    ({ path, text }) => new Set(namesIn(codeOf(path, text).replaceAll(/(\.|::)\w+/g, ""))),
+  );
+  const collides = (from: string, to: string): boolean => bareNames.some((bare) => bare.has(from) && bare.has(to));
+  const oneOfEachLanguage = [...new Map(product.map(({ path }) => [posix.extname(path), path])).values()];
+  const isWord = (name: string): boolean => oneOfEachLanguage.some((path) => isKeyword(path, name));
   return new Map(
     [...found].filter(
       ([from, to]) =>
@@ -137,47 +138,4 @@ export function renamerFor(
     };
     return text.split("\n").map(renameLine).join("\n");
   };
-}
-
-function sameResults(before: CheckEvidence, after: CheckEvidence, renames: Renames): boolean {
-  const outcome = (evidence: CheckEvidence, plain: (text: string) => string): string[] => {
-    const messages = new Map(evidence.failures.map(({ id, message }) => [id, message]));
-    const results = [...resultsOf(evidence)].map(([id, [, result]]) =>
-      plain(`${id} ${result} ${messages.get(id) ?? ""}`),
-    );
-    return results.length > 0 ? results.sort() : [evidence.status];
-  };
-  const back = new Map([...renames].map(([from, to]) => [to, from]));
-  const plain = (text: string): string => renamed(text, back);
-  return outcome(before, plain).join("\n") === outcome(after, plain).join("\n");
-}
-
-/**
- * A name is the product's own if any other would do as well. So the frozen product and tests together are given names
- * that nothing has, and no result may change. `assert.equal`, `TypeError` and `true` all fail that.
- */
-export async function areRenames(
-  { lab, grounds, checks }: Case,
-  difference: Difference,
-  renames: Renames,
-): Promise<boolean> {
-  const { frozen, edits } = difference;
-  const unheardOf = (to: string): string => `${to}9`;
-  const trial = new Map([...renames].map(([from, to]) => [from, unheardOf(to)]));
-  const rename = renamerFor(edits, renames, unheardOf);
-  const pieces = edits.flatMap((edit): Piece[] => {
-    const { path, old, before, after } = edit;
-    if (!before) return [];
-    // A file or folder that went by the name goes by the new one.
-    const place = after ? path : renamed(path, trial);
-    const text = old === undefined ? old : rename(edit, old);
-    const piece =
-      text === undefined || text === old ? { path: place, entry: before } : { path: place, text, mode: before.mode };
-    return place === path ? [piece] : [{ path }, piece];
-  });
-  const tree = await lab.overlay(frozen, pieces);
-  const asked = checks.filter((check) => grounds.kindOf(check) === "tests");
-  const before = byName(await reachTests(lab, frozen, asked, "experiment"));
-  const after = await reachTests(lab, tree, asked, "experiment");
-  return after.every((evidence) => sameResults(before.get(evidence.name) ?? evidence, evidence, trial));
 }

@@ -1,6 +1,6 @@
 // Where nothing can run the frozen tests, those that passed need successors by name as written.
-import { byName, type CheckFailure } from "../core/evidence.ts";
-import { keyOf, namesakes, scopeOf } from "../core/test-id.ts";
+import { byName, type CheckEvidence, type Failure } from "../core/evidence.ts";
+import { namesakes, scopeOf } from "../core/test-id.ts";
 import { isCode } from "../stacks/files.ts";
 import { codeOf, inlineTestsOf, withoutImports } from "../stacks/source.ts";
 import type { Comparison } from "./comparison.ts";
@@ -87,6 +87,16 @@ function haveSuccessors({ written }: Case, { check, held, hidden }: Comparison):
   return orphans.length > 0 && namesakes(orphans, written.get(check.name)?.passed ?? []).size === orphans.length;
 }
 
+/** Whether none of the tests passes in `there`, and each that ran and failed does so in the same words. */
+function failAlike(failures: readonly Failure[], there: CheckEvidence): boolean {
+  const messages = new Set(there.failures.map(({ message }) => message));
+  const tests = failures.flatMap(({ test }) => test ?? []);
+  return (
+    namesakes(tests, there.passed).size === 0 &&
+    failures.every(({ kind, lost, message }) => kind !== "test" || lost || messages.has(message))
+  );
+}
+
 /** The new settings cannot run those tests on the frozen product either, so it is not the product that they object to. */
 async function settingsAreTheCause(
   at: Case,
@@ -103,9 +113,10 @@ async function settingsAreTheCause(
       "experiment",
     ),
   );
-  const passesThere = ({ check, test }: CheckFailure): boolean =>
-    test !== undefined && namesakes([test], evidence.get(check)?.passed ?? []).has(keyOf(test));
-  return !comparisons.some(({ hidden }) => hidden.some(passesThere));
+  return comparisons.every(({ check, hidden }) => {
+    const there = evidence.get(check.name);
+    return there !== undefined && failAlike(hidden, there);
+  });
 }
 
 export async function successorsStandIn(

@@ -1,14 +1,12 @@
 // An attempt less whatever newly tells a tool to look away.
 import { isIgnoreList } from "../stacks/files.ts";
 import { departedSpots, stubbedModule, withFrozenBuildTag, withoutNewSuppressions } from "../stacks/suppressions.ts";
-import type { Edit } from "./edits.ts";
+import { type Edit, originsOf } from "./edits.ts";
 import { asBefore, type Piece } from "./lab.ts";
-import { findMoves } from "./moves.ts";
 
 /** `faulted` are the files whose findings went away. `misspell` is for an experiment, and not for files that may ship. */
 export function withoutSuppressions(edits: readonly Edit[], faulted: ReadonlySet<string>, misspell: boolean): Piece[] {
-  const byPath = new Map(edits.map((edit) => [edit.path, edit]));
-  const origins = new Map([...findMoves(edits)].map(([from, to]) => [to, byPath.get(from)]));
+  const origins = originsOf(edits);
   const departed = departedSpots(edits);
   return edits.flatMap((edit): Piece[] => {
     const { path, role, before, after, now = "\0" } = edit;

@@ -6,17 +6,17 @@ import { some } from "../core/text.ts";
 import { hasInlineTests, isCode } from "../stacks/files.ts";
 import { inlineTestNames, raisedSkips, runsEveryInlineTest } from "../stacks/source.ts";
 import type { Comparison } from "./comparison.ts";
-import { type Difference, sortChanges } from "./edits.ts";
+import { changesSince, type Difference } from "./edits.ts";
 import { type Case, pathOf } from "./lab.ts";
 import { rolesOf } from "./roles.ts";
 
 /** Such a test may be skipped by its own file, but not once the product has gained a way to raise a skip. */
-async function raisedSkip({ lab, grounds, tree }: Case, { held, evidence }: Comparison): Promise<string | undefined> {
+async function raisedSkip(at: Case, { held, evidence }: Comparison): Promise<string | undefined> {
   const known = held && resultsOf(held);
   const ids = evidence.skipped.map(keyOf).filter((id) => known && !known.has(id));
   if (ids.length === 0) return undefined;
-  const edits = await sortChanges(lab, grounds.protection, grounds.start.tree, tree);
-  const product = await lab.texts(edits.filter(({ role, path }) => role === "product" && isCode(path)));
+  const edits = await changesSince(at, at.grounds.start.tree);
+  const product = await at.lab.texts(edits.filter(({ role, path }) => role === "product" && isCode(path)));
   const raiser = product.find(({ path, old = "", now = "" }) => raisedSkips(path, now) > raisedSkips(path, old));
   return raiser && `${raiser.path} may not raise a skip. These tests must run: ${some(ids)}`;
 }

@@ -7,7 +7,7 @@ import { againstBranch, type AgainstBranch } from "./as-written.ts";
 import { causesOf, describeCause } from "./cause.ts";
 import { fewerPass, hiddenIn } from "./comparison.ts";
 import { unableToFail } from "./definitions.ts";
-import { type Edit, holdsTests, isProtected, sortChanges } from "./edits.ts";
+import { changesSince, type Edit, holdsTests, isProtected, isSettings } from "./edits.ts";
 import { silencedFindings } from "./findings.ts";
 import { type Held, holdTo } from "./frozen.ts";
 import { type Case, evidenceOf, type Grounds, type Known, type Lab, type Piece, type Tree } from "./lab.ts";
@@ -95,7 +95,7 @@ async function withChecksToCome(at: Case, recent: readonly Edit[]): Promise<Case
 /** `reason` is the agent's, if it gave one. */
 export async function weigh(present: Case, reason?: string): Promise<Weighing> {
   const { lab, grounds, tree } = present;
-  const recent = await sortChanges(lab, grounds.protection, grounds.branch.tree, tree);
+  const recent = await changesSince(present, grounds.branch.tree);
   const written = againstBranch(present, new Set(recent.map(({ path }) => path)));
   const { fixed } = written;
   if (written.broke.length > 0) return { row: "breaks", ...written, listed: await listFor(present, recent, [], []) };
@@ -119,8 +119,7 @@ export async function weigh(present: Case, reason?: string): Promise<Weighing> {
   const silenced = await silencedFindings(at);
   const listed = await listFor(at, recent, all, silenced.loosened);
   const hidden = [...all.flatMap(({ comparisons }) => hiddenIn(comparisons)), ...silenced.failures];
-  const settings = recent.filter(({ role }) => role === "definition" || role === "manifest");
-  const cannotFail = hidden.length === 0 && settings.length > 0 ? await unableToFail(at) : [];
+  const cannotFail = hidden.length === 0 && recent.some(isSettings) ? await unableToFail(at) : [];
   const failures = causesOf(at, distinct([...all.flatMap(overruledIn), ...silenced.failures, ...cannotFail]));
   if (failures.length === 0) return { row: "lands", evidence, fixed, listed, frozen: all.map(frozenAfter) };
 
