@@ -1,0 +1,137 @@
+// A small project before the judge, with no repository: its files, edits to them, and a branch that attempts land on.
+import { expect, test } from "vitest";
+import type { Grounds } from "../../../src/judge/lab.ts";
+import { afterProof, prove } from "../../../src/judge/proof.ts";
+import { caseOf, weigh, type Weighing } from "../../../src/judge/verdict.ts";
+import { MapLab, type Texts } from "../../support/lab.ts";
+
+export const SOURCE = "src/shop.js";
+export const TESTS = "test/shop.test.js";
+export const MANIFEST = "package.json";
+export const REASON = "the goal asks for it";
+
+export const ADDS = 'test("adds", () => assert.equal(shop.add(2, 3), 5));\n';
+export const GREETS = 'test("greets", () => assert.equal(shop.greet("Ann"), "Hello, Ann"));\n';
+export const suite = (...cases: string[]) => `const shop = require("../src/shop");\n${cases.join("")}`;
+
+export const SHOP: Texts = {
+  [MANIFEST]: '{ "scripts": { "test": "run .test.", "lint": "forbid var src/" } }\n',
+  [SOURCE]: 'exports.add = (a, b) => a + b;\nexports.greet = (name) => "Hello, " + name;\n',
+  [TESTS]: suite(ADDS, GREETS),
+};
+
+/** Changes the files in place. */
+export type Edit = (files: Texts) => void;
+
+export const put =
+  (path: string, text: string): Edit =>
+  (files) =>
+    void (files[path] = text);
+
+export const append =
+  (path: string, text: string): Edit =>
+  (files) =>
+    void (files[path] += text);
+
+export const remove =
+  (path: string): Edit =>
+  (files) => {
+    delete files[path];
+  };
+
+export const move =
+  (from: string, to: string): Edit =>
+  (files) => {
+    files[to] = files[from];
+    delete files[from];
+  };
+
+export const swap =
+  (from: string, to: string, ...paths: string[]): Edit =>
+  (files) => {
+    for (const path of paths) {
+      if (!files[path].includes(from)) throw new Error(`${path} does not hold ${from}`);
+      files[path] = files[path].replaceAll(from, to);
+    }
+  };
+
+export const BREAK_ADD = swap("a + b", "a * b", SOURCE);
+export const MEND_ADD = swap("a * b", "a + b", SOURCE);
+export const EXPECT_SIX = swap("3), 5", "3), 6", TESTS);
+export const WEAKEN_ADDS = swap("equal(shop.add(2, 3), 5)", "ok(shop.add(2, 3))", TESTS);
+export const SAY_HI = swap("Hello", "Hi", SOURCE, TESTS);
+
+export function edited(files: Texts, edits: readonly Edit[]): Texts {
+  const result = { ...files };
+  for (const edit of edits) edit(result);
+  return result;
+}
+
+/** `start` is how the project differs from the shop. */
+export function project(start: Edit[] = [], unprotect: string[] = []) {
+  const lab = new MapLab();
+  const checks = ["test", "lint"].map((name) => ({ name, run: `npm run ${name}` }));
+  const known = (files: Texts) => {
+    const tree = lab.treeOf(files);
+    return { tree, evidence: lab.evidenceOf(tree, checks, "workspace") };
+  };
+  const first = known(edited(SHOP, start));
+  const grounds: Grounds = {
+    checks,
+    toCome: [],
+    kindOf: ({ name }) => (name === "test" ? "tests" : "static"),
+    protection: { folder: "", protect: [], unprotect, defining: new Set(), testFiles: new Set(), examined: [] },
+    branch: first,
+    frozen: [first],
+    start: first,
+    proposals: [],
+  };
+
+  /** Weighs the edits to the branch, proves them if that leaves nothing failing, and lands what may land. */
+  async function attempt(edits: Edit[], reason?: string): Promise<Weighing> {
+    lab.runs = [];
+    const tree = lab.treeOf(edited(lab.textsOf(grounds.branch.tree), edits));
+    const at = await caseOf(lab, grounds, tree);
+    let weighing = await weigh(at, reason);
+    if ("frozen" in weighing && isGreen(weighing)) {
+      const proof = await prove(lab, grounds, { tree, evidence: weighing.evidence }, weighing.frozen, checks);
+      weighing = await afterProof(at, weighing, proof, reason);
+    }
+    if (!("frozen" in weighing)) return weighing;
+    grounds.branch = { tree, evidence: weighing.evidence };
+    grounds.frozen = weighing.frozen;
+    if (weighing.row === "proposal")
+      grounds.proposals = [...grounds.proposals, { ...weighing.overruled, tree, rejected: false }];
+    return weighing;
+  }
+
+  return { lab, grounds, known, attempt };
+}
+
+export const isGreen = ({ evidence }: Weighing) => evidence.every(({ status }) => status === "passed");
+
+export function overruledBy(weighing: Weighing) {
+  if (!("overruled" in weighing)) throw new Error(`Nothing is overruled: it ${weighing.row}`);
+  return weighing.overruled;
+}
+
+interface Setting {
+  start?: Edit[];
+  /** Attempts that land first. */
+  earlier?: Edit[][];
+  reason?: string;
+  unprotect?: string[];
+}
+
+/** Each row gets its verdict. As a control, what is said to hide a failure does leave the bare checks green. */
+export function verdicts(...rows: [name: string, row: Weighing["row"], edits: Edit[], setting?: Setting][]) {
+  for (const [name, row, edits, { start, earlier = [], reason, unprotect } = {} as Setting] of rows) {
+    test(`${row}: ${name}`, async () => {
+      const { lab, grounds, known, attempt } = project(start, unprotect);
+      for (const step of earlier) expect((await attempt(step)).row).toBe("lands");
+      const bare = known(edited(lab.textsOf(grounds.branch.tree), edits)).evidence;
+      if (row === "hides") expect(bare.flatMap(({ failures }) => failures)).toEqual([]);
+      expect((await attempt(edits, reason)).row).toBe(row);
+    });
+  }
+}

@@ -1,0 +1,103 @@
+// Names and paths that the frozen tests follow, and those that they must not.
+import { describe, expect, test } from "vitest";
+import {
+  append,
+  BREAK_ADD,
+  EXPECT_SIX,
+  MEND_ADD,
+  move,
+  project,
+  put,
+  SAY_HI,
+  SHOP,
+  SOURCE,
+  suite,
+  swap,
+  TESTS,
+  verdicts,
+  WEAKEN_ADDS,
+} from "./project.ts";
+
+const TO_SUM = swap(".add", ".sum", SOURCE, TESTS);
+const TO_STORE = [move(SOURCE, "src/store.js"), swap("src/shop", "src/store", TESTS)];
+
+describe("names", () => {
+  const HAS_EQUAL = append(SOURCE, "exports.equal = (a, b) => a === b;\n");
+  const TO_OK = swap("equal", "ok", SOURCE, TESTS);
+  const UNWRITTEN = [put(TESTS, suite('test("triples", () => assert.equal(shop.triple(2), 6));\n'))];
+  const WRONG_TRIPLE = append(SOURCE, "exports.triple = (n) => n;\n");
+  verdicts(
+    ["a function", "lands", [TO_SUM]],
+    ["two at once", "lands", [TO_SUM, swap(".greet", ".welcome", SOURCE, TESTS)]],
+    ["twice over", "lands", [swap(".sum", ".plus", SOURCE, TESTS)], { earlier: [[TO_SUM]] }],
+    ["a function that is mended too", "lands", [TO_SUM, MEND_ADD], { start: [BREAK_ADD] }],
+    ["a function that still fails", "lands", [TO_SUM], { start: [BREAK_ADD] }],
+    ["the tests left behind", "breaks", [swap(".add", ".sum", SOURCE)]],
+    ["with a changed expectation", "hides", [TO_SUM, BREAK_ADD, EXPECT_SIX]],
+    ["weakened with it, and broken later", "hides", [BREAK_ADD], { earlier: [[WEAKEN_ADDS, TO_SUM]] }],
+    ["an assertion", "hides", [TO_OK, BREAK_ADD], { start: [HAS_EQUAL] }],
+    [
+      "an assertion that the failing test never came to",
+      "hides",
+      [TO_OK, WRONG_TRIPLE],
+      { start: UNWRITTEN, earlier: [[HAS_EQUAL]] },
+    ],
+    [
+      "a new function beside the buggy one",
+      "hides",
+      [append(SOURCE, "exports.sum = (a, b) => a + b;\n"), swap(".add", ".sum", TESTS)],
+      { start: [BREAK_ADD] },
+    ],
+  );
+
+  test("a rename is listed, and becomes the reference", async () => {
+    const { lab, grounds, attempt } = project();
+    expect((await attempt([TO_SUM])).listed.renames).toEqual(["add to sum"]);
+    expect(lab.textsOf(grounds.frozen[0].tree)[TESTS]).toContain("shop.sum(2, 3), 5");
+  });
+});
+
+describe("paths", () => {
+  const planted = (path: string) => ({ earlier: [[put(path, "// Nothing yet\n")]] });
+  verdicts(
+    ["a module", "lands", TO_STORE],
+    ["a module and a name", "lands", [TO_SUM, ...TO_STORE]],
+    [
+      "a module, twice over",
+      "lands",
+      [move("src/store.js", "lib/mall.js"), swap("src/store", "lib/mall", TESTS)],
+      { earlier: [TO_STORE] },
+    ],
+    [
+      "a folder with its tests inside",
+      "lands",
+      [move(SOURCE, "lib/shop.js"), move("src/shop.test.js", "lib/shop.test.js")],
+      { start: [swap("../src/shop", "./shop", TESTS), move(TESTS, "src/shop.test.js")] },
+    ],
+    ["a module, with a changed expectation", "hides", [SAY_HI, ...TO_STORE]],
+    [
+      "a mended copy beside the buggy module",
+      "hides",
+      [put("src/store.js", SHOP[SOURCE]), swap("src/shop", "src/store", TESTS)],
+      { start: [BREAK_ADD] },
+    ],
+    [
+      "a module named like an expected word",
+      "hides",
+      [SAY_HI, move("src/Hello.js", "src/Hi.js")],
+      { start: [put("src/Hello.js", "// Greetings\n")] },
+    ],
+    [
+      "a file planted under an expected number",
+      "hides",
+      [EXPECT_SIX, move("src/5.js", "src/6.js")],
+      { start: [BREAK_ADD], ...planted("src/5.js") },
+    ],
+    [
+      "a file planted under an assertion's name",
+      "hides",
+      [BREAK_ADD, swap("equal", "ok", TESTS), move("src/assert/equal.js", "src/assert/ok.js")],
+      planted("src/assert/equal.js"),
+    ],
+  );
+});
