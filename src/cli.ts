@@ -5,15 +5,27 @@ import type { Layer } from "./config/schema.ts";
 import { toCount, toDollars, toDuration } from "./config/values.ts";
 import { messageOf, Refusal } from "./core/errors.ts";
 import { REFUSED } from "./core/result.ts";
-import { AGENT_NAMES, type AgentChoice, type AgentName } from "./core/settings.ts";
+import { AGENT_NAMES, type AgentChoice, type AgentName, type Check } from "./core/settings.ts";
 import { oneLine, printable } from "./core/text.ts";
 import { noCommands } from "./views/screen.ts";
 
 type Flags = Pick<
   Layer,
-  "prompt" | "tasks" | "model" | "base" | "redFirst" | "inPlace" | "sandbox" | "push" | "pr" | "parallel" | "unprotect"
+  | "prompt"
+  | "tasks"
+  | "model"
+  | "base"
+  | "redFirst"
+  | "inPlace"
+  | "sandbox"
+  | "push"
+  | "pr"
+  | "parallel"
+  | "unprotect"
+  | "until"
 > & {
   check?: string[];
+  also?: string[];
   agent?: AgentName[];
   agentCmd?: string;
   name?: string;
@@ -25,10 +37,15 @@ type Flags = Pick<
   maxTokens?: number;
   attemptTimeout?: number;
   from?: number;
+  drop?: number;
+  stat?: boolean;
+  squash?: boolean;
+  into?: string;
+  force?: boolean;
   json?: boolean;
   all?: boolean;
   follow?: boolean;
-  html?: string;
+  html?: string | true;
   attempt?: number;
 };
 
@@ -53,6 +70,8 @@ const agentName = parser((value) => {
 const each =
   (read: (value: string) => string) =>
   (value: string, earlier: string[] = []): string[] => [...earlier, read(value)];
+
+const checkOf = (run: string): Check => ({ name: oneLine(run, 60), run });
 
 function layerOf(flags: Flags, goal?: string): Layer {
   const { prompt, tasks, model, base, redFirst, inPlace, sandbox, push, pr, parallel, agentCmd } = flags;
@@ -81,10 +100,9 @@ function layerOf(flags: Flags, goal?: string): Layer {
           },
         ]
       : named,
-    checks: flags.check?.map((run) => ({
-      name: oneLine(run, 60),
-      run,
-    })),
+    until: flags.until,
+    checks: flags.check?.map(checkOf),
+    also: flags.also?.map(checkOf),
     limits: {
       iterations,
       time,
@@ -105,7 +123,7 @@ function runFlags(command: Command): Command {
     )
     .addOption(new Option("--agent-cmd <command>", "any program as the agent").argParser(text).conflicts("agent"))
     .option("--model <id>", "the first agent's model")
-    .option("--max-iterations <n>", "default: 20", parser(toCount))
+    .option("--max-iterations <n>", "default: 20, or more for a long task list", parser(toCount))
     .option("--max-time <duration>", "default: 8h", parser(toDuration))
     .option("--max-cost <dollars>", "default: 20", parser(toDollars))
     .option("--max-tokens <n>", "cache tokens count", parser(toCount))
@@ -129,11 +147,18 @@ const pawl = new Command("pawl")
 runFlags(
   pawl
     .command("run [goal]")
-    .description("work toward a goal until the checks pass")
+    .description("work toward a goal until it is proved")
     .option("--check <command>", "repeatable (default: pawl.yaml, else detected)", each(text))
+    .option("--also <command>", "a check beside those; repeatable", each(text))
+    .addOption(
+      new Option("--until <what>", "what ends the run (default: goal, for a goal in words; else checks)").choices([
+        "checks",
+        "goal",
+      ]),
+    )
     .option("--prompt <file>", "read the goal from a file (default: PROMPT.md)", text)
     .option("--tasks <file>", "work through a task list", text)
-    .option("--red-first", "have the agent write failing tests for the goal first")
+    .option("--red-first", "have an examiner write failing tests for the goal first")
     .option("--parallel <n>", "attempts side by side in each iteration", parser(toCount))
     .option("--name <name>", "names the run, and continues it if it is unfinished")
     .option("--config <file>", "default: the nearest pawl.yaml")
@@ -149,18 +174,24 @@ runFlags(
 
 runFlags(
   pawl
-    .command("resume [name]")
-    .description("go on with a run, with its work and spend")
+    .command("resume [name] [follow-up]")
+    .description("go on with a run, with its work and spend; or give it one more goal")
+    .addOption(
+      new Option("--drop <attempt>", "take that attempt back, and keep the later ones")
+        .argParser(parser(toCount))
+        .conflicts("from"),
+    )
     .option(
       "--from <attempt>",
       "go back to that attempt; 0 is the start",
       parser((value) => (value === "0" ? 0 : toCount(value))),
     ),
-).action(async (name: string | undefined, flags: Flags) => {
+).action(async (name: string | undefined, followUp: string | undefined, flags: Flags) => {
+  const { from, drop } = flags;
   exit(
     await (
       await import("./commands/run.ts")
-    ).resumeCommand({ cwd, name, from: flags.from, flags: layerOf(flags) }, flags.json ?? false),
+    ).resumeCommand({ cwd, name, from, drop, followUp, flags: layerOf(flags) }, flags.json ?? false),
   );
 });
 
@@ -168,6 +199,7 @@ pawl
   .command("check")
   .description("run the checks once, here")
   .option("--check <command>", "repeatable (default: pawl.yaml, else detected)", each(text))
+  .option("--also <command>", "a check beside those; repeatable", each(text))
   .option("--config <file>")
   .option("--json")
   .action(async (flags: Flags) => {
@@ -189,7 +221,7 @@ pawl
 pawl
   .command("report [name]")
   .description("print a run's report as Markdown")
-  .option("--html <file>", "write it as one page, with every attempt's diff and transcript", text)
+  .option("--html [file]", "write it as one page to review from (default: among the run's records)", text)
   .action(async (name: string | undefined, { html }: Flags) =>
     exit(await (await import("./commands/report.ts")).report(cwd, name, html)),
   );
@@ -221,13 +253,40 @@ pawl
   .action(async (name: string | undefined, flags: Flags) =>
     exit(await (await import("./commands/review.ts")).review(cwd, name ?? flags.name, flags.json ?? false)),
   );
-steer("approve [ids...]", "accept the commit that a run holds, or else its open proposals, or those").action(
-  async (ids: string[], { name }: Flags) => exit(await (await import("./commands/approve.ts")).approve(cwd, ids, name)),
+steer(
+  "approve [ids...]",
+  "accept the commit that a run holds, or else its proposals and unproved work, or those",
+).action(async (ids: string[], { name }: Flags) =>
+  exit(await (await import("./commands/approve.ts")).approve(cwd, ids, name)),
 );
-steer("reject <why...>", "turn down that commit or a proposal, with a reason")
+steer("reject <why...>", "turn one of them down, with a reason")
   .usage('[options] [id] "why"')
   .action(async (words: string[], { name }: Flags) =>
     exit(await (await import("./commands/reject.ts")).reject(cwd, words, name)),
+  );
+
+pawl
+  .command("diff [name]")
+  .description("show what a merge would bring")
+  .option("--stat", "only the files")
+  .action(async (name: string | undefined, { stat = false }: Flags) =>
+    exit(await (await import("./commands/diff.ts")).diff(cwd, name, stat)),
+  );
+pawl
+  .command("merge [name]")
+  .description("prove a run together with your branch as it is now, then merge it")
+  .option("--squash", "as one commit")
+  .option("--into <branch>", "default: the branch that the run started from", text)
+  .option("--json")
+  .action(async (name: string | undefined, flags: Flags) =>
+    exit(await (await import("./commands/merge.ts")).merge(cwd, name, flags)),
+  );
+pawl
+  .command("rm <name>")
+  .description("remove a run: its branch, refs, records and workspaces")
+  .option("--force", "even if its work is not merged")
+  .action(async (name: string, { force = false }: Flags) =>
+    exit(await (await import("./commands/rm.ts")).rm(cwd, name, force)),
   );
 
 pawl

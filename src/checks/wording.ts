@@ -25,14 +25,17 @@ const VARYING: [RegExp, string][] = [
 const isLoadFailure = ({ kind, status }: Result): boolean => kind === "load" && status === "failed";
 
 /** Tells a second test of the same name from the first. */
-function numbered({ file, path }: TestId, copy: number): TestId {
+function numbered(test: TestId, copy: number): TestId {
+  const { file, path } = test;
   if (path.length === 0) return { file: `${file} #${copy}`, path };
-  return { ...(file && { file }), path: path.with(-1, `${path.at(-1)} #${copy}`) };
+  return { ...test, path: path.with(-1, `${path.at(-1)} #${copy}`) };
 }
 
 export interface Wording {
   /** The lines of a command's output that say why it failed. */
   excerpt(output: string): string;
+  /** The first lines of a list. */
+  listing(text: string): string;
   /** Gives each result an id that is unique in its check. `output` explains a load failure that came with no detail. */
   name(results: readonly Result[], output: string): Pick<CheckEvidence, "passed" | "skipped" | "failures">;
 }
@@ -135,7 +138,9 @@ export function wordingFor({
     const file = (result.file && part(shown(result.file))) || undefined;
     const names = [...result.names, text].filter(Boolean).map(part);
     const path = isLoadFailure(result) ? names.slice(0, file ? 0 : 1) : names;
-    return file ? { file, path } : { path: path.length > 0 ? path : ["unnamed"] };
+    if (file) return { file, path };
+    const isPackage = result.isPackage ?? isLoadFailure(result);
+    return { path: path.length > 0 ? path : ["unnamed"], ...(isPackage && { isPackage }) };
   };
 
   const name: Wording["name"] = (results, output) => {
@@ -157,5 +162,5 @@ export function wordingFor({
     return named;
   };
 
-  return { excerpt, name };
+  return { excerpt, name, listing: (text) => steady(linesOf(text).slice(0, 100)) };
 }

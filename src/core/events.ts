@@ -1,7 +1,7 @@
 // The journal's format. Add optional fields freely. Any other change needs a new version, and a step in store/migrate.ts.
 import type { Amount, Usage } from "./agent.ts";
 import type { CheckEvidence, CheckFailure } from "./evidence.ts";
-import type { Check, Settings } from "./settings.ts";
+import type { Check, Settings, Until } from "./settings.ts";
 
 export const JOURNAL_VERSION = 2;
 
@@ -14,7 +14,7 @@ export interface Commit {
   tree: string;
 }
 
-export interface CheckSummary extends Pick<CheckEvidence, "name" | "status" | "exitCode" | "value" | "ms"> {
+export interface CheckSummary extends Pick<CheckEvidence, "name" | "status" | "exitCode" | "value" | "hollow" | "ms"> {
   /** The name of its file among the run's logs. */
   log?: string;
   passed: number;
@@ -29,6 +29,8 @@ export interface Measurement {
   failing: number;
   /** How many of the failures stand between this commit and the goal. */
   open: number;
+  /** How many of those have come by themselves, with no change to the code. */
+  outside?: number;
   /** How far the numbers are from their targets, as a sum of fractions. */
   distance: number;
   /** The same for the same failures. */
@@ -65,13 +67,13 @@ export interface TaskNote {
 export type Goal = { id: string; adds?: Check[] } &
   /** Only evidence about the branch. `foresees` are the checks of tasks to come, whose files are protected from now on. */
   (
-    | { kind: "measure"; task?: undefined; foresees?: Check[]; taskCount?: number }
-    /** Workers, until every check passes. */
-    | { kind: "work"; task?: undefined }
-    /** Workers, until only the failures in the stored evidence `tolerates` are left. */
-    | { kind: "task"; task: TaskNote; tolerates: string[] }
-    /** An examiner, until it has added a check that fails. */
-    | { kind: "examine"; task?: TaskNote }
+    | { kind: "measure"; task?: undefined; foresees?: Check[] }
+    /** Workers, until every check passes. With `until` at "goal", a worker must also have finished. */
+    | { kind: "work"; task?: undefined; until: Until; tolerates?: string[] }
+    /** The same, but the failures in the stored evidence `tolerates` are not this goal's business. */
+    | { kind: "task"; task: TaskNote; until: Until; tolerates: string[] }
+    /** An examiner. Before the workers it must add a check that fails, and after them it may. */
+    | { kind: "examine"; task?: TaskNote; goes: "first" | "last" }
   );
 
 /** What an examiner wrote, as it is frozen when the next goal begins. */
@@ -111,21 +113,34 @@ export interface Returned extends Commit {
   blocked?: string;
   /** The reason on a `PROPOSE:` line. */
   proposes?: string;
-  proposedCheck?: string;
+  /** The commands on `CHECK:` lines. */
+  checks?: string[];
   /** The agent's own one-line account. */
   summary?: string;
+  /** The rest of the message, if it made a commit. */
+  body?: string;
   leftOut: LeftOut[];
+  setAside?: SetAside[];
+}
+
+/** A stash or side branch of the agent's, and the ref that keeps it. */
+export interface SetAside {
+  name: string;
+  commit: string;
+  ref: string;
 }
 
 export interface LeftOut {
   path: string;
   why: string;
+  /** With a kind, a copy is kept. The first two keep the run from being done. */
+  kind?: "held" | "submodule" | "ignored" | "generated";
 }
 
 export interface Repeat {
   /** The attempt repeated; 0 is the starting point. */
   of: number;
-  kind: "unchanged" | "same-files" | "cosmetic";
+  kind: "unchanged" | "same-files" | "cosmetic" | "only-new-files";
   /** It went back to something older than what it started from. */
   cycle: boolean;
 }
@@ -141,6 +156,8 @@ export interface Overruled {
   files: string[];
   /** The attempt with those files as they were frozen. */
   before: Commit;
+  /** An examiner's checks that it drops. */
+  checks?: Check[];
   /** With a reason it is a proposal. */
   reason?: string;
 }
@@ -166,6 +183,13 @@ export interface Judged extends Commit {
   renames?: string[];
   lostTests?: string[];
   overruled?: Overruled;
+  /** Names of the checks that it drops. */
+  drops?: string[];
+  /** An examiner's new failures, and the checks of its `CHECK:` lines. */
+  found?: CheckFailure[];
+  adds?: Check[];
+  /** It left every named failure just as it was. */
+  stalled?: boolean;
   /** What is frozen once it lands. Left out, that stays as it is. */
   frozen?: Frozen[];
   /** The checks passed in the workspace and failed on a clean checkout. */
@@ -187,7 +211,7 @@ export interface Ending {
   signal?: "SIGINT" | "SIGTERM";
   /** The commit that waits for `pawl approve`. */
   holds?: string;
-  /** How the run would have ended but for its proposals. */
+  /** How the run would have ended but for what waits for a person. */
   otherwise?: Ending;
 }
 
@@ -196,6 +220,17 @@ export interface Origin {
   commit: string;
   branch?: string;
   job?: string;
+  /** The user's untracked files that the first commit holds. */
+  untracked?: string[];
+  /** In CI: the pull request under test, and the commit that it branched from, if the checkout has that. */
+  pullRequest?: { title?: string; base?: string };
+}
+
+/** Work that is merged into the branch, such as a base that has moved. */
+export interface Incoming {
+  name: string;
+  commit: string;
+  conflicts: string[];
 }
 
 export type Happening =
@@ -214,8 +249,14 @@ export type Happening =
   /** `settings` are those that apply from now on, where they may differ. */
   | { type: "resumed"; settings: Partial<Settings>; configured?: Record<string, string> }
   | { type: "goal"; goal: Goal; freeze?: Freeze }
-  /** Evidence about the branch. */
-  | { type: "measured"; commit: string; measurement: Measurement; learned: Learned; again: boolean }
+  /** Evidence about the branch. With `same`, it only says for a new goal what was known. */
+  | { type: "measured"; commit: string; measurement: Measurement; learned: Learned; again: boolean; same?: boolean }
+  /** A number came out this far from its value on the branch, with the same files. */
+  | { type: "sampled"; check: string; by: number }
+  /** Checks that have appeared in a project that had none. */
+  | { type: "detected"; tree: string; checks: Check[]; frozen?: Frozen[] }
+  /** The open tasks in working order, and a digest of the task file in the checkout. */
+  | { type: "listed"; tasks: { id: string; title: string }[]; seen?: string }
   | { type: "launched"; n: number; iteration: number; rung: number; slot: number; agent: string; from: Commit }
   | { type: "reserved"; n: number; id: number; amount: Amount }
   | { type: "released"; id: number }
@@ -225,15 +266,29 @@ export type Happening =
   /** Closes an iteration. The next one starts from attempt `n`, which is on the branch if it `lands`. */
   | { type: "settled"; n: number; lands: boolean }
   /** The workspace returns to the branch, and `rung` makes the next attempt. */
-  | { type: "rewound"; why: "repairs" | "rut"; rung: number }
+  | { type: "rewound"; why: "repairs" | "rut" | "stall"; rung: number }
   /** The branch moves without an attempt. */
-  | { type: "moved"; to: Commit; why: "prepare" | "person" | "tick" }
+  | { type: "moved"; to: Commit; why: "prepare" | "person" | "tick" | "tasks" }
   /** The files of the rejected proposals are back, on the branch and among the frozen ones. */
   | { type: "moved"; to: Commit; why: "rejection"; frozen: Frozen[] }
+  /** `to` has other work merged in, and `goal` is to mend it. The branch's ref follows once it is "merged". */
+  | { type: "moved"; to: Commit; why: "merging"; incoming: Incoming; start: Commit; goal: Goal }
+  /** For a follow-up nothing moves but the starting code, which is the branch from here on. */
+  | { type: "moved"; to: Commit; why: "follow-up" }
+  /** Unless it `isGreen`, failures were tolerated, so the proof says nothing about the goal that the run goes back to. */
+  | { type: "moved"; to: Commit; why: "merged"; isGreen: boolean }
+  /** `pawl resume --drop`: `to` undoes that attempt. */
+  | { type: "moved"; to: Commit; why: "drop"; dropped: number; frozen: Frozen[] }
+  /** A follow-up, which is worked once the goals before it are met. */
+  | { type: "asked"; goal: string }
+  /** `pawl merge` has moved the user's branch from the tree `over` to the commit `as`. */
+  | { type: "merged"; into: string; tip: Commit; as: string; over?: string }
   /** `pawl resume --from`: the run is again as it was after attempt `n`, or with 0 before the first. */
   | { type: "reset"; n: number }
   /** Tests gave different results on one tree. With `alone`, the check first ran beside others and will not again. */
   | { type: "flipped"; check: string; tests: string[]; alone: boolean }
+  /** Tests that passed on the branch now fail on it. `keys` are of all, and `failures` the first few. */
+  | { type: "outage"; keys: string[]; failures: CheckFailure[] }
   /** A slow step, so that nobody is left wondering. */
   | { type: "began"; step: "set-up" | "proof" }
   /** `until` is in epoch milliseconds. */
@@ -242,7 +297,11 @@ export type Happening =
       type: "task";
       id: string;
       title: string;
-      status: "done" | "set-aside";
+      status: "done" | "unproved" | "set-aside";
+      /** What failed before the task and passes now, where a worker's word and tests are all that it rests on. */
+      provedBy?: string[];
+      /** The checks of its worker's `CHECK:` lines, which guard from now on. */
+      adds?: Check[];
       reason?: string;
       outcome?: Outcome;
       drops?: string;
@@ -250,7 +309,11 @@ export type Happening =
   | { type: "said"; text: string }
   | { type: "paused"; paused: boolean }
   | { type: "ruled"; commit: string; approved: boolean; why?: string }
-  | { type: "reviewed"; proposal: string; approved: boolean; why?: string }
+  /** What shows that the goal is met, or else why only a person can say so. `goal` is the last one that was worked. */
+  | { type: "concluded"; goal: string; provedBy: string[]; doubt?: string }
+  | { type: "reviewed"; of: "proposal" | "task" | "goal"; id: string; approved: boolean; why?: string }
+  /** The run was to be pushed, and its work is not on the remote. */
+  | { type: "unpushed" }
   /** One that is `passing` is withdrawn by a resume. */
   | { type: "notice"; text: string; passing?: boolean }
   | ({ type: "ended" } & Ending);

@@ -42,8 +42,11 @@ export interface CheckEvidence {
   passed: TestId[];
   skipped: TestId[];
   failures: Failure[];
-  /** The last number printed, for a check with `atMost` or `atLeast`. */
+  /** The last number printed, for a check that is a number, and how far it wobbles by itself. */
   value?: number;
+  noise?: number;
+  /** Why its passing shows nothing, such as "found no test". */
+  hollow?: string;
   /** Path of the full log. */
   log?: string;
   ms: number;

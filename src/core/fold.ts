@@ -1,4 +1,5 @@
 // State is only ever made here. Each event costs the same however long the run is.
+import { withRoomFor } from "./ceilings.ts";
 import { Refusal } from "./errors.ts";
 import { type Event, JOURNAL_VERSION } from "./events.ts";
 import type { State } from "./state.ts";
@@ -6,7 +7,7 @@ import { reduceAttempts } from "./state/attempts.ts";
 import { newBranch, reduceBranch } from "./state/branch.ts";
 import { newBudget, reduceBudget } from "./state/budget.ts";
 import { newPeople, reducePeople } from "./state/people.ts";
-import { newPlan, reducePlan } from "./state/plan.ts";
+import { newPlan, reducePlan, takeUpMerge } from "./state/plan.ts";
 import { newRut, reduceRut } from "./state/rut.ts";
 import { reduceWork } from "./state/work.ts";
 
@@ -44,12 +45,15 @@ export function apply(state: State, event: Event): void {
   reduceRut(state.rut, event, state);
   reducePlan(state.plan, event, state);
   reduceBranch(state.branch, event, state);
+  takeUpMerge(state.plan, event);
   reduceWork(state.work, event, state);
   reducePeople(state.people, event, state);
 
   state.updatedAt = event.at;
   state.elapsedMs = event.ms;
   if (event.type === "ended") state.ended = event;
+  if (event.type === "listed")
+    state.settings = { ...state.settings, limits: withRoomFor(event.tasks.length, state.settings) };
   if (event.type === "resumed") {
     state.ended = undefined;
     state.settings = { ...state.settings, ...event.settings };

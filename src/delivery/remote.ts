@@ -2,6 +2,7 @@
 import { Broken, Refusal } from "../core/errors.ts";
 import { oneLine } from "../core/text.ts";
 import { withoutGitLocation } from "../git/git.ts";
+import { lfsUpload } from "../git/lfs.ts";
 import type { Repository } from "../git/repository.ts";
 import { type Run, run } from "../system/spawn.ts";
 
@@ -42,6 +43,9 @@ export async function call(repo: Repository, what: string, command: string[], op
   return lines;
 }
 
+export const remoteName = async (repo: Repository): Promise<string> =>
+  (await repo.config("remote.pushdefault")) ?? "origin";
+
 export class Remote {
   readonly repo: Repository;
   readonly name: string;
@@ -52,7 +56,7 @@ export class Remote {
   }
 
   static async open(repo: Repository): Promise<Remote> {
-    const name = (await repo.config("remote.pushdefault")) ?? "origin";
+    const name = await remoteName(repo);
     if (await repo.config(`remote.${name}.url`)) return new Remote(repo, name);
     throw new Refusal(`--push needs a remote named ${name}. Add it: git remote add ${name} URL`);
   }
@@ -79,6 +83,9 @@ export class Remote {
   async push(wanted: Map<string, string>, seen: Map<string, string>, options?: Call): Promise<void> {
     const updates = [...wanted].filter(([ref, oid]) => (seen.get(ref) ?? "") !== oid);
     if (updates.length === 0) return;
+    const commits = updates.flatMap(([ref, oid]) => (oid && !ref.endsWith("/state") ? oid : []));
+    const upload = await lfsUpload(this.repo, this.name, commits);
+    if (upload) await call(this.repo, `git lfs push ${this.name} failed`, upload, { ...options, ...PATIENT });
     const leases = updates.map(([ref]) => `--force-with-lease=${ref}:${seen.get(ref) ?? ""}`);
     const only = ["--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
     const refspecs = updates.map(([ref, oid]) => `${oid}:${ref}`);

@@ -4,13 +4,15 @@ import { literally } from "../core/text.ts";
 import { isCode } from "../stacks/files.ts";
 import { codeOf, withoutImports } from "../stacks/source.ts";
 import { type Difference, frozenPartOf, isProtected } from "./edits.ts";
-import type { Moves } from "./moves.ts";
+import { type Moves, stemOf } from "./moves.ts";
 
 export interface Paths {
   /** Where a frozen file belongs: beside the product that it has moved with, or else where it was. */
   place(path: string): string;
   /** The frozen text of a file that now lies at `place`, with the product's new paths in it. */
   follow(path: string, text: string, place: string): string;
+  /** The title of a test that is named after one of the product's files. */
+  retitle(title: string): string;
 }
 
 type Move = [from: string, to: string];
@@ -111,7 +113,7 @@ function moduleWords(path: string, text: string): (word: string, line: string, o
 export function pathsOf({ edits, moves, atStart }: Difference): Paths {
   const product = new Set(edits.filter((edit) => !isProtected(edit)).map(({ path }) => path));
   const moved = [...moves].filter(([from]) => product.has(from));
-  if (moved.length === 0) return { place: (path) => path, follow: (_, text) => text };
+  if (moved.length === 0) return { place: (path) => path, follow: (_, text) => text, retitle: (title) => title };
 
   const written = edits.flatMap((edit) => edit.now ?? []).join("\n");
   const writtenLines = new Set(written.split("\n").map((line) => line.trim()));
@@ -149,5 +151,9 @@ export function pathsOf({ edits, moves, atStart }: Difference): Paths {
       });
     return text.split("\n").map(followLine).join("\n");
   };
-  return { place, follow };
+  const names = new Map(
+    moved.flatMap((move) => [move, ...[posix.basename, stemOf].map((part): Move => [part(move[0]), part(move[1])])]),
+  );
+  const retitle = (title: string): string => title.replaceAll(/[\w./-]*\w/g, (word) => names.get(word) ?? word);
+  return { place, follow, retitle };
 }

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { anchor } from "../checks/outside.ts";
 import { runCheck } from "../checks/run-check.ts";
 import { schedule, withPrerequisites } from "../checks/schedule.ts";
+import { underKnownNames } from "../core/changing-names.ts";
 import type { Commit, Measurement } from "../core/events.ts";
-import { byName, type CheckEvidence, type Evidence } from "../core/evidence.ts";
+import { byName, type CheckEvidence, type Evidence, failureKey } from "../core/evidence.ts";
 import { needsRerun, reconcile } from "../core/flakes.ts";
 import { shortfall } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
@@ -12,16 +13,18 @@ import { digest } from "../core/text.ts";
 import type { Measured } from "../judge/lab.ts";
 import { reveal } from "../system/secrets.ts";
 import { confine } from "../workspace/confine.ts";
+import { layScripts } from "../workspace/scripts.ts";
 import type { SetUp, Workspace } from "../workspace/workspace.ts";
+import { noiseOf, steadied } from "./noise.ts";
 import type { Run } from "./run.ts";
 
 export interface Measuring {
   checks: readonly Check[];
   /**
    * Which failures get a second look. Left out, the new ones do. `crowded` adds those that came about beside other
-   * checks, and `proof` those of a tree that has just passed. `all` runs every check by itself.
+   * checks, and `proof` those of a tree that has just passed. `all` runs every check by itself, and `sample` takes a number as it comes.
    */
-  doubt?: "none" | "crowded" | "proof" | "all";
+  doubt?: "none" | "sample" | "crowded" | "proof" | "all";
   /** Run the checks even if this tree has been judged. */
   afresh?: boolean;
   setUp?: SetUp;
@@ -29,6 +32,9 @@ export interface Measuring {
   onRewritten?: (paths: string[]) => void;
   onRerun?: () => void;
 }
+
+export const evidenceKey = (tree: string, { name, run, scripts }: Check): string =>
+  `${tree} ${name} ${run} ${scripts?.commit}`;
 
 export const visible = (checks: readonly Check[]): Check[] => checks.filter(({ hidden }) => !hidden);
 
@@ -51,10 +57,14 @@ export async function runIn(
   const file = `${tag}-${check.name.replaceAll(/[^\w.]+/g, "-").slice(0, 40)}-${digest(check.name).slice(0, 4)}.log`;
   const log = join(check.hidden ? run.folder.hidden : run.folder.logs, file);
   const timeoutMs = check.timeout ?? settings.limits.check;
+  const lift = await layScripts(run.repo, workspace, [check]);
   const evidence = await runCheck(
     { ...revealed, name: check.name, run: line },
     { root, cwd, env, scratch, sandbox, log, signal, timeoutMs },
-  ).finally(() => own?.close());
+  ).finally(() => {
+    own?.close();
+    lift();
+  });
   signal.throwIfAborted();
   if (!check.hidden) return evidence;
   const { name, status, exitCode, ms } = evidence;
@@ -99,7 +109,9 @@ async function settled(
   const { head, flaky, alone } = run.state.branch;
   const { doubt } = options;
   const signal = run.control.halt;
-  const once = (check: Check): Promise<CheckEvidence> => runIn(run, workspace, check, commit.tree.slice(0, 10), signal);
+  const onBranch = byName(run.evidence.of(head.measurement ?? head.earlier, true));
+  const once = async (check: Check): Promise<CheckEvidence> =>
+    underKnownNames(onBranch.get(check.name), await runIn(run, workspace, check, commit.tree.slice(0, 10), signal));
   // A run that fails may leave behind what makes the next one pass, so in the proof each try has a checkout of its own.
   const again = async (check: Check): Promise<CheckEvidence | undefined> => {
     options.onRerun?.();
@@ -110,7 +122,7 @@ async function settled(
     return results.find((it) => it.check === check)?.evidence;
   };
 
-  const branch = byName(run.evidence.of(doubt === "none" ? undefined : (head.measurement ?? head.earlier), true));
+  const branch = doubt === "none" || doubt === "sample" ? undefined : onBranch;
   const results = new Map<string, CheckEvidence>();
   let flakeHeldBack = false;
   for (const { check, evidence, crowded } of await schedule(
@@ -118,11 +130,16 @@ async function settled(
     doubt === "all" ? new Set(byName(checks).keys()) : alone,
     once,
   )) {
+    const noise = doubt === "sample" ? 0 : noiseOf(run.state, check.name);
+    if (noise > 0) {
+      results.set(check.name, await steadied(evidence, onBranch.get(check.name), noise, () => again(check)));
+      continue;
+    }
     const hasFindings = evidence.failures.some(({ kind }) => kind === "finding");
     const doubtAll = (doubt === "proof" || (doubt === "crowded" && crowded)) && !hasFindings;
     const doubts = {
       check,
-      before: branch.get(check.name),
+      before: branch?.get(check.name),
       known: flaky.get(check.name) ?? new Set<string>(),
       crowded,
       doubtAll,
@@ -144,7 +161,7 @@ async function settled(
 export async function measure(run: Run, workspace: Workspace, commit: Commit, options: Measuring): Promise<Measured> {
   const { state, judged } = run;
   const { checks, doubt, afresh } = options;
-  const key = ({ name, run: line }: Check): string => `${commit.tree} ${name} ${line}`;
+  const key = (check: Check): string => evidenceKey(commit.tree, check);
   const unknown = checks.filter((check) => afresh || !judged.has(key(check)));
   const needed = withPrerequisites([...byName([...state.plan.checks, ...checks]).values()], unknown);
   let results = new Map<string, CheckEvidence>();
@@ -156,7 +173,7 @@ export async function measure(run: Run, workspace: Workspace, commit: Commit, op
 
     const signature = signatureOf([...results.values()]);
     if (signature !== workspace.tidyAfter) {
-      const left = await (await workspace.open(commit)).sweep();
+      const left = await (await workspace.open(commit)).sweep("check");
       workspace.tidyAfter = left.length === 0 ? signature : undefined;
       options.onRewritten?.(left.filter(({ isNew }) => !isNew).map(({ path }) => path));
     }
@@ -173,7 +190,8 @@ export async function measure(run: Run, workspace: Workspace, commit: Commit, op
 
 /** For a change that no check can see, such as a ticked box. The next proof covers it. */
 export function carryEvidence({ judged }: Run, from: string, to: string): void {
-  for (const [key, summary] of judged) if (key.startsWith(`${from} `)) judged.set(to + key.slice(from.length), summary);
+  for (const [key, summary] of from === to ? [] : judged)
+    if (key.startsWith(`${from} `)) judged.set(to + key.slice(from.length), summary);
 }
 
 function signatureOf(evidence: Evidence): string {
@@ -186,11 +204,21 @@ function signatureOf(evidence: Evidence): string {
 /** How many failures stand before the current goal. */
 export function openFailures(run: Run, evidence: Evidence): number {
   const { goal } = run.state.plan;
-  const tolerated = byName((goal.kind === "task" ? goal.tolerates : []).map((id) => run.evidence.get(id)));
+  const tolerated = byName((("tolerates" in goal && goal.tolerates) || []).map((id) => run.evidence.get(id)));
   return evidence.reduce((count, { name, failures }) => {
     const old = new Set(tolerated.get(name)?.failures.map(({ id }) => id));
     return count + failures.filter(({ id }) => !old.has(id)).length;
   }, 0);
+}
+
+function withoutOutage({ state }: Run, evidence: Evidence): Evidence {
+  const { keys } = state.branch.outage ?? {};
+  return keys
+    ? evidence.map((it) => ({
+        ...it,
+        failures: it.failures.filter((failure) => !keys.has(failureKey({ ...failure, check: it.name }))),
+      }))
+    : [...evidence];
 }
 
 /** Stores the evidence, and sums it up for the current goal. */
@@ -202,10 +230,12 @@ export function summarise(run: Run, evidence: Evidence, clean: boolean): Measure
       ? shortfall(check, value) / (Math.abs(check.atMost ?? check.atLeast ?? 0) || 1)
       : 0;
   };
+  const open = openFailures(run, evidence);
   return {
     checks: evidence.map((it) => run.evidence.save(it)),
     failing: evidence.reduce((sum, { failures }) => sum + failures.length, 0),
-    open: openFailures(run, evidence),
+    open,
+    outside: open - openFailures(run, withoutOutage(run, evidence)) || undefined,
     distance: evidence.reduce((sum, it) => sum + distance(it), 0),
     signature: signatureOf(evidence),
     clean,

@@ -1,7 +1,20 @@
-import { accessSync, constants, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
 import type { Env } from "../core/agent.ts";
-import { Refusal } from "../core/errors.ts";
+import { Broken, Refusal } from "../core/errors.ts";
 
 /** A file's UTF-8 text without a BOM, or undefined if it is not a regular file. Refuses one over `limit` bytes. */
 export function readText(path: string, limit = Infinity): string | undefined {
@@ -18,6 +31,9 @@ export function readTyped(path: string, limit: number): string | undefined {
 
 /** Readers see the old text or the new, never a part. */
 export function writeWhole(path: string, text: string | Buffer): void {
+  const [gitDir] = /^.*\/\.git(?=\/pawl\/)/.exec(path) ?? [];
+  if (gitDir && !existsSync(gitDir))
+    throw new Broken(`${gitDir} is gone. If the repository was moved, run \`pawl resume\` in its new place.`);
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.${process.pid}.tmp`, text);
   renameSync(`${path}.${process.pid}.tmp`, path);
@@ -46,4 +62,19 @@ export function onPath(program: string, env: Env = process.env): string | undefi
       return false;
     }
   });
+}
+
+/** The first bytes of a plain file that a confined program wrote, as text. The file is removed. */
+export function takeStart(path: string, bytes: number): string {
+  try {
+    const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const buffer = Buffer.alloc(bytes);
+    const length = readSync(file, buffer);
+    closeSync(file);
+    return buffer.toString("utf8", 0, length);
+  } catch {
+    return "";
+  } finally {
+    rmSync(path, { force: true });
+  }
 }

@@ -17,6 +17,9 @@ export const CALC = {
   ),
 };
 
+/** The same project with nothing wrong. */
+export const GREEN = { ...CALC, "src/calc.mjs": CALC["src/calc.mjs"].replace("a - b", "a + b").replace("* 3", "* 2") };
+
 const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
 export const write = (path: string, text: string) =>
@@ -53,11 +56,18 @@ export function scripted(w: World, ...steps: string[]) {
   };
 }
 
+/** Makes another scripted agent the examiner. */
+export function examinedBy(w: World, ...steps: string[]) {
+  const agent = scripted(w, ...steps);
+  w.commit({ "pawl.yaml": JSON.stringify({ examiner: { command: agent.command } }) });
+  return agent;
+}
+
 /** Runs `pawl run --json` with a scripted agent. */
 export async function runWith(w: World, steps: string[], ...flags: string[]) {
   const agent = scripted(w, ...steps);
   const finished = await w.pawl("run", "--name", "r", "--json", ...agent.flags, ...flags);
-  if (!finished.stdout) throw new Error(`pawl gave no result: ${finished.stderr}`);
+  if (!finished.stdout || finished.json.started === false) throw new Error(`pawl gave no result: ${finished.stderr}`);
   const result = finished.json;
   return {
     ...agent,

@@ -28,8 +28,10 @@ export interface People {
   /** On the commits that the `approve` setting held. */
   rulings: Map<string, { approved: boolean; why?: string }>;
   proposals: Proposal[];
-  /** A person has reviewed a proposal since the run last went on. */
+  /** A person has approved or rejected something since the run last went on. */
   justReviewed?: boolean;
+  /** The last push failed. */
+  unpushed?: boolean;
 }
 
 export function newPeople(): People {
@@ -45,12 +47,14 @@ function withProposalOf({ n, landed, judged }: JudgedAttempt, proposals: Proposa
   ];
 }
 
-function review(people: People, { proposal: id, approved, why }: EventOf<"reviewed">): void {
-  const proposal = people.proposals.find((it) => it.id === id);
+function review(people: People, { of, id, approved, why }: EventOf<"reviewed">): void {
+  people.justReviewed = true;
+  if (of !== "proposal" && !approved)
+    people.said.push(`${of === "task" ? `Task ${id}` : "The goal"} is not done: ${why}`);
+  const proposal = of === "proposal" && people.proposals.find((it) => it.id === id);
   if (!proposal) return;
   const status = approved ? "approved" : "rejected";
   people.proposals = people.proposals.map((it) => (it === proposal ? { ...it, status, why } : it));
-  people.justReviewed = true;
   if (approved) return;
   people.said.push(
     `I rejected the change to ${some(proposal.files) || "the tests"}. Mend the product to suit them as they were: ${why}`,
@@ -71,7 +75,10 @@ export function reducePeople(people: People, event: Event, { attempts }: State):
       break;
     case "resumed":
       people.notices = people.notices.filter((text) => !people.passing.includes(text));
-      Object.assign(people, { paused: false, waiting: undefined, justReviewed: false });
+      Object.assign(people, { paused: false, waiting: undefined, justReviewed: false, unpushed: false });
+      break;
+    case "unpushed":
+      people.unpushed = true;
       break;
     case "said":
       people.said.push(event.text);
@@ -87,6 +94,10 @@ export function reducePeople(people: People, event: Event, { attempts }: State):
     case "reviewed":
       return review(people, event);
     case "moved":
+      if (event.why === "drop") {
+        people.proposals = people.proposals.filter(({ n }) => n !== event.dropped);
+        people.said.push(`I took back attempt ${event.dropped}. Do not make that change again.`);
+      }
       if (event.why !== "rejection") break;
       people.proposals = people.proposals.map((it) => ({ ...it, restored: it.status === "rejected" }));
       break;

@@ -1,30 +1,30 @@
 // Wires a run's parts together, lets the loop have it, and records how it ended.
 import { join } from "node:path";
-import { parseEnv } from "node:util";
 import { openAgent } from "../../agents/index.ts";
 import type { Agent } from "../../core/agent.ts";
 import { messageOf, Refusal } from "../../core/errors.ts";
 import type { Ending } from "../../core/events.ts";
+import { unlessHollow } from "../../core/hollow.ts";
 import { exitCode, resultOf, type RunResult } from "../../core/result.ts";
-import { type AgentChoice, type Settings, teamOf } from "../../core/settings.ts";
+import { type AgentChoice, agentsOf, type Settings } from "../../core/settings.ts";
 import { delivery } from "../../delivery/index.ts";
 import { keepBatches } from "../../git/batch.ts";
-import { Refs } from "../../git/refs.ts";
 import type { Repository } from "../../git/repository.ts";
 import { dotenvFiles } from "../../workspace/confine.ts";
+import { letThrough } from "../../workspace/held.ts";
 import { Control } from "../control.ts";
 import { pursue } from "../goals.ts";
 import { runHook } from "../hooks.ts";
-import { withProposals } from "../proposals.ts";
-import { type Companion, notice, type Run } from "../run.ts";
+import { awaitingPerson } from "../proposals.ts";
+import { type Companion, notice } from "../run.ts";
 import { statusOf } from "../../workspace/status-file.ts";
-import { type Slot, Workspace } from "../../workspace/workspace.ts";
-import { EvidenceStore } from "../../store/evidence.ts";
 import type { RunFolder } from "../../store/folder.ts";
 import type { Journal } from "../../store/journal.ts";
 import { readText, writeWhole } from "../../system/files.ts";
+import { learnDotenv } from "../../system/secret-files.ts";
 import { learnSecrets, redact } from "../../system/secrets.ts";
 import { removeFolder } from "../../system/remove.ts";
+import { wire } from "./wire.ts";
 
 export interface Conducted {
   result: RunResult;
@@ -35,8 +35,7 @@ export type Agents = (choice: AgentChoice) => Promise<Agent>;
 
 /** Finds out, before any money is spent, whether the agents and the sandbox can be had. */
 export async function preflight(repo: Repository, settings: Settings): Promise<Agents> {
-  for (const path of dotenvFiles(repo, settings))
-    learnSecrets(parseEnv(readText(path) ?? "") as Record<string, string>);
+  for (const path of dotenvFiles(repo)) learnDotenv(path);
   // The journal holds a webhook's address masked, so a resume finds it in the settings file.
   const { notify, configFile } = settings;
   const masked = notify.webhook?.startsWith("[secret") && configFile;
@@ -51,7 +50,7 @@ export async function preflight(repo: Repository, settings: Settings): Promise<A
     return opened.get(key) as Promise<Agent>;
   };
   const sandbox = settings.sandbox && import("../../system/sandbox/index.ts").then((it) => it.sandboxProblem());
-  const [problem] = await Promise.all([sandbox, ...settings.ladder.flatMap(teamOf).map(agents)]);
+  const [problem] = await Promise.all([sandbox, ...agentsOf(settings).map(agents)]);
   if (problem) {
     throw new Refusal(`The agent needs a sandbox, and there is none here. ${problem}`);
   }
@@ -75,32 +74,17 @@ export async function conduct(
   companions: Companion[],
 ): Promise<Conducted> {
   const { state } = journal;
-  const workspaces = new Map<Slot, Workspace>();
-  const run: Run = {
-    state,
-    journal,
-    repo,
-    folder,
-    agent: agents,
-    judged: new Map(),
-    refs: new Refs(repo, state, refs),
-    evidence: new EvidenceStore(folder),
-    control: new Control(folder, journal),
-    workspace(slot) {
-      const workspace = workspaces.get(slot) ?? new Workspace(repo, folder, journal, slot);
-      workspaces.set(slot, workspace);
-      return workspace;
-    },
-  };
+  const [run, workspaces] = wire({ repo, folder, journal, agents, refs }, new Control(folder, journal));
   const releaseBatches = keepBatches();
   const along: Awaited<ReturnType<Companion>>[] = [];
   let refusal: Refusal | undefined;
   let ending: Ending;
   try {
     for (const companion of [...companions, delivery]) along.unshift(await companion(run));
+    await letThrough(run);
     await run.refs.follow();
     if (state.settings.inPlace) await run.workspace(0).open(state.branch.head);
-    ending = withProposals(state, run.evidence, await pursue(run));
+    ending = awaitingPerson(state, run.evidence, unlessHollow(state, await pursue(run)));
     await run.refs.sync();
   } catch (error) {
     if (error instanceof Refusal) refusal = error;
@@ -136,5 +120,8 @@ export async function conduct(
   releaseBatches();
   if (refusal) throw refusal;
   const result = resultOf(state, ending);
-  return { result: { ...result, notices: [...result.notices, ...problems] }, exitCode: exitCode(ending) };
+  return {
+    result: { ...result, notices: [...result.notices, ...problems] },
+    exitCode: exitCode(ending, state.people.unpushed),
+  };
 }

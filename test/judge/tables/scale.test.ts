@@ -30,6 +30,7 @@ const NEW_RUNNER = [
 ];
 
 verdicts(
+  ["every function renamed", "lands", [each((n) => [swap(".get", ".read", source(n), tests(n))])], { start }],
   [
     "every module moved and edited",
     "lands",
