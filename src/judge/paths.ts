@@ -20,6 +20,7 @@ type Move = [from: string, to: string];
 const RELATIVE = /(["'`])(\.{1,2}(?:\/[^"'`\n]*)?)\1/g;
 const WORD = /[\w-]+/g;
 
+const fileNameOf = (path: string): string => posix.basename(path);
 const withoutExtension = (path: string): string => path.slice(0, path.length - posix.extname(path).length);
 /** A folder's main file goes by the folder's name. */
 const moduleOf = (path: string): string => withoutExtension(path).replace(/\/(index|__init__|mod)$/, "");
@@ -152,7 +153,7 @@ export function pathsOf({ edits, moves, atStart }: Difference): Paths {
     return text.split("\n").map(followLine).join("\n");
   };
   const names = new Map(
-    moved.flatMap((move) => [move, ...[posix.basename, stemOf].map((part): Move => [part(move[0]), part(move[1])])]),
+    moved.flatMap((move) => [move, ...[fileNameOf, stemOf].map((part): Move => [part(move[0]), part(move[1])])]),
   );
   const retitle = (title: string): string => title.replaceAll(/[\w./-]*\w/g, (word) => names.get(word) ?? word);
   return { place, follow, retitle };

@@ -54,7 +54,7 @@ test("a later attempt builds on a proposal, and approving by id and then all end
 
 test("with two open, a rejection needs an id, and puts back only that one's files", async () => {
   const { w, run } = await start([PROPOSE_HI, `${PROPOSE_BYE}; ${FINISH}`]);
-  expect((await w.pawl("reject", "too curt")).stderr).toContain("Say which proposal");
+  expect((await w.pawl("reject", "too curt")).stderr).toContain('pawl reject ID "why"');
   await w.pawl("reject", "p1", "too curt");
   expect(await statuses(w)).toEqual(["rejected", "open"]);
   expect(run.changed()).toEqual(["finished", "greeting", "parting", "tests/the parting.sh"]);
