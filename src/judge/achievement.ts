@@ -62,7 +62,7 @@ export async function achievementSince(
 ): Promise<Achievement> {
   const { branch, protection } = grounds;
   if (before.tree === branch.tree) return { provedBy: [], proving: [] };
-  const edits = await sortChanges(lab, protection, before.tree, branch.tree);
+  const edits = await sortChanges(lab, protection, before.tree, branch.tree, grounds.start.tree);
 
   // A line may be about tests or settings, so it gets the old tree with nothing new but its own script.
   const withScripts = await lab.overlay(

@@ -25,7 +25,9 @@ export async function onlyNewChecks(
   executed: ReadonlySet<string>,
 ): Promise<{ tree: Tree; scripts: string[]; dropped: string[] }> {
   const { protection, branch } = grounds;
-  const edits = await lab.texts(await sortChanges(lab, { ...protection, unprotect: [] }, branch.tree, left));
+  const edits = await lab.texts(
+    await sortChanges(lab, { ...protection, unprotect: [] }, branch.tree, left, grounds.start.tree),
+  );
   const isKept = ({ path, role, before, old, now }: Edit): boolean => {
     if (!before) return role === "test" || (role === "product" && looksLikeTest(protection, path));
     if (old === undefined || now === undefined || !onlyAdds(old, now)) return false;
