@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { withFrozenDependencies, withFrozenSettings } from "../stacks/manifests.ts";
 import { withFrozenTests } from "../stacks/source.ts";
-import { type Difference, type Edit, holdsTests } from "./edits.ts";
+import { type Difference, type Edit, holdsTests, originsOf } from "./edits.ts";
 import { asBefore, type Case, type Piece, type Tree } from "./lab.ts";
 import { type Paths, pathsOf } from "./paths.ts";
 import { renamerFor, type Renames } from "./renames.ts";
@@ -20,6 +20,8 @@ export interface Recipe {
   renames?: Renames;
   /** Takes the attempt's configuration, where the frozen one cannot load. */
   newSettings?: boolean;
+  /** Leaves out the dependencies that the attempt dropped, where the two sets cannot be installed together. */
+  ownDependencies?: boolean;
   /** Whether a file that is new among the tests stays. */
   keeps?: (edit: Edit) => boolean;
 }
@@ -68,12 +70,10 @@ export async function referenceOf(
   const definitions = newSettings ? [] : edits.filter(({ role }) => role === "definition");
   const manifests = edits
     .filter(({ role }) => role === "manifest")
-    .map((edit) =>
-      withOldDependencies(
-        edit,
-        newSettings ? { path: edit.path, entry: edit.after } : restoreManifest(edit, followed(edit)),
-      ),
-    );
+    .map((edit) => {
+      const piece = newSettings ? { path: edit.path, entry: edit.after } : restoreManifest(edit, followed(edit));
+      return recipe.ownDependencies ? piece : withOldDependencies(edit, piece);
+    });
   const settings = [...definitions.map((edit) => restore(edit)), ...manifests];
   const scripts = definitions.filter(({ path }) => grounds.protection.defining.has(path));
 
@@ -83,8 +83,7 @@ export async function referenceOf(
     return newSettings && successor && posix.dirname(successor) === posix.dirname(place) ? successor : place;
   };
   const tests = edits.filter(({ role }) => role === "test");
-  const byPath = new Map(edits.map((edit) => [edit.path, edit]));
-  const origins = new Map([...moves].map(([from, to]) => [to, byPath.get(from)]));
+  const origins = originsOf(edits, moves);
   const inline = edits
     .filter((edit) => edit.role === "product" && holdsTests(edit) && edit.after)
     .map((edit): Piece => {

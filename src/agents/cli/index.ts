@@ -8,13 +8,15 @@ import { oneLine } from "../../core/text.ts";
 import { onPath } from "../../system/files.ts";
 import { withoutSecrets } from "../../system/secrets.ts";
 import { run } from "../../system/spawn.ts";
+import { whoPays } from "../payer.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
 import { gemini } from "./gemini.ts";
+import { userOf } from "./launch.ts";
 import { opencode } from "./opencode.ts";
 import type { Preset } from "./preset.ts";
 
-export type CliName = Exclude<AgentName, "anthropic">;
+export type CliName = Exclude<AgentName, "anthropic" | "qwen">;
 
 /** By the name of the command. */
 export const PRESETS: Record<CliName, Preset> = { claude, codex, gemini, opencode };
@@ -27,13 +29,15 @@ export interface Probe {
 }
 
 export async function cliAgent(choice: AgentChoice, settings: Settings): Promise<Agent> {
-  const name = choice.use;
-  if (name === "anthropic" || name === "command") throw new TypeError(`${name} is not an agent CLI`);
+  if (!Object.hasOwn(PRESETS, choice.use)) throw new TypeError(`${choice.use} is not an agent CLI`);
+  const name = choice.use as CliName;
   const { problem } = await probeCli(name);
   if (problem) throw new Refusal(problem);
   const { runCli } = await import("./runner.ts");
   const cli = { program: onPath(name) ?? name, preset: PRESETS[name], choice, prices: settings.prices };
-  return { label: choice.model ? `${name} ${choice.model}` : name, run: (job) => runCli(cli, job) };
+  const account = cli.preset.account(userOf(cli.preset, choice));
+  const notes = account && [`${cli.preset.title} is ${whoPays(account)}.`];
+  return { label: choice.model ? `${name} ${choice.model}` : name, notes, run: (job) => runCli(cli, job) };
 }
 
 export async function probeCli(name: CliName): Promise<Probe> {
