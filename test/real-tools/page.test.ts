@@ -34,7 +34,8 @@ test("the page loads nothing, shows markup as text, and works by keyboard, in th
   expect(await broke.isVisible()).toBe(false);
   await page.getByRole("link", { name: "False claims" }).press("Enter");
   await broke.waitFor();
-  await expect.poll(() => broke.innerText(), { timeout: 10_000 }).toContain("=> +a");
+  expect(await broke.innerText()).toContain("=> +a");
+  await expect.poll(async () => (await broke.boundingBox())?.y).toBeLessThan(720);
   await page.locator(".attempt > summary").first().press("Enter");
   await page.locator("#attempt-1 ol").waitFor();
   expect(await page.locator("#attempt-1 .diff").innerText()).toContain(`+${markup}\\u{202e}`);
