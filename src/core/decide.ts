@@ -1,9 +1,9 @@
 // The next step, from the state alone. The first rule that applies wins.
 import { atCeiling, spentCeiling, unmeasurable } from "./ceilings.ts";
-import type { Ending, Happening } from "./events.ts";
+import type { Ending } from "./events.ts";
 import { submoduleEdited } from "./left-behind.ts";
 import { waitOutOutage } from "./outage.ts";
-import { describeRepeat, STALLS_BEFORE_A_WORD } from "./repeats.ts";
+import { rollBack, rut, stall } from "./ruts.ts";
 import type { Settings } from "./settings.ts";
 import {
   type Attempt,
@@ -14,39 +14,11 @@ import {
   type State,
   wasCutShort,
 } from "./state.ts";
-import type { Head } from "./state/branch.ts";
+import { type Now, record, type Rule, type Step, stop } from "./step.ts";
 import { plural, some } from "./text.ts";
 
-export interface Now {
-  /** Epoch milliseconds. */
-  date: number;
-  elapsedMs: number;
-  /** A person asked the run to end: at once, or after the attempt. */
-  interrupt?: { signal: "SIGINT" | "SIGTERM"; atOnce: boolean };
-}
-
-export type Step =
-  /** `again` takes a second look at the failures, one check at a time. */
-  | { do: "measure"; clean: boolean; again: boolean }
-  | { do: "prepare"; command: string }
-  /** Brings back the frozen files of rejected proposals. */
-  | { do: "restore" }
-  /** Looks for checks in a project that began with none. */
-  | { do: "detect" }
-  /** Starts an iteration, or finishes the one that a crash left open. */
-  | { do: "attempt"; rung: number }
-  | { do: "record"; happening: Happening }
-  | { do: "wait"; reason: string; until?: number }
-  | { do: "stop"; ending: Ending };
-
-type Rule = (state: State, now: Now) => Step | undefined;
-
-const FAILED_REPAIRS = 2;
 const MOST_EXAMINERS = 3;
 const HOUR = 3_600_000;
-
-const stop = (ending: Ending): Step => ({ do: "stop", ending });
-const record = (happening: Happening): Step => ({ do: "record", happening });
 
 function hold(commit: string, why: string): Step {
   return stop({
@@ -198,59 +170,6 @@ const ceilings: Rule = (state) => {
   const ceiling = spentCeiling(state) ?? state.budget.exhausted ?? (isOut && "iterations");
   return ceiling ? stop(atCeiling(ceiling, limits)) : undefined;
 };
-
-function stillFailing({ measurement }: Head): string {
-  const names = measurement?.checks.filter(({ failed }) => failed > 0).map(({ name }) => name) ?? [];
-  return names.length > 0 ? `Still failing: ${some(names)}. ` : "";
-}
-
-/** A repeat is named in the next briefing. A second goes back to the branch and climbs; a third at the top ends the run. */
-const rut: Rule = (state) => {
-  const { settings, attempts } = state;
-  const {
-    rung,
-    streaks: { repeats, cycles },
-  } = state.rut;
-  const { last, tip } = state.work;
-  const { head } = state.branch;
-  if (!last?.judged.repeat || repeats === 0) return undefined;
-  const atTop = rung === settings.ladder.length - 1;
-  const stuck = atTop && (repeats >= 3 || cycles >= 2);
-  // The failures may be a flake's doing, or come from checks that disturb each other.
-  if (!head.confirmed && (stuck || state.plan.checks.length > 1 || last.returned.claimedDone))
-    return { do: "measure", clean: false, again: true };
-  if (stuck && attempts.slice(-repeats).every(({ returned }) => returned?.stop.kind === "failed")) {
-    return stop({
-      outcome: "broken",
-      reason: `The agent failed ${repeats} times in a row with nothing to show. ${last.returned.stop.reason}`,
-    });
-  }
-  if (stuck) {
-    const reason =
-      `${plural(repeats, "attempt")} in a row repeated earlier work, and telling the agent did not help. ` +
-      `The last, attempt ${last.n}, ${describeRepeat(last.judged.repeat)}.`;
-    return stop({ outcome: "stuck", reason: `${reason} ${stillFailing(head)}`.trim() });
-  }
-  if (repeats < 2 || (atTop && !tip)) return undefined;
-  return record({ type: "rewound", why: "rut", rung: atTop ? rung : rung + 1 });
-};
-
-/** Edits that move no failure are named at the third. The rungs above share the attempts that are left. */
-const stall: Rule = ({ rut: { stalls, rung }, settings: { limits, ladder }, branch: { head } }) => {
-  if (stalls >= limits.stalls && !head.confirmed) return { do: "measure", clean: false, again: true };
-  if (stalls >= limits.stalls) {
-    const reason = `${plural(stalls, "attempt")} in a row changed nothing about the failures, and telling the agent did not help.`;
-    return stop({ outcome: "stuck", reason: `${reason} ${stillFailing(head)}For slower work, raise limits.stalls.` });
-  }
-  const first = Math.min(STALLS_BEFORE_A_WORD, limits.stalls - 1);
-  const due = first + Math.floor((rung * (limits.stalls - first)) / (ladder.length - 1));
-  return rung < ladder.length - 1 && stalls > 0 && stalls >= due
-    ? record({ type: "rewound", why: "stall", rung: rung + 1 })
-    : undefined;
-};
-
-const rollBack: Rule = ({ rut: { streaks, rung } }) =>
-  streaks.failedRepairs >= FAILED_REPAIRS ? record({ type: "rewound", why: "repairs", rung }) : undefined;
 
 const held: Rule = ({ people: { paused, waiting }, attempts, settings }, { date }) => {
   if (paused) return { do: "wait", reason: "paused until `pawl resume`" };

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { decide, type Step } from "../core/decide.ts";
+import { decide } from "../core/decide.ts";
+import type { Step } from "../core/step.ts";
 import type { Ending } from "../core/events.ts";
 import { writeAnew } from "../system/files.ts";
 import { iterate } from "./attempt.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { Now } from "../../src/core/decide.ts";
+import type { Now } from "../../src/core/step.ts";
 import {
   attempt,
   attempts,
