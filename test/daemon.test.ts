@@ -46,7 +46,8 @@ test("a start is paid for once, stuck or mended, until the tree, the goal or the
     await daemon.says(/a: done/, index + 1);
   }
   await daemon.says(/skipped/, daemon.lines(/skipped/).length + 1);
-  expect(agent.calls()).toBe(6);
+  // The first fix waits to be merged, and serves the later runs.
+  expect(agent.calls()).toBe(4);
 });
 
 test("with `prepare` the tree after it counts, and a skipped firing leaves nothing and calls no hook", async () => {
@@ -67,6 +68,10 @@ test("with `prepare` the tree after it counts, and a skipped firing leaves nothi
   await fire(/a: skipped/);
   expect([runsOf(w), w.git("for-each-ref"), ends.read()]).toEqual([...before, "\n"]);
   writeFileSync(latest.path, "2");
+  await fire(/a: done/);
+  expect([agent.calls(), w.git("show", `pawl/${runsOf(w).at(-1)}:version`)]).toEqual([1, "2"]);
+  for (const name of runsOf(w)) w.git("branch", "-D", `pawl/${name}`);
+  writeFileSync(latest.path, "3");
   await fire(/a: done/);
   expect(agent.calls()).toBe(2);
 });

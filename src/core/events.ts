@@ -277,7 +277,7 @@ export type Happening =
   /** The workspace returns to the branch, and `rung` makes the next attempt. */
   | { type: "rewound"; why: "repairs" | "rut" | "stall"; rung: number }
   /** The branch moves without an attempt. */
-  | { type: "moved"; to: Commit; why: "prepare" | "person" | "tick" | "tasks" }
+  | { type: "moved"; to: Commit; why: "prepare" | "person" | "fix" | "tick" | "tasks" }
   /** The files of the rejected proposals are back, on the branch and among the frozen ones. */
   | { type: "moved"; to: Commit; why: "rejection"; frozen: Frozen[] }
   /** `to` has other work merged in, and `goal` is to mend it. The branch's ref follows once it is "merged". */

@@ -25,6 +25,9 @@ export interface JobRun {
   start: string;
   /** It found the checks green or could not begin, so it spent nothing and holds no work. */
   idle: boolean;
+  /** The tree that it set out from, after `prepare`, and where it got to. */
+  startTree: string;
+  tree: string;
   commit: string;
   spent: { at: number; costUsd: number }[];
   ceiling: number;
@@ -69,6 +72,8 @@ function read(folder: RunFolder): Omit<JobRun, "live"> | undefined {
     updatedAt: Date.parse(state.updatedAt),
     start: startOf(settings, tree),
     idle: gotNowhere && turnedAway && head.tree === tree && spend.costUsd + spend.tokens === 0,
+    startTree: tree,
+    tree: head.tree,
     commit: head.commit,
     spent,
     ceiling: ceilingsOf(settings.limits).cost,

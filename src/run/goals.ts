@@ -8,6 +8,7 @@ import { mendMerge } from "./bring-in.ts";
 import type { Run } from "./run.ts";
 import { workThrough } from "./tasks.ts";
 import { examinationOf, MET, NO_CHECKS, redThenGreen, toward } from "./toward.ts";
+import { startFromWaitingFix } from "./waiting-fix.ts";
 
 const MOST_EXAMINATIONS = 3;
 
@@ -15,6 +16,8 @@ async function untilChecks(run: Run): Promise<Ending> {
   const { state } = run;
   const goal: Goal = { id: "goal", kind: "work", until: "checks" };
   if (state.settings.redFirst) return redThenGreen(run, goal);
+  const cutShort = await startFromWaitingFix(run);
+  if (cutShort) return cutShort;
   const second: Goal = { ...goal, id: "red first" };
   if (!state.plan.goals.has(`${second.id}: tests`)) {
     const ending = await toward(run, goal);
