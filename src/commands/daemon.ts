@@ -1,4 +1,4 @@
-import { fstatSync, lstatSync, rmSync, watchFile } from "node:fs";
+import { rmSync, watchFile } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
@@ -9,16 +9,15 @@ import { dirtyFiles } from "../git/dirty.ts";
 import { Repository } from "../git/repository.ts";
 import { lock } from "../store/lock.ts";
 import { redact } from "../system/secrets.ts";
+import { isOwnOutput } from "../system/files.ts";
 import { followTerminal } from "./terminal-signals.ts";
 
 const log = (line: string): void => console.log(`${new Date().toISOString()} ${printable(redact(line))}`);
 
 /** Such a file would set off the watches, and make every starting tree a new one to pay for. */
 async function refuseLogInCheckout({ root, git }: Repository): Promise<void> {
-  const logs = [fstatSync(1), fstatSync(2)].filter((stats) => stats.isFile());
-  for (const { path } of logs.length > 0 ? await dirtyFiles(git) : []) {
-    const file = lstatSync(join(root, path), { throwIfNoEntry: false });
-    if (logs.some(({ dev, ino }) => dev === file?.dev && ino === file.ino))
+  for (const { path } of await dirtyFiles(git)) {
+    if (isOwnOutput(join(root, path)))
       throw new Refusal(
         `The daemon's output goes to ${path}, in the checkout. Send it elsewhere, or have git ignore it.`,
       );

@@ -7,6 +7,7 @@ import type { Conducted } from "../run/open/conduct.ts";
 import { observers } from "../views/live.ts";
 import { type Resume, resume } from "../run/open/resume.ts";
 import { type Start, start } from "../run/open/start.ts";
+import { reportBack } from "./detach.ts";
 import { followTerminal } from "./terminal-signals.ts";
 
 // A small young generation keeps the process small, and so cheap to fork.
@@ -41,7 +42,7 @@ const tellingPrograms =
   };
 
 export async function runWatched(request: Start, json: boolean): Promise<Conducted> {
-  return start(request, [signals, ...(await observers({ json }))]);
+  return start(request, [signals, reportBack, ...(await observers({ json }))]);
 }
 
 export async function runCommand(request: Start, json: boolean): Promise<number> {
@@ -49,7 +50,7 @@ export async function runCommand(request: Start, json: boolean): Promise<number>
 }
 
 export async function resumeCommand(request: Resume, json: boolean): Promise<number> {
-  const conducted = await resume(request, [signals, ...(await observers({ json }))]).catch(
+  const conducted = await resume(request, [signals, reportBack, ...(await observers({ json }))]).catch(
     tellingPrograms(request.name, json),
   );
   if (typeof conducted !== "string") return finish(conducted, json);

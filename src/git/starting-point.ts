@@ -4,6 +4,7 @@ import { Refusal } from "../core/errors.ts";
 import type { Commit, LeftOut, Origin } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import { some } from "../core/text.ts";
+import { isOwnOutput } from "../system/files.ts";
 import { matcher } from "../system/glob.ts";
 import { isDotenv } from "../system/secret-files.ts";
 import { admit } from "./admit.ts";
@@ -112,6 +113,7 @@ export async function startingPoint(
   for (const file of all) {
     const { path } = file;
     if ([status, settings.configFile, settings.promptFile].includes(path)) continue;
+    if (isOwnOutput(join(repo.root, path))) continue;
     if (untracked.has(path) && isAgentFile(path) && !isPlan(path)) continue;
     const why = untracked.has(path) && !isPlan(path) && objectionToUntracked(path, settings);
     if (why) leftOut.push({ path, why });

@@ -3,6 +3,8 @@ import {
   closeSync,
   constants,
   existsSync,
+  lstatSync,
+  fstatSync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -77,4 +79,10 @@ export function takeStart(path: string, bytes: number): string {
   } finally {
     rmSync(path, { force: true });
   }
+}
+
+/** Whether this process's output goes to that file, as to nohup.out. */
+export function isOwnOutput(path: string): boolean {
+  const file = existsSync(path) ? lstatSync(path) : undefined;
+  return [fstatSync(1), fstatSync(2)].some(({ dev, ino }) => dev === file?.dev && ino === file.ino);
 }

@@ -1,4 +1,4 @@
-// The only module that starts programs. Nothing that it starts outlives its call, or pawl.
+// The only module that starts programs. Nothing that it starts outlives its call, or pawl, but for a detached run.
 import type { ChildProcess } from "node:child_process";
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
@@ -196,4 +196,25 @@ export async function capture(
   });
   const stderr = Buffer.from(result.stderr ?? []).toString() || (result.originalMessage ?? "");
   return { code: result.exitCode ?? null, stdout: Buffer.from(result.stdout ?? []), stderr };
+}
+
+/**
+ * Starts a Node program that outlives pawl and its terminal, and passes its output on until it sends a message.
+ * Returns that message, or the exit status if it ends first.
+ */
+export async function startApart([file, ...args]: readonly [string, ...string[]], env: Env): Promise<string | number> {
+  const apart = execa(file, args, {
+    ...RAW,
+    env: { ...process.env, ...env },
+    stdin: "ignore",
+    ipc: true,
+    cleanup: false,
+  });
+  apart.stdout.on("data", (chunk: Buffer) => process.stdout.write(chunk));
+  apart.stderr.on("data", (chunk: Buffer) => process.stderr.write(chunk));
+  const message = await apart.getOneMessage().catch(() => undefined);
+  if (typeof message !== "string") return (await apart).exitCode ?? 1;
+  for (const stream of [apart.stdout, apart.stderr]) stream.destroy();
+  apart.unref();
+  return message;
 }

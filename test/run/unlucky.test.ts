@@ -16,6 +16,7 @@ import {
   write,
 } from "../support/scripted.ts";
 import { world } from "../support/test-world.ts";
+import { CLI } from "../support/world.ts";
 
 describe("a check that looks at nothing", () => {
   const settings = (...checks: unknown[]) => ({ "pawl.yaml": JSON.stringify({ checks }) });
@@ -135,6 +136,27 @@ describe("a terminal", () => {
     go.set();
     await expect.poll(() => (running.child.kill("SIGCONT"), state()), { timeout: 60_000 }).not.toMatch(/^T/);
     expect((await running.done).code).toBe(0);
+  });
+
+  test("nohup's file is no part of the run", async () => {
+    const w = world();
+    const agent = scripted(w, "touch fixed");
+    const line = `echo earlier > nohup.out; node ${CLI} run --name r --check 'test -f fixed' ${agent.flags.join(" ")} >> nohup.out`;
+    expect((await w.spawn(["sh", "-c", line]).done).code).toBe(0);
+    expect(w.git("ls-tree", "--name-only", "pawl/r")).toBe("fixed");
+  });
+
+  test("--detach returns once the run is under way, and passes a refusal on", async () => {
+    const w = world();
+    const go = flag(w, "go");
+    const agent = scripted(w, `${go.await}; touch fixed`);
+    const start = (...flags: string[]) => w.pawl("run", "--name", "r", "--detach", ...QUICK, ...agent.flags, ...flags);
+    expect(await start("--base", "nosuch")).toMatchObject({ code: 2, stderr: expect.stringContaining("nosuch") });
+    const started = await start("--json");
+    const watching = w.pawl("status", "r", "--follow", "--json");
+    go.set();
+    expect([started.code, started.json]).toEqual([0, { run: "r", detached: true }]);
+    expect((await watching).json.outcome).toBe("done");
   });
 
   test("a hang-up leaves a run alone if its output is no terminal", async () => {

@@ -1,6 +1,7 @@
 // Journals and evidence for the tables of the pure core. Only this file knows the shapes of goals, state and test ids.
 import { DEFAULT_LIMITS } from "../../src/core/ceilings.ts";
-import { decide, type Now } from "../../src/core/decide.ts";
+import { decide } from "../../src/core/decide.ts";
+import type { Now } from "../../src/core/step.ts";
 import {
   type Ending,
   type Event,
