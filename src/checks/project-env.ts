@@ -1,6 +1,8 @@
 // A workspace borrows the user's installed tools, but must run its own code and leave the user's checkout alone.
 import { delimiter, isAbsolute, join, relative } from "node:path";
 import type { Env } from "../core/agent.ts";
+import type { LeftOut } from "../core/events.ts";
+import { some } from "../core/text.ts";
 import { anyStackWhole, gather, merged } from "../stacks/list.ts";
 import type { Checkout } from "../stacks/stack.ts";
 import { isWithin } from "../system/files.ts";
@@ -36,4 +38,15 @@ export function projectEnv(env: Env, user: Checkout, workspaceRoot: string): Env
 /** Gives a workspace a layer of its own over each environment that it borrows. Returns the commands that fill those. */
 export function furnish(user: Checkout, workspaceRoot: string, setUp: string): string[] {
   return ENVIRONMENTS.flatMap((it) => it.furnish?.(user, workspaceRoot, setUp) ?? []);
+}
+
+/** Packages that an agent has installed since the set-up, which no commit holds. */
+export function installedByHand({ root, dir }: Checkout, setUpAt: number): LeftOut[] {
+  const found = ENVIRONMENTS.flatMap((it) => it.installedSince?.(dir, setUpAt) ?? []);
+  return found
+    .filter(({ packages }) => packages.length > 0)
+    .map(({ folder, packages }) => ({
+      path: relative(root, folder),
+      why: `what was installed there by hand (${some(packages)}) counts only if the project's requirements list it`,
+    }));
 }

@@ -69,7 +69,7 @@ async function weighAndProve(
     ("until" in attempt.goal && attempt.goal.until === "checks") || hasFinished(attempt, true, run.state.settings);
   const isMet = (weighing: Weighing): boolean =>
     mayEnd && "frozen" in weighing && openFailures(run, weighing.evidence) === 0;
-  // Ignored source is still in the workspace, so the workspace cannot speak for the commit.
+  // Ignored source, or a package installed by hand, is still in the workspace, so the workspace cannot speak for the commit.
   const hasMore = returned.leftOut.some(({ kind }) => kind === "ignored" || kind === undefined);
   if (!("frozen" in first) || !(isMet(first) || hasMore)) return { weighing: first, clean: false, proofFailed: false };
 

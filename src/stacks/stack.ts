@@ -268,6 +268,8 @@ export interface Environment {
    * Returns a command that installs what the workspace declares and the user's checkout does not.
    */
   furnish?(user: Checkout, workspaceRoot: string, setUp: string): string | undefined;
+  /** What was installed for the project in `dir` after a date, in epoch milliseconds. */
+  installedSince?(dir: string, date: number): { folder: string; packages: string[] };
 }
 
 export interface EnvironmentChanges {

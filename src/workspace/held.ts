@@ -35,7 +35,7 @@ function standsOn({ attempts, work }: State): Attempt | undefined {
 }
 
 export function keepLeftOut(folder: RunFolder, workspace: Workspace, n: number, leftOut: readonly LeftOut[]): void {
-  for (const { path } of leftOut) {
+  for (const { path } of leftOut.filter(({ kind }) => kind)) {
     const [from, to] = [inside(workspace, join(workspace.root, path)), join(keptIn(folder, n), path)];
     if (!from || !lstatSync(from, { throwIfNoEntry: false })) continue;
     mkdirSync(dirname(to), { recursive: true, mode: 0o700 });

@@ -1,7 +1,7 @@
 // A worktree that is ready for an agent and for the checks.
-import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
-import { furnish, projectEnv } from "../checks/project-env.ts";
+import { furnish, installedByHand, projectEnv } from "../checks/project-env.ts";
 import { affectsSetUp, isInstalled } from "../stacks/files.ts";
 import { dependenciesOf, unlocked } from "../stacks/manifests.ts";
 import { detect } from "../config/detect.ts";
@@ -138,8 +138,10 @@ export class Workspace {
   async snapshot(from: Commit): Promise<Snapshot> {
     const snapshot = await (await this.open(from)).snapshot();
     const changes = snapshot.paths.some(affectsSetUp) ? await this.#repo.changes(from.tree, snapshot.tree) : [];
+    const setUpAt = statSync(this.#provided, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+    const byHand = this.#inPlace ? [] : installedByHand({ root: this.root, dir: this.cwd }, setUpAt);
     if (await changesDependencies(this.#repo, changes)) this.#forgetSetUp();
-    return snapshot;
+    return { ...snapshot, leftOut: [...snapshot.leftOut, ...byHand] };
   }
 
   async moveTo(commit: Commit, signal?: AbortSignal): Promise<Worktree> {

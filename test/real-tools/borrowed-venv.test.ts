@@ -28,9 +28,10 @@ test.each([
     const zip = "cd ../wheel && python3 -m zipfile -c ../handy-1-py3-none-any.whl *";
     expect((await w.spawn(["sh", "-c", `python3 -m venv .venv && ${zip}`]).done).code).toBe(0);
     Object.assign(w.env, { PIP_NO_INDEX: "1", PIP_FIND_LINKS: w.base });
-    const steps = [`pip install handy && ${write("app.py", "from handy import ONE as n")}`, declare];
-    const run = await runWith(w, steps, "--check", "python -c 'import app; assert app.n == 1'");
-    expect(run.briefing(2)).toContain("proof on a clean checkout failed");
+    const steps = [`pip install handy && ${write("app.py", "from handy import ONE as n")}`, `${declare}; touch fixed`];
+    const run = await runWith(w, steps, "--check", "python -c 'import app'", "--check", "test -f fixed");
+    expect(run.verdicts).toEqual(["regressed", "accepted"]);
+    expect(run.briefing(2)).toContain("by hand (handy-1)");
     expect([run.code, run.calls(), glob(join(w.repo, ".venv"), "lib/*/site-packages/handy*")]).toEqual([0, 2, []]);
   },
 );

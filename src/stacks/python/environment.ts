@@ -1,5 +1,6 @@
 // A workspace uses the user's virtual environment, but imports the project from its own folder.
-import { dirname, isAbsolute, join, relative } from "node:path";
+import { lstatSync } from "node:fs";
+import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import type { Env } from "../../core/agent.ts";
 import { isWithin, readText } from "../../system/files.ts";
 import { glob, isFile } from "../../system/glob.ts";
@@ -61,6 +62,12 @@ function furnish(user: Checkout, workspaceRoot: string, setUp: string): string |
   return installNewRequirements(user.dir, dir, venv);
 }
 
+function installedSince(dir: string, date: number): { folder: string; packages: string[] } {
+  const folder = join(dir, ".venv");
+  const records = glob(folder, "lib/*/site-packages/*.dist-info").filter((path) => lstatSync(path).mtimeMs > date);
+  return { folder, packages: records.map((path) => basename(path, ".dist-info")) };
+}
+
 export const environment: Environment = {
   shared: /VIRTUAL_ENV|POETRY_ACTIVE|UV_PROJECT(_ENVIRONMENT)?|PYTHONPYCACHEPREFIX/,
   uncached: { PYTHONDONTWRITEBYTECODE: "1", MYPY_CACHE_DIR: "/dev/null", RUFF_NO_CACHE: "true" },
@@ -69,4 +76,5 @@ export const environment: Environment = {
   isBorrowed: (folder) => isVenv(dirname(folder)),
   forWorkspace,
   furnish,
+  installedSince,
 };
