@@ -2,6 +2,7 @@
 import { atCeiling, spentCeiling, unmeasurable } from "./ceilings.ts";
 import type { Ending, Happening } from "./events.ts";
 import { submoduleEdited } from "./left-behind.ts";
+import { waitOutOutage } from "./outage.ts";
 import { describeRepeat, STALLS_BEFORE_A_WORD } from "./repeats.ts";
 import type { Settings } from "./settings.ts";
 import {
@@ -287,6 +288,7 @@ const RULES: Rule[] = [
   unfinished,
   unmeasured,
   (_, now) => stopFor(interrupted(now)),
+  (state, now) => (workersAreThrough(state) ? waitOutOutage(state, now) : undefined),
   agentCannotRun,
   (state) => stopFor(submoduleEdited(state)),
   blocked,

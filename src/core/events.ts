@@ -14,7 +14,7 @@ export interface Commit {
   tree: string;
 }
 
-export interface CheckSummary extends Pick<CheckEvidence, "name" | "status" | "exitCode" | "value" | "ms"> {
+export interface CheckSummary extends Pick<CheckEvidence, "name" | "status" | "exitCode" | "value" | "hollow" | "ms"> {
   /** The name of its file among the run's logs. */
   log?: string;
   passed: number;
@@ -29,6 +29,8 @@ export interface Measurement {
   failing: number;
   /** How many of the failures stand between this commit and the goal. */
   open: number;
+  /** How many of those have come by themselves, with no change to the code. */
+  outside?: number;
   /** How far the numbers are from their targets, as a sum of fractions. */
   distance: number;
   /** The same for the same failures. */
@@ -67,7 +69,7 @@ export type Goal = { id: string; adds?: Check[] } &
   (
     | { kind: "measure"; task?: undefined; foresees?: Check[] }
     /** Workers, until every check passes. With `until` at "goal", a worker must also have finished. */
-    | { kind: "work"; task?: undefined; until: Until }
+    | { kind: "work"; task?: undefined; until: Until; tolerates?: string[] }
     /** The same, but the failures in the stored evidence `tolerates` are not this goal's business. */
     | { kind: "task"; task: TaskNote; until: Until; tolerates: string[] }
     /** An examiner. Before the workers it must add a check that fails, and after them it may. */
@@ -115,6 +117,8 @@ export interface Returned extends Commit {
   checks?: string[];
   /** The agent's own one-line account. */
   summary?: string;
+  /** The rest of the message, if it made a commit. */
+  body?: string;
   leftOut: LeftOut[];
   setAside?: SetAside[];
 }
@@ -222,6 +226,13 @@ export interface Origin {
   pullRequest?: { title?: string; base?: string };
 }
 
+/** Work that is merged into the branch, such as a base that has moved. */
+export interface Incoming {
+  name: string;
+  commit: string;
+  conflicts: string[];
+}
+
 export type Happening =
   /** `base` is the origin plus any uncommitted changes. */
   | {
@@ -260,10 +271,24 @@ export type Happening =
   | { type: "moved"; to: Commit; why: "prepare" | "person" | "tick" | "tasks" }
   /** The files of the rejected proposals are back, on the branch and among the frozen ones. */
   | { type: "moved"; to: Commit; why: "rejection"; frozen: Frozen[] }
+  /** `to` has other work merged in, and `goal` is to mend it. The branch's ref follows once it is "merged". */
+  | { type: "moved"; to: Commit; why: "merging"; incoming: Incoming; start: Commit; goal: Goal }
+  /** For a follow-up nothing moves but the starting code, which is the branch from here on. */
+  | { type: "moved"; to: Commit; why: "follow-up" }
+  /** Unless it `isGreen`, failures were tolerated, so the proof says nothing about the goal that the run goes back to. */
+  | { type: "moved"; to: Commit; why: "merged"; isGreen: boolean }
+  /** `pawl resume --drop`: `to` undoes that attempt. */
+  | { type: "moved"; to: Commit; why: "drop"; dropped: number; frozen: Frozen[] }
+  /** A follow-up, which is worked once the goals before it are met. */
+  | { type: "asked"; goal: string }
+  /** `pawl merge` has moved the user's branch from the tree `over` to the commit `as`. */
+  | { type: "merged"; into: string; tip: Commit; as: string; over?: string }
   /** `pawl resume --from`: the run is again as it was after attempt `n`, or with 0 before the first. */
   | { type: "reset"; n: number }
   /** Tests gave different results on one tree. With `alone`, the check first ran beside others and will not again. */
   | { type: "flipped"; check: string; tests: string[]; alone: boolean }
+  /** Tests that passed on the branch now fail on it. `keys` are of all, and `failures` the first few. */
+  | { type: "outage"; keys: string[]; failures: CheckFailure[] }
   /** A slow step, so that nobody is left wondering. */
   | { type: "began"; step: "set-up" | "proof" }
   /** `until` is in epoch milliseconds. */
@@ -287,6 +312,8 @@ export type Happening =
   /** What shows that the goal is met, or else why only a person can say so. `goal` is the last one that was worked. */
   | { type: "concluded"; goal: string; provedBy: string[]; doubt?: string }
   | { type: "reviewed"; of: "proposal" | "task" | "goal"; id: string; approved: boolean; why?: string }
+  /** The run was to be pushed, and its work is not on the remote. */
+  | { type: "unpushed" }
   /** One that is `passing` is withdrawn by a resume. */
   | { type: "notice"; text: string; passing?: boolean }
   | ({ type: "ended" } & Ending);

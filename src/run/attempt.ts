@@ -5,7 +5,7 @@ import { spentCeiling, unmeasurable } from "../core/ceilings.ts";
 import { notesFor } from "../core/briefing.ts";
 import { Broken } from "../core/errors.ts";
 import type { Returned, Stop } from "../core/events.ts";
-import { commitMessage } from "../core/message.ts";
+import { bodyOf, commitMessage } from "../core/message.ts";
 import { readStatus } from "../core/notes.ts";
 import { type AgentChoice, teamOf } from "../core/settings.ts";
 import { type Attempt, isLastExaminer, type State, wasCutShort } from "../core/state.ts";
@@ -18,7 +18,8 @@ import { runHook } from "./hooks.ts";
 import { work } from "./supervise.ts";
 import { judgeExaminer } from "./judge-examiner.ts";
 import { judgeWorker } from "./judge-worker.ts";
-import { unmeasured } from "./judged.ts";
+import { type Left, unmeasured } from "./judged.ts";
+import { seemsToWin } from "./race.ts";
 import { notice, type Run } from "./run.ts";
 import { isHeld, keepLeftOut, layLeftOut } from "../workspace/held.ts";
 import { layScripts, liftScripts } from "../workspace/scripts.ts";
@@ -88,9 +89,10 @@ async function collect(
   const message = agentsFile(workspace, join(workspace.root, ".git", "COMMIT_EDITMSG"), Date.parse(attempt.at));
   const subject = claims.summary ?? /^[^#\s].*/m.exec(message ?? "")?.[0];
   const summary = subject && oneLine(redact(subject), 72);
+  const body = bodyOf(redact(message ?? ""), await repo.config("user.name"), await repo.config("user.email"));
   const known = [head, from].find((it) => it.tree === tree);
   const { commit } =
-    known ?? (await repo.commit(tree, head.commit, commitMessage(state, attempt, { summary, files: paths })));
+    known ?? (await repo.commit(tree, head.commit, commitMessage(state, attempt, { summary, body, files: paths })));
   for (const { path, why } of leftOut.slice(0, 20)) notice(run, `${path} was not committed: ${why}.`);
   const changedNotes = notes === notesFor(state) ? undefined : notes;
   const returned = {
@@ -101,6 +103,7 @@ async function collect(
     notes: changedNotes,
     ...claims,
     summary,
+    body,
     leftOut,
     setAside: aside.length > 0 ? aside : attempt.returned?.setAside,
   };
@@ -150,24 +153,33 @@ export async function iterate(run: Run, rung: number): Promise<void> {
   // One at a time, so that two workspaces' checks never fight over a port.
   const bench = pLimit(1);
 
-  async function complete(attempt: Attempt): Promise<void> {
-    const { n, iteration } = attempt;
+  let working = 0;
+  let isWon = false;
+
+  async function obtain(attempt: Attempt): Promise<Left> {
     const workspace = run.workspace(attempt.slot);
-    const returned = await produce(run, workspace, attempt, isNew, signal);
+    working += 1;
+    const returned = await produce(run, workspace, attempt, isNew, signal).finally(() => (working -= 1));
     liftStatus(run, workspace);
     await (await workspace.open(returned)).takeOut(returned.leftOut.filter(isHeld).map(({ path }) => path));
     await run.refs.follow();
-    await bench(async () => {
-      control.halt.throwIfAborted();
-      const judge = attempt.goal.kind === "examine" ? judgeExaminer : judgeWorker;
-      const began = performance.now();
-      const ruling = race.signal.aborted
-        ? unmeasured(run, returned, "cancelled", "Another attempt was proved first.")
-        : await judge(run, { workspace, attempt, returned });
-      journal.append({ type: "judged", n, ...ruling, checksMs: Math.round(performance.now() - began) });
-      const proved = ruling.verdict === "accepted" && ruling.measurement?.clean && ruling.measurement.open === 0;
-      if (proved) race.abort({ kind: "cancelled" } satisfies Stop);
-    });
+    const left = { workspace, attempt, returned };
+    if (await bench(() => working > 0 && !signal.aborted && seemsToWin(run, left)))
+      race.abort({ kind: "cancelled" } satisfies Stop);
+    return left;
+  }
+
+  async function complete(left: Left): Promise<void> {
+    const { attempt, returned } = left;
+    const { n, iteration } = attempt;
+    control.halt.throwIfAborted();
+    const judge = attempt.goal.kind === "examine" ? judgeExaminer : judgeWorker;
+    const began = performance.now();
+    const ruling = isWon
+      ? unmeasured(run, returned, "cancelled", "Another attempt was proved first.")
+      : await judge(run, left);
+    journal.append({ type: "judged", n, ...ruling, checksMs: Math.round(performance.now() - began) });
+    isWon ||= ruling.verdict === "accepted" && ruling.measurement?.clean === true && ruling.measurement.open === 0;
     const { verdict, reason, commit } = attempt.judged ?? {};
     const problem = await runHook(run, "after", {
       iteration,
@@ -180,10 +192,12 @@ export async function iterate(run: Run, rung: number): Promise<void> {
     if (problem) notice(run, problem);
   }
 
-  const outcomes = state.work.open.filter(({ judged }) => !judged).map(complete);
+  const outcomes = state.work.open.filter(({ judged }) => !judged).map(obtain);
   // If one fails the others stop too, and the next resume judges them.
   await Promise.allSettled(
     outcomes.map((outcome) => outcome.catch(() => fault.abort({ kind: "interrupted" } satisfies Stop))),
   );
-  await Promise.all(outcomes);
+  const wasCancelled = ({ returned }: Left): number => Number(returned.stop.kind === "cancelled");
+  for (const left of (await Promise.all(outcomes)).toSorted((a, b) => wasCancelled(a) - wasCancelled(b)))
+    await complete(left);
 }
