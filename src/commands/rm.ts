@@ -13,10 +13,12 @@ import { forget } from "../store/prune.ts";
 import { openRecords } from "../store/recorded.ts";
 import { ancestors } from "../system/marks.ts";
 import { removeFolder } from "../system/remove.ts";
+import { heldBack } from "../workspace/held.ts";
 
 /** What would be lost. Attempts that were turned down do not count. */
 async function unmergedWork(repo: Repository, folder: RunFolder, state: State): Promise<string | undefined> {
   if (state.work.open.length > 0 || state.work.tip) return "an attempt whose work is not on its branch yet";
+  if (heldBack(state)) return "files that were held back from its branch";
   const { tip, isMerged, change, into = "your branch" } = await outlookOf(repo, folder, state);
   if (!tip || isMerged || !change) return undefined;
   const holders = await repo.refs(`--contains=${tip.commit}`, "refs/heads");

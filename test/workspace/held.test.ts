@@ -135,3 +135,11 @@ test("an agent's local settings reach every attempt as the user wrote them, and 
   const run = await runWith(w, steps, ...QUICK);
   expect([seen.read(), run.changed()]).toEqual(["deny skill mine ".repeat(2), ["fixed"]]);
 });
+
+test("held files go with their run only by force, even once its branch is merged", async () => {
+  const w = world();
+  await runWith(w, [`${write("id", KEY)}; touch fixed`], ...QUICK);
+  w.git("merge", "-q", "pawl/r");
+  expect([(await w.pawl("rm", "r")).code, w.exists(".git/pawl-held/r")]).toEqual([2, true]);
+  expect([(await w.pawl("rm", "r", "--force")).code, w.exists(".git/pawl-held/r")]).toEqual([0, false]);
+});
