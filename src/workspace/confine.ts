@@ -24,7 +24,7 @@ export function dotenvFiles(repo: Repository): string[] {
 /** The sandbox of one workspace. */
 export async function confine(
   repo: Repository,
-  folder: RunFolder,
+  folder: Pick<RunFolder, "path" | "logs" | "workspaces">,
   settings: Settings,
   { root, cwd, scratch }: { root: string; cwd: string; scratch: string },
 ): Promise<(Sandbox & { close(): void }) | undefined> {
