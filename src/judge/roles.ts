@@ -28,7 +28,7 @@ export interface Protection {
 
 /** An agent's settings can hold hooks, which would later run outside the sandbox. */
 const RUN_SETTINGS =
-  /(^|\/)(\.mcp\.json|\.claude\/(settings[\w.]*|hooks\/.+)|\.(codex|gemini|opencode)\/.+|opencode\.jsonc?)$/;
+  /(^|\/)(\.mcp\.json|\.claude\/(settings[\w.]*|hooks\/.+)|\.(codex|gemini|opencode|qwen)\/.+|opencode\.jsonc?)$/;
 
 export function looksLikeTest({ testFiles }: Protection, path: string): boolean {
   return files.isInTestFolder(path) || files.isTestFile(path) || testFiles.has(path);

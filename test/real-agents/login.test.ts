@@ -84,6 +84,6 @@ test("OpenCode bills its saved key before the one in the environment, as pawl sa
   const { w, server } = await worldWith(opencode, []);
   writeHome(w, { ".local/share/opencode/auth.json": { anthropic: { type: "api", key: "dummy-saved-key" } } });
   const flags = ["--agent", "opencode", "--model", opencode.model, "--check", "false", "--max-iterations", "1"];
-  expect((await w.pawl("run", ...flags)).stderr).toContain("key that `opencode auth login` saved");
+  expect((await w.pawl("run", ...flags)).stdout).toContain("key that `opencode auth login` saved");
   expect(server.requests[0].headers["x-api-key"]).toBe("dummy-saved-key");
 });

@@ -27,6 +27,13 @@ export const loginFolder = (env: Env): string => env.CLAUDE_SECURESTORAGE_CONFIG
 export const settingsOf = (env: Env): z.infer<typeof settings> =>
   settings.parse(jsonAt(configFolder(env), "settings.json"));
 
+/** Saving a refreshed token rewrites the Keychain's file, under locks in the user's own folder. */
+function inKeychain(env: Env): Account {
+  const folder = loginFolder(env);
+  const write = [inHome(env, "Library/Keychains"), `${folder}.lock`, ...LOCKS.map((lock) => join(folder, lock))];
+  return { payer: "your Claude login in the Keychain", isSubscription: true, openings: { write } };
+}
+
 /** What `claude auth login` has left, or `claude setup-token` has made. */
 export function claudeLogin({ env, platform }: Pick<User, "env" | "platform">): Account | undefined {
   if (env.CLAUDE_CODE_OAUTH_TOKEN)
@@ -34,11 +41,7 @@ export function claudeLogin({ env, platform }: Pick<User, "env" | "platform">): 
   const folder = loginFolder(env);
   const saved = login.safeParse(jsonAt(folder, ".credentials.json")).data?.claudeAiOauth;
   const { oauthAccount, primaryApiKey } = profile.parse(jsonAt(env.CLAUDE_CONFIG_DIR || inHome(env), ".claude.json"));
-  if (platform === "darwin" && (oauthAccount || saved)) {
-    // Saving a refreshed token rewrites the Keychain's file, under locks in the user's own folder.
-    const write = [inHome(env, "Library/Keychains"), `${folder}.lock`, ...LOCKS.map((lock) => join(folder, lock))];
-    return { payer: "your Claude login in the Keychain", isSubscription: true, openings: { write } };
-  }
+  if (platform === "darwin" && (oauthAccount || saved)) return inKeychain(env);
   if (saved) {
     const plan = saved.subscriptionType ? ` (${saved.subscriptionType})` : "";
     return { payer: `your Claude subscription${plan}`, isSubscription: true };
@@ -61,5 +64,6 @@ export function claudeAccount(user: User): Account | undefined {
   if (key) return { payer: `the key in ${key}`, toSubscribe: instead(`unset ${key}`), keyHelper };
   if (keyHelper)
     return { payer: "the key from your apiKeyHelper", toSubscribe: instead("remove that setting"), keyHelper };
-  return own;
+  // pawl cannot look into the Keychain, so with nothing else to use, the CLI must.
+  return own ?? (user.platform === "darwin" ? inKeychain(env) : undefined);
 }
