@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { anchor } from "../checks/outside.ts";
 import type { Agent } from "../core/agent.ts";
 import { Refusal } from "../core/errors.ts";
-import { AGENT_NAMES, type AgentChoice, type AgentName, type Settings } from "../core/settings.ts";
+import { AGENT_NAMES, type AgentChoice, type AgentName, isAcpName, type Settings } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { redact, reveal } from "../system/secrets.ts";
 import { hasCredentials } from "./anthropic/credentials.ts";
@@ -16,7 +16,7 @@ export async function openAgent(root: string, stored: AgentChoice, settings: Set
     const { line } = anchor(command, { root, dir: join(root, settings.folder) });
     return commandAgent(line, oneLine(redact(command), 60), confined);
   }
-  if (use === "acp" || use === "qwen") return (await import("./acp/index.ts")).acpAgent(choice, reveal(settings));
+  if (use === "acp" || isAcpName(use)) return (await import("./acp/index.ts")).acpAgent(choice, reveal(settings));
   if (use === "anthropic") return (await import("./anthropic/index.ts")).anthropicAgent(choice, reveal(settings));
   return (await import("./cli/index.ts")).cliAgent(choice, reveal(settings));
 }
@@ -27,7 +27,7 @@ export interface Availability {
 }
 
 export async function availability(name: AgentName): Promise<Availability> {
-  if (name === "qwen") return { problem: (await import("./acp/index.ts")).qwenProblem() };
+  if (isAcpName(name)) return { problem: (await import("./acp/index.ts")).installProblem(name) };
   if (name !== "anthropic") return (await import("./cli/index.ts")).probeCli(name);
   return hasCredentials(process.env) ? {} : { problem: "It needs an API key: set ANTHROPIC_API_KEY." };
 }

@@ -3,7 +3,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Sandbox } from "../core/agent.ts";
-import type { AgentChoice, AgentName } from "../core/settings.ts";
+import { type AgentChoice, type AgentName, isAcpName } from "../core/settings.ts";
 import { oneLine } from "../core/text.ts";
 import { onPath } from "../system/files.ts";
 import { withoutSecrets } from "../system/secrets.ts";
@@ -33,7 +33,7 @@ export async function tryAgent(name: AgentName | "acp", choice: AgentChoice, con
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "pawl-trial-")));
   const sandbox = await confine(scratch);
   try {
-    if (name === "acp" || name === "qwen") return await tryAcp(choice, scratch, sandbox);
+    if (name === "acp" || isAcpName(name)) return await tryAcp(choice, scratch, sandbox);
     const { works, detail } = await tryCli(name, choice, scratch, sandbox);
     return { works, detail: `${version}, ${detail}` };
   } finally {

@@ -28,7 +28,11 @@ export interface Check {
   scripts?: { commit: string; paths: string[] };
 }
 
-export const AGENT_NAMES = ["anthropic", "claude", "codex", "gemini", "opencode", "qwen"] as const;
+const ACP_NAMES = ["qwen", "copilot"] as const;
+export type AcpName = (typeof ACP_NAMES)[number];
+export const isAcpName = (name: string): name is AcpName => ACP_NAMES.includes(name as AcpName);
+
+export const AGENT_NAMES = ["anthropic", "claude", "codex", "gemini", "opencode", ...ACP_NAMES] as const;
 export type AgentName = (typeof AGENT_NAMES)[number];
 
 /** One rung of the ladder. */

@@ -1,9 +1,9 @@
-// Three real agents over the Agent Client Protocol, through the built command, in the sandbox, against a scripted model.
+// Four real agents over the Agent Client Protocol, through the built command, in the sandbox, against a scripted model.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { writeHome } from "../support/cli-job.ts";
-import type { World } from "../support/world.ts";
+import { DUMMY_KEY, type World } from "../support/world.ts";
 import { CLIS, worldWith } from "./clis.ts";
 
 const [, , gemini, opencode] = CLIS;
@@ -22,6 +22,18 @@ const AGENTS = [
         },
       }),
     agent: { use: "qwen", model: "claude-sonnet-4-6" },
+  },
+  {
+    name: "copilot",
+    shell: (command: string) => ({ name: "bash", input: { command, description: "Run it" } }),
+    setUp: (w: World, url: string) =>
+      void Object.assign(w.env, {
+        COPILOT_OFFLINE: "true",
+        COPILOT_PROVIDER_TYPE: "anthropic",
+        COPILOT_PROVIDER_BASE_URL: url,
+        COPILOT_PROVIDER_API_KEY: DUMMY_KEY,
+      }),
+    agent: { use: "copilot", model: "claude-sonnet-4-6" },
   },
   {
     ...gemini,

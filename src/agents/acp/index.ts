@@ -1,21 +1,22 @@
 // Any agent that speaks the Agent Client Protocol.
 import type { Agent } from "../../core/agent.ts";
 import { Refusal } from "../../core/errors.ts";
-import type { AgentChoice, Settings } from "../../core/settings.ts";
+import { type AcpName, type AgentChoice, isAcpName, type Settings } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
 import { onPath } from "../../system/files.ts";
 import { redact } from "../../system/secrets.ts";
 import { userOf } from "../cli/launch.ts";
 import { whoPays } from "../payer.ts";
-import { programFor, QWEN_PACKAGE } from "./programs.ts";
+import { NAMED } from "./named.ts";
+import { programFor } from "./programs.ts";
 
-export function qwenProblem(): string | undefined {
-  if (onPath("qwen")) return undefined;
-  return `Qwen Code is not on the PATH. Install it with \`npm install -g ${QWEN_PACKAGE}@latest\`.`;
+export function installProblem(name: AcpName): string | undefined {
+  if (onPath(name)) return undefined;
+  return `${name} is not on the PATH. Install it with \`npm install -g ${NAMED[name].package}@latest\`.`;
 }
 
 export function acpAgent(choice: AgentChoice, settings: Settings): Agent {
-  const problem = choice.use === "qwen" && qwenProblem();
+  const problem = isAcpName(choice.use) && installProblem(choice.use);
   if (problem) throw new Refusal(problem);
   if (choice.use === "acp" && !choice.command)
     throw new Refusal('"use: acp" needs the "command" that starts the agent.');

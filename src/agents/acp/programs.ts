@@ -1,9 +1,9 @@
 // How an ACP agent is started: any command, or one that pawl knows by name.
 import { homedir } from "node:os";
 import { resolve } from "node:path";
-import type { AgentChoice } from "../../core/settings.ts";
-import { shellWord } from "../../core/text.ts";
-import { type Account, type Borrower, inHome, type User } from "../cli/preset.ts";
+import { type AgentChoice, isAcpName } from "../../core/settings.ts";
+import type { Account, Borrower, User } from "../cli/preset.ts";
+import { NAMED } from "./named.ts";
 
 export interface Program extends Borrower {
   title: string;
@@ -14,37 +14,6 @@ export interface Program extends Borrower {
   /** The model to choose over the protocol, where the command does not name it. */
   model?: string;
   account(user: User): Account;
-}
-
-export const QWEN_PACKAGE = "@qwen-code/qwen-code";
-
-function qwen({ model }: AgentChoice): Program {
-  return {
-    title: "Qwen Code",
-    // In this mode it asks before each edit and command, whatever the user's settings say.
-    command: `qwen --acp --approval-mode default${model ? ` --model ${shellWord(model)}` : ""}`,
-    signIn: "run `qwen` once, or set OPENAI_API_KEY",
-    hosts: ["*.qwen.ai", "dashscope.aliyuncs.com", "dashscope-intl.aliyuncs.com"],
-    movedTo: (home) => ({ QWEN_HOME: home }),
-    borrows: (env) => [
-      {
-        from: env.QWEN_HOME || inHome(env, ".qwen"),
-        to: "",
-        names: /^(.*\.md|\.env|settings\.json|agents|commands|extensions|rules|skills)$/,
-        login: "oauth_creds.json",
-      },
-    ],
-    variables(_, userSettings) {
-      const provider = /"selectedType"\s*:\s*"(anthropic|gemini)"/.exec(userSettings)?.[1] ?? "openai";
-      const keys = [...userSettings.matchAll(/"envKey"\s*:\s*"(\w+)"/g)].map(([, name]) => `|^${name}$`);
-      return new RegExp(`^(QWEN|DASHSCOPE|${provider.toUpperCase()})_${keys.join("")}`);
-    },
-    launch: ({ restoreScript, sandboxed }) => ({
-      args: [],
-      env: { QWEN_CODE_NO_RELAUNCH: "true", BASH_ENV: restoreScript, ...(sandboxed ? { QWEN_SANDBOX: "false" } : {}) },
-    }),
-    account: () => ({ payer: "the provider that its settings name" }),
-  };
 }
 
 /** pawl knows nothing of it, so it has the user's own home folder, and only the openings that `choice` lists. */
@@ -64,4 +33,6 @@ function anyProgram({ command = "", model, passEnv = [], write = [], hosts = [] 
   };
 }
 
-export const programFor = (choice: AgentChoice): Program => (choice.use === "qwen" ? qwen : anyProgram)(choice);
+export function programFor(choice: AgentChoice): Program {
+  return isAcpName(choice.use) ? NAMED[choice.use].program(choice) : anyProgram(choice);
+}

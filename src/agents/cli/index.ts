@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Agent } from "../../core/agent.ts";
 import { Refusal } from "../../core/errors.ts";
-import type { AgentChoice, AgentName, Settings } from "../../core/settings.ts";
+import type { AcpName, AgentChoice, AgentName, Settings } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
 import { onPath } from "../../system/files.ts";
 import { withoutSecrets } from "../../system/secrets.ts";
@@ -16,7 +16,7 @@ import { userOf } from "./launch.ts";
 import { opencode } from "./opencode.ts";
 import type { Preset } from "./preset.ts";
 
-export type CliName = Exclude<AgentName, "anthropic" | "qwen">;
+export type CliName = Exclude<AgentName, "anthropic" | AcpName>;
 
 /** By the name of the command. */
 export const PRESETS: Record<CliName, Preset> = { claude, codex, gemini, opencode };
