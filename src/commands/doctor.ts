@@ -60,7 +60,8 @@ function confining(repo: Repository | undefined, settings: Settings | undefined)
     if (!bounds) return undefined;
     if (!repo || !settings) return openSandbox({ ...bounds, write: [scratch], read: [] }, []);
     const place = { root: scratch, cwd: scratch, scratch };
-    return confine(repo, { logs: scratch }, { ...settings, sandbox: bounds }, place);
+    const folder = { path: scratch, logs: join(scratch, "logs"), workspaces: join(scratch, "workspaces") };
+    return confine(repo, folder, { ...settings, sandbox: bounds }, place);
   };
 }
 

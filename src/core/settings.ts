@@ -86,6 +86,8 @@ export interface Limits {
   attempt: number;
   check: number;
   attemptsPerHour?: number;
+  /** How long to wait for tests that began to fail by themselves. */
+  outage?: number;
   /** With `push`: how long a silent machine keeps the run from others. */
   lease?: number;
 }
@@ -136,6 +138,8 @@ export interface Settings {
   setup?: string | false;
   /** Ignored files and folders to copy into each workspace, as globs. */
   copy: string[];
+  /** Globs of files that pawl would hold back: those to commit all the same, and those to go without. */
+  heldBack?: { commit?: string[]; drop?: string[] };
   /** Run once before the baseline; what it changes is then taken to green. */
   prepare?: string;
   checks: Check[];

@@ -5,19 +5,23 @@ import { spentCeiling, unmeasurable } from "../core/ceilings.ts";
 import { notesFor } from "../core/briefing.ts";
 import { Broken } from "../core/errors.ts";
 import type { Returned, Stop } from "../core/events.ts";
-import { commitMessage } from "../core/message.ts";
+import { bodyOf, commitMessage } from "../core/message.ts";
 import { readStatus } from "../core/notes.ts";
 import { type AgentChoice, teamOf } from "../core/settings.ts";
 import { type Attempt, isLastExaminer, type State, wasCutShort } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
+import { refsOf } from "../git/refs.ts";
+import { keepSetAside } from "../git/set-aside.ts";
 import { redact } from "../system/secrets.ts";
 import { brief } from "./brief.ts";
 import { runHook } from "./hooks.ts";
 import { work } from "./supervise.ts";
 import { judgeExaminer } from "./judge-examiner.ts";
 import { judgeWorker } from "./judge-worker.ts";
-import { unmeasured } from "./judged.ts";
+import { type Left, unmeasured } from "./judged.ts";
+import { seemsToWin } from "./race.ts";
 import { notice, type Run } from "./run.ts";
+import { isHeld, keepLeftOut, layLeftOut } from "../workspace/held.ts";
 import { layScripts, liftScripts } from "../workspace/scripts.ts";
 import { tickedItsTask } from "./task-file.ts";
 import { agentsFile, layStatus, liftStatus, readStatusFile } from "../workspace/status-file.ts";
@@ -58,6 +62,7 @@ async function launch(run: Run, rung: number): Promise<void> {
   }
   if (control.now().interrupt) return;
   for (const slot of labels.keys()) layStatus(run, run.workspace(slot));
+  for (const slot of state.plan.goal.kind === "examine" ? [] : labels.keys()) layLeftOut(run, run.workspace(slot));
   for (const [slot, agent] of labels.entries()) {
     journal.append({ type: "launched", n: state.attempts.length + 1, iteration, rung, slot, agent, from });
   }
@@ -75,14 +80,19 @@ async function collect(
   const { from, head, n } = attempt;
   liftScripts(workspace, state.plan.checks);
   const { tree, paths, leftOut } = await workspace.snapshot(from);
+  keepLeftOut(run.folder, workspace, n, leftOut);
+  const prefix = `${refsOf(state.run)}/set-aside/${n}`;
+  const aside = workspace.root === repo.root ? [] : await keepSetAside(repo, workspace.root, from.commit, prefix);
+  for (const { name, ref } of aside) notice(run, `Attempt ${n} left work in its ${name}. It is kept as ${ref}.`);
   const { notes, ...claims } = readStatus(readStatusFile(workspace) ?? notesFor(state));
   claims.claimedDone ||= await tickedItsTask(run, attempt, tree, paths);
   const message = agentsFile(workspace, join(workspace.root, ".git", "COMMIT_EDITMSG"), Date.parse(attempt.at));
   const subject = claims.summary ?? /^[^#\s].*/m.exec(message ?? "")?.[0];
   const summary = subject && oneLine(redact(subject), 72);
+  const body = bodyOf(redact(message ?? ""), await repo.config("user.name"), await repo.config("user.email"));
   const known = [head, from].find((it) => it.tree === tree);
   const { commit } =
-    known ?? (await repo.commit(tree, head.commit, commitMessage(state, attempt, { summary, files: paths })));
+    known ?? (await repo.commit(tree, head.commit, commitMessage(state, attempt, { summary, body, files: paths })));
   for (const { path, why } of leftOut.slice(0, 20)) notice(run, `${path} was not committed: ${why}.`);
   const changedNotes = notes === notesFor(state) ? undefined : notes;
   const returned = {
@@ -93,7 +103,9 @@ async function collect(
     notes: changedNotes,
     ...claims,
     summary,
-    leftOut: leftOut.slice(0, 20),
+    body,
+    leftOut,
+    setAside: aside.length > 0 ? aside : attempt.returned?.setAside,
   };
   run.journal.append({ type: "returned", n, ...returned });
   return returned;
@@ -121,6 +133,7 @@ async function produce(
   if (returned) {
     await workspace.ready(returned, run.control.halt);
     layStatus(run, workspace);
+    layLeftOut(run, workspace, attempt);
   }
   workspace.pristine = false;
   workspace.emptyScratch();
@@ -140,23 +153,33 @@ export async function iterate(run: Run, rung: number): Promise<void> {
   // One at a time, so that two workspaces' checks never fight over a port.
   const bench = pLimit(1);
 
-  async function complete(attempt: Attempt): Promise<void> {
-    const { n, iteration } = attempt;
+  let working = 0;
+  let isWon = false;
+
+  async function obtain(attempt: Attempt): Promise<Left> {
     const workspace = run.workspace(attempt.slot);
-    const returned = await produce(run, workspace, attempt, isNew, signal);
+    working += 1;
+    const returned = await produce(run, workspace, attempt, isNew, signal).finally(() => (working -= 1));
     liftStatus(run, workspace);
+    await (await workspace.open(returned)).takeOut(returned.leftOut.filter(isHeld).map(({ path }) => path));
     await run.refs.follow();
-    await bench(async () => {
-      control.halt.throwIfAborted();
-      const judge = attempt.goal.kind === "examine" ? judgeExaminer : judgeWorker;
-      const began = performance.now();
-      const ruling = race.signal.aborted
-        ? unmeasured(run, returned, "cancelled", "Another attempt was proved first.")
-        : await judge(run, { workspace, attempt, returned });
-      journal.append({ type: "judged", n, ...ruling, checksMs: Math.round(performance.now() - began) });
-      const proved = ruling.verdict === "accepted" && ruling.measurement?.clean && ruling.measurement.open === 0;
-      if (proved) race.abort({ kind: "cancelled" } satisfies Stop);
-    });
+    const left = { workspace, attempt, returned };
+    if (await bench(() => working > 0 && !signal.aborted && seemsToWin(run, left)))
+      race.abort({ kind: "cancelled" } satisfies Stop);
+    return left;
+  }
+
+  async function complete(left: Left): Promise<void> {
+    const { attempt, returned } = left;
+    const { n, iteration } = attempt;
+    control.halt.throwIfAborted();
+    const judge = attempt.goal.kind === "examine" ? judgeExaminer : judgeWorker;
+    const began = performance.now();
+    const ruling = isWon
+      ? unmeasured(run, returned, "cancelled", "Another attempt was proved first.")
+      : await judge(run, left);
+    journal.append({ type: "judged", n, ...ruling, checksMs: Math.round(performance.now() - began) });
+    isWon ||= ruling.verdict === "accepted" && ruling.measurement?.clean === true && ruling.measurement.open === 0;
     const { verdict, reason, commit } = attempt.judged ?? {};
     const problem = await runHook(run, "after", {
       iteration,
@@ -169,10 +192,12 @@ export async function iterate(run: Run, rung: number): Promise<void> {
     if (problem) notice(run, problem);
   }
 
-  const outcomes = state.work.open.filter(({ judged }) => !judged).map(complete);
+  const outcomes = state.work.open.filter(({ judged }) => !judged).map(obtain);
   // If one fails the others stop too, and the next resume judges them.
   await Promise.allSettled(
     outcomes.map((outcome) => outcome.catch(() => fault.abort({ kind: "interrupted" } satisfies Stop))),
   );
-  await Promise.all(outcomes);
+  const wasCancelled = ({ returned }: Left): number => Number(returned.stop.kind === "cancelled");
+  for (const left of (await Promise.all(outcomes)).toSorted((a, b) => wasCancelled(a) - wasCancelled(b)))
+    await complete(left);
 }

@@ -7,6 +7,7 @@ import { plural, some } from "../core/text.ts";
 import { doubtsOf } from "../core/waiting.ts";
 import { withoutProposal } from "../judge/proposals.ts";
 import type { EvidenceStore } from "../store/evidence.ts";
+import { heldBack } from "../workspace/held.ts";
 import { protectionOf } from "./grounds.ts";
 import { filesIn } from "./lab.ts";
 import type { Run } from "./run.ts";
@@ -43,7 +44,7 @@ export async function restoreRejected({
 }
 
 /** Whether what a rejected proposal overruled has yet to pass on the branch. */
-function isUnmended({ branch }: State, store: EvidenceStore, { failures, restored }: Proposal): boolean {
+export function isUnmended({ branch }: State, store: EvidenceStore, { failures, restored }: Proposal): boolean {
   if (!restored || !branch.head.measurement) return true;
   const evidence = byName(store.of(branch.head.measurement, true));
   return failures.some(({ check, id, kind }) => {
@@ -71,6 +72,7 @@ export function awaitingPerson(state: State, store: EvidenceStore, ending: Endin
     unmended.length > 0 && `The tests that you kept by rejecting ${some(unmended, 8)} do not pass yet.`,
     tasks.length > 0 && `${plural(tasks.length, "task")} could not be proved: ${some(tasks, 8)}.`,
     goal,
+    (outcome === "done" || outcome === "stuck") && heldBack(state),
   ].filter(Boolean);
   if (waiting.length === 0) return ending;
   const rest = outcome === "done" && unmended.length > 0 ? [] : [reason];

@@ -205,6 +205,8 @@ export interface Output {
   labelOf?(folder: string): string;
   /** What a tool says when it finds no project or configuration at all. */
   unconfigured?: RegExp;
+  /** What a runner says when it finds no test, where no probe hears that. */
+  foundNoTest?: RegExp;
 }
 
 export interface Probe {
@@ -263,6 +265,11 @@ export interface Environment {
   /** Whether such a folder holds the user's installed tools, and so stays. */
   isBorrowed?(folder: string): boolean;
   forWorkspace?(env: Env, user: Checkout, workspaceRoot: string): EnvironmentChanges;
+  /**
+   * Keeps what is installed in a workspace out of the environment that it borrows. `setUp` is about to run.
+   * Returns a command that installs what the workspace declares and the user's checkout does not.
+   */
+  furnish?(user: Checkout, workspaceRoot: string, setUp: string): string | undefined;
 }
 
 export interface EnvironmentChanges {

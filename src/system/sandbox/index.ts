@@ -20,6 +20,8 @@ export interface Bounds {
   write: string[];
   read: string[];
   hide: string[];
+  /** Hidden files, and what is shown in the place of each. */
+  standIns?: { path: string; standIn: string }[];
   network: boolean | string[];
 }
 
@@ -147,7 +149,9 @@ export async function openSandbox(
     ...resolved(rulesFor("read", bounds.read)),
     ...writable,
   ];
-  const hidden = resolved(rulesFor("hide", bounds.hide)).map((rule) => (isMac ? withGitWorking(rule) : rule));
+  const shown = (bounds.standIns ?? []).map((it): Rule => ({ ...it, access: "read" }));
+  const replaced = isMac ? shown.map(withoutStandIn).map(withGitWorking) : shown;
+  const hidden = resolved([...replaced, ...rulesFor("hide", bounds.hide)]);
   makeFolders(granted);
 
   const proxies = new Map<string, Proxy>();
