@@ -11,6 +11,7 @@ import { printable } from "../core/text.ts";
 import { Repository } from "../git/repository.ts";
 import { onPath } from "../system/files.ts";
 import { rulesFor } from "../run/rules.ts";
+import { stateHome } from "../store/home.ts";
 import { lockProblem } from "../store/lock.ts";
 import { openSandbox, sandboxProblem } from "../system/sandbox/index.ts";
 import { capture } from "../system/spawn.ts";
@@ -60,7 +61,7 @@ function confining(repo: Repository | undefined, settings: Settings | undefined)
     if (!bounds) return undefined;
     if (!repo || !settings) return openSandbox({ ...bounds, write: [scratch], read: [] }, []);
     const place = { root: scratch, cwd: scratch, scratch };
-    const folder = { path: scratch, logs: join(scratch, "logs"), workspaces: join(scratch, "workspaces") };
+    const folder = { path: scratch, logs: scratch, workspaces: stateHome() };
     return confine(repo, folder, { ...settings, sandbox: bounds }, place);
   };
 }

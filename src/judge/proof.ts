@@ -20,7 +20,7 @@ export interface Proof {
 
 /** Finding out which settings each check needs takes experiments, so that is done in the workspace. */
 async function hiddenOnCleanCheckout(at: Case, frozen: Known): Promise<CheckFailure[]> {
-  const difference = await differenceOf(at.lab, at.grounds.protection, frozen.tree, at.tree);
+  const difference = await differenceOf(at, frozen.tree);
   const plain = await referenceOf(at, difference);
   const visible = at.checks.filter(({ hidden }) => !hidden);
   const chosen = plain.static === at.tree ? [] : (await holdTo({ ...at, checks: visible }, frozen)).comparisons;
