@@ -29,8 +29,13 @@ async function mac(setUp: (w: World) => unknown = () => undefined) {
   writeHome(w, { "Library/Keychains/login": "keys", "state/runs/other": "", ".claude.json": { oauthAccount: {} } });
   setUp(w);
   enter(w);
-  const hide = [join(w.home, "state"), join(w.repo, ".git/config")];
-  const sandbox = await openSandbox({ write: [work], read: [w.repo], hide, network: true }, packageCaches(), true);
+  const hide = [join(w.home, "state")];
+  const standIns = [{ path: join(w.repo, ".git/config"), standIn: "/dev/null" }];
+  const sandbox = await openSandbox(
+    { write: [work], read: [w.repo], hide, standIns, network: true },
+    packageCaches(),
+    true,
+  );
   onTestFinished(() => sandbox.close());
   const may = (operation: string, path: string, openings?: Openings) =>
     decides(sandbox.wrap(["true"], work, openings)[2], `file-${operation}-data`, path);

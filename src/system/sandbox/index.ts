@@ -150,9 +150,8 @@ export async function openSandbox(
     ...writable,
   ];
   const shown = (bounds.standIns ?? []).map((it): Rule => ({ ...it, access: "read" }));
-  const hidden = resolved([...(isMac ? shown.map(withoutStandIn) : shown), ...rulesFor("hide", bounds.hide)]).map(
-    (rule) => (isMac ? withGitWorking(rule) : rule),
-  );
+  const replaced = isMac ? shown.map(withoutStandIn).map(withGitWorking) : shown;
+  const hidden = resolved([...replaced, ...rulesFor("hide", bounds.hide)]);
   makeFolders(granted);
 
   const proxies = new Map<string, Proxy>();
