@@ -18,8 +18,6 @@ import { heldBack } from "../workspace/held.ts";
 /** What would be lost. Attempts that were turned down do not count. */
 async function unmergedWork(repo: Repository, folder: RunFolder, state: State): Promise<string | undefined> {
   if (state.work.open.length > 0 || state.work.tip) return "an attempt whose work is not on its branch yet";
-  if (existsSync(folder.held) && readdirSync(folder.held).length > 0)
-    return `files that no commit holds, in ${folder.held}`;
   if (heldBack(state)) return "files that were held back from its branch";
   const { tip, isMerged, change, into = "your branch" } = await outlookOf(repo, folder, state);
   if (!tip || isMerged || !change) return undefined;
