@@ -166,8 +166,11 @@ test("what a person stops stays stopped, and nothing that was queued starts in i
 });
 
 test("the log carries a run's notices", async () => {
-  const { w } = project(["touch fixed id_rsa"], { jobs: { a: YEARLY } });
-  expect(await (await overslept(w)).says(/id_rsa/)).toContain("a: id_rsa was not committed");
+  const { w } = project(
+    ["touch fixed; git init -q nested; git -C nested -c user.name=a -c user.email=a@b commit -q --allow-empty -m x"],
+    { jobs: { a: YEARLY } },
+  );
+  expect(await (await overslept(w)).says(/a: nested/)).toContain("a: nested/ was not committed");
 });
 
 test("a job waits for its run that was started by hand", async () => {

@@ -1,6 +1,7 @@
 // The journal's format. Add optional fields freely. Any other change needs a new version, and a step in store/migrate.ts.
 import type { Amount, Usage } from "./agent.ts";
-import type { CheckEvidence, CheckFailure } from "./evidence.ts";
+import type { CheckFailure } from "./evidence.ts";
+import type { Learned, Measurement } from "./measurement.ts";
 import type { Check, Settings, Until } from "./settings.ts";
 
 export const JOURNAL_VERSION = 2;
@@ -12,52 +13,6 @@ export const MOST_FILES = 200;
 export interface Commit {
   commit: string;
   tree: string;
-}
-
-export interface CheckSummary extends Pick<CheckEvidence, "name" | "status" | "exitCode" | "value" | "hollow" | "ms"> {
-  /** The name of its file among the run's logs. */
-  log?: string;
-  passed: number;
-  failed: number;
-  skipped: number;
-  /** Names the stored evidence, which lists every test and failure. */
-  evidence: string;
-}
-
-/** Names of checks that keep a commit off the branch. */
-export interface Unready {
-  /** They pass on the branch, and have new tests that fail. */
-  fails: string[];
-  /** They fail in another way than on the branch, and name nothing by which to compare. */
-  unknown: string[];
-}
-
-export interface Measurement {
-  checks: CheckSummary[];
-  failing: number;
-  /** How many of the failures stand between this commit and the goal. */
-  open: number;
-  /** How many of those have come by themselves, with no change to the code. */
-  outside?: number;
-  unready?: Unready;
-  /** How far the numbers are from their targets, as a sum of fractions. */
-  distance: number;
-  /** The same for the same failures. */
-  signature: string;
-  /** It comes from a clean checkout. With no open failure, that is the proof. */
-  clean: boolean;
-}
-
-/** What a measurement of the branch shows about its checks. Paths are from the repository's root. */
-export interface Learned {
-  /** Files that define a check. */
-  defining: string[];
-  /** Names of checks that run no tests. */
-  static: string[];
-  /** Of those, the ones that only search files. */
-  searches?: string[];
-  /** Tracked files that the checks themselves write. */
-  rewritten: string[];
 }
 
 /** A commit whose protected files count, and what the checks say with them. */

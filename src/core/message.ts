@@ -1,5 +1,6 @@
 // Commit messages and the reasons given with a verdict.
-import type { Overruled, Unready } from "./events.ts";
+import type { Overruled } from "./events.ts";
+import type { Unready } from "./measurement.ts";
 import type { CheckFailure, Evidence } from "./evidence.ts";
 import { nameOf } from "./failures.ts";
 import { currentFollowUp } from "./follow-ups.ts";

@@ -1,6 +1,6 @@
 // A tree's shape is the same for trees that differ only in cosmetics.
 import { essence } from "./cosmetics.ts";
-import type { Measurement } from "./events.ts";
+import type { Measurement } from "./measurement.ts";
 import { digest } from "./text.ts";
 
 export const NO_SHAPE = "0";

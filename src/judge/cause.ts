@@ -9,11 +9,11 @@ import type { Case } from "./lab.ts";
 const names = (failures: readonly CheckFailure[]): string =>
   some([...new Set(failures.map((it) => oneLine(label(it), 60)))]);
 
-/** One file that does not compile takes all of its tests with it. Those are no news, unless they are gone as written too. */
+/** A file that does not compile, or a runner that bails out, takes tests with it. Those are no news, unless they are gone as written too. */
 export function causesOf({ written }: Case, failures: readonly CheckFailure[]): CheckFailure[] {
   return [...new Set(failures.map(({ check }) => check))].flatMap((name) => {
     const own = failures.filter(({ check }) => check === name);
-    if (own.every(({ lost, kind }) => lost || kind === "test")) return own;
+    if (own.every(({ lost }) => lost)) return own;
     const lost = own.flatMap(({ lost: isLost, test }) => (isLost && test) || []);
     const stillThere = namesakes(lost, written.get(name)?.passed ?? []);
     return own.filter(({ lost: isLost, id }) => !isLost || !stillThere.has(id));

@@ -2,7 +2,7 @@
 import { basename, join, relative } from "node:path";
 import { executedFiles, isSearch, isStatic } from "../checks/programs.ts";
 import { Broken } from "../core/errors.ts";
-import type { Learned, Measurement } from "../core/events.ts";
+import type { Learned, Measurement } from "../core/measurement.ts";
 import { byName, type Evidence, withMoreFailures } from "../core/evidence.ts";
 import { failing } from "../core/flakes.ts";
 import { accountFor, isNumber } from "../core/regressions.ts";

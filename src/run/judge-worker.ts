@@ -7,10 +7,10 @@ import {
   type Judged,
   LISTED,
   type LeftOut,
-  type Measurement,
   MOST_FILES,
   type Overruled,
 } from "../core/events.ts";
+import type { Measurement } from "../core/measurement.ts";
 import type { Evidence } from "../core/evidence.ts";
 import { describeProgress, label } from "../core/message.ts";
 import { describeRepeat, findRepeat, namesAFailure, sameFailures, STALLS_BEFORE_A_WORD } from "../core/repeats.ts";

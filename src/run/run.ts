@@ -1,5 +1,6 @@
 import type { Agent } from "../core/agent.ts";
-import type { CheckSummary, Ending } from "../core/events.ts";
+import type { Ending } from "../core/events.ts";
+import type { CheckSummary } from "../core/measurement.ts";
 import type { AgentChoice } from "../core/settings.ts";
 import type { State } from "../core/state.ts";
 import type { Refs } from "../git/refs.ts";

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import type { CheckSummary, Measurement } from "../core/events.ts";
+import type { CheckSummary, Measurement } from "../core/measurement.ts";
 import type { CheckEvidence, Evidence } from "../core/evidence.ts";
 import { digest } from "../core/text.ts";
 import { writeWhole } from "../system/files.ts";

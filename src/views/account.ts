@@ -1,7 +1,8 @@
 // What every view says about a run. Its texts come from agents, tests and users: each view makes them safe for its medium.
 import { ceilingsOf, unspent } from "../core/ceilings.ts";
 import { formatDuration } from "../core/duration.ts";
-import type { Ceiling, CheckSummary, Ending, Outcome, Verdict } from "../core/events.ts";
+import type { Ceiling, Ending, Outcome, Verdict } from "../core/events.ts";
+import type { CheckSummary } from "../core/measurement.ts";
 import type { CheckFailure } from "../core/evidence.ts";
 import { byCause, nameOf } from "../core/failures.ts";
 import { isRefuted, resultOf, type RunResult } from "../core/result.ts";

@@ -1,5 +1,6 @@
 // The one account that the summary, the pull request and the page are made from.
-import type { Ending, Measurement } from "../core/events.ts";
+import type { Ending } from "../core/events.ts";
+import type { Measurement } from "../core/measurement.ts";
 import type { CheckFailure } from "../core/evidence.ts";
 import { nameInCheck } from "../core/failures.ts";
 import { isOnBranch, type State } from "../core/state.ts";

@@ -4,7 +4,7 @@ import { defaultResource, detectResources, envDetector, resourceFromAttributes }
 import { BatchSpanProcessor, type SpanExporter, TracerProvider } from "@opentelemetry/sdk-trace";
 import type { Usage } from "../core/agent.ts";
 import { messageOf } from "../core/errors.ts";
-import type { Measurement } from "../core/events.ts";
+import type { Measurement } from "../core/measurement.ts";
 import { type AgentChoice, teamOf } from "../core/settings.ts";
 import type { Attempt } from "../core/state.ts";
 import { type Companion, notice } from "../run/run.ts";

@@ -8,9 +8,9 @@ import {
   type Happening,
   JOURNAL_VERSION,
   type Judged,
-  type Measurement,
   type Returned,
 } from "../../src/core/events.ts";
+import type { Measurement } from "../../src/core/measurement.ts";
 import type { CheckEvidence, Failure } from "../../src/core/evidence.ts";
 import { fold } from "../../src/core/fold.ts";
 import { resultOf } from "../../src/core/result.ts";

@@ -1,5 +1,6 @@
 // The branch, the protected files as they are frozen, and what measuring has shown about the checks.
-import type { Commit, Event, EventOf, Frozen, Measurement, Unready } from "../events.ts";
+import type { Commit, Event, EventOf, Frozen } from "../events.ts";
+import type { Measurement, Unready } from "../measurement.ts";
 import { NO_SHAPE } from "../shape.ts";
 import type { State } from "../state.ts";
 import { type JudgedAttempt, resetBy, settledBy } from "./attempts.ts";

@@ -1,5 +1,5 @@
 // The tests that ever failed, by attempt.
-import type { Measurement } from "../../core/events.ts";
+import type { Measurement } from "../../core/measurement.ts";
 import { type CheckEvidence, failureKey } from "../../core/evidence.ts";
 import { label } from "../../core/message.ts";
 import type { State } from "../../core/state.ts";
