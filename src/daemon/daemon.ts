@@ -1,5 +1,5 @@
 // The daemon's loop: note what has fired, start what may start, and sleep until something happens.
-import { mkdirSync, unwatchFile, watchFile } from "node:fs";
+import { existsSync, mkdirSync, unwatchFile, watchFile } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../core/errors.ts";
 import { dollars } from "../core/text.ts";
@@ -8,7 +8,7 @@ import { readText, writeWhole } from "../system/files.ts";
 import { jobRuns } from "./history.ts";
 import { type Job, loadPlan, type Plan } from "./jobs.ts";
 import { launch, type Launched, type Order, runName } from "./launch.ts";
-import { goodSettings, type JobMemory, type Memory, recall, remember } from "./memory.ts";
+import { goodSettings, type JobMemory, type Memory, recall, remember, stopRequest } from "./memory.ts";
 import { admit, isOwed } from "./queue.ts";
 import { tidy } from "./tidy.ts";
 import { watchJob } from "./watch.ts";
@@ -158,8 +158,9 @@ export class Daemon {
     const leftNoRun = outcome === "skipped" || outcome === "refused";
     memory.last = leftNoRun ? { at: new Date().toISOString(), outcome, why: reason } : undefined;
     if (!["failed", "ceiling", "interrupted"].includes(outcome)) memory.owes = undefined;
-    // Nothing starts in the wake of a person's stop.
-    for (const it of outcome === "interrupted" && !this.#stop.aborted ? this.#memory.jobs : [])
+    // Nothing starts in the wake of a person's stop. `pawl stop --all` may reach the daemon before the run's end does.
+    const isByPerson = !this.#stop.aborted || existsSync(stopRequest(this.#repo));
+    for (const it of outcome === "interrupted" && isByPerson ? this.#memory.jobs : [])
       Object.assign(it, { due: undefined, waits: undefined, owes: this.#active.has(it.name) ? it.owes : undefined });
 
     const delay = Math.min(HOUR / 4, (this.#retries.get(name)?.delay ?? 250) * 4);
