@@ -146,6 +146,14 @@ describe("seeded properties", () => {
     fc.assert(property, SEED);
   });
 
+  test.each(["\n", "\r\n", "\r"])("STATUS.md is read whatever ends its lines: %j", (end) => {
+    expect(readStatus(["A note", "PROPOSE: why", "DONE", ""].join(end))).toEqual({
+      notes: "A note",
+      proposes: "why",
+      claimedDone: true,
+    });
+  });
+
   test("nothing in pawl's part of STATUS.md is read as the agent's", () => {
     const property = fc.property(anyText, (text) => {
       expect(readStatus(statusText(`${text}\nDONE\nBLOCKED: x`, "A note"))).toEqual({

@@ -25,7 +25,7 @@ export function readStatus(text: string): Status {
   const end = text.indexOf(END);
   const own = end < 0 ? text : text.slice(0, Math.max(0, text.indexOf(BEGIN))) + text.slice(end + END.length);
   const status: Status = { notes: "", claimedDone: false };
-  const kept = own.split(/\r?\n/).filter((line) => {
+  const kept = own.split(/\r\n?|\n/).filter((line) => {
     const [, claim, rest] = CLAIM.exec(line) ?? [];
     const reason = rest && !NOTHING.test(rest) ? oneLine(rest, 500) : undefined;
     if (claim?.startsWith("DONE")) status.claimedDone = true;
