@@ -2,7 +2,7 @@
 import { isAbsolute, relative, resolve } from "node:path";
 import { anyStack, anyStackWhole, gather } from "../stacks/list.ts";
 import type { Report, Result } from "../stacks/report.ts";
-import { operands } from "../stacks/shared/options.ts";
+import { operands } from "../stacks/common/options.ts";
 import type { Program } from "../stacks/stack.ts";
 import { isRunOf, toolNamed, TOOLS } from "../stacks/tools.ts";
 import { isWithin, readText } from "../system/files.ts";

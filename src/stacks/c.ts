@@ -1,6 +1,6 @@
 // C, C++ and Objective-C.
-import { inCache } from "./shared/folders.ts";
-import { anyOf, named } from "./shared/patterns.ts";
+import { inCache } from "./common/folders.ts";
+import { anyOf, named } from "./common/patterns.ts";
 import type { Stack } from "./stack.ts";
 
 export const c: Stack = {

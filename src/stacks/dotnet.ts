@@ -1,5 +1,5 @@
-import { inData, inHome } from "./shared/folders.ts";
-import { named } from "./shared/patterns.ts";
+import { inData, inHome } from "./common/folders.ts";
+import { named } from "./common/patterns.ts";
 import type { Stack } from "./stack.ts";
 
 export const dotnet: Stack = {

@@ -1,7 +1,7 @@
 // What a file is, by its path from the repository's root.
 import { anyStack } from "./list.ts";
 import { manifestAt } from "./manifests.ts";
-import { anyOf, inTurn, named } from "./shared/patterns.ts";
+import { anyOf, inTurn, named } from "./common/patterns.ts";
 import { syntaxOf } from "./source.ts";
 
 const SETTINGS = anyOf(

@@ -1,6 +1,6 @@
 // Java, Kotlin, Scala and Groovy.
-import { below, inCache, inHome } from "./shared/folders.ts";
-import { anyOf, named } from "./shared/patterns.ts";
+import { below, inCache, inHome } from "./common/folders.ts";
+import { anyOf, named } from "./common/patterns.ts";
 import type { Stack } from "./stack.ts";
 
 export const jvm: Stack = {

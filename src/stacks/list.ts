@@ -9,7 +9,7 @@ import { php } from "./php.ts";
 import { python } from "./python/index.ts";
 import { ruby } from "./ruby.ts";
 import { rust } from "./rust/index.ts";
-import { anyOf } from "./shared/patterns.ts";
+import { anyOf } from "./common/patterns.ts";
 import { shell } from "./shell.ts";
 import type { Stack } from "./stack.ts";
 

@@ -1,6 +1,6 @@
 // Ecosystems of which pawl knows only a few names. One that needs more gets a file of its own.
-import { inCache, inHome } from "./shared/folders.ts";
-import { named } from "./shared/patterns.ts";
+import { inCache, inHome } from "./common/folders.ts";
+import { named } from "./common/patterns.ts";
 import type { Stack } from "./stack.ts";
 
 export const others: Stack = {

@@ -1,5 +1,5 @@
-import { inHome } from "./shared/folders.ts";
-import { named } from "./shared/patterns.ts";
+import { inHome } from "./common/folders.ts";
+import { named } from "./common/patterns.ts";
 import type { Stack } from "./stack.ts";
 
 export const ruby: Stack = {

@@ -1,4 +1,4 @@
-import { named } from "./shared/patterns.ts";
+import { named } from "./common/patterns.ts";
 import type { Stack } from "./stack.ts";
 
 export const shell: Stack = {

@@ -1,8 +1,8 @@
 // Questions about source code, each answered by the stack whose language the file is in.
 import { languageOf } from "../core/cosmetics/languages.ts";
 import { gather } from "./list.ts";
-import { matchesInCode, onlyCode, replaceSpans, spanOf } from "./shared/code.ts";
-import { countOf, inTurn } from "./shared/patterns.ts";
+import { matchesInCode, onlyCode, replaceSpans, spanOf } from "./common/code.ts";
+import { countOf, inTurn } from "./common/patterns.ts";
 import type { Syntax } from "./stack.ts";
 
 /** The exit status of a tripwire. */

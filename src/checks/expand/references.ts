@@ -3,7 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, parse, relative, resolve } from "node:path";
 import { isInstalled, isManifest, isToolSettings } from "../../stacks/files.ts";
 import { gather } from "../../stacks/list.ts";
-import { anyOf, inTurn } from "../../stacks/shared/patterns.ts";
+import { anyOf, inTurn } from "../../stacks/common/patterns.ts";
 import { readText } from "../../system/files.ts";
 import { isFile, isFolder } from "../../system/glob.ts";
 import { definesCheck } from "./role.ts";

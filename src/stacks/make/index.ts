@@ -1,5 +1,5 @@
 // Make, and the task runners and build systems that serve any language.
-import { anyOf, named } from "../shared/patterns.ts";
+import { anyOf, named } from "../common/patterns.ts";
 import type { Detected, Launch, Program, Project, Stack } from "../stack.ts";
 import { makeLines, readMakefile } from "./makefile.ts";
 

@@ -2,7 +2,7 @@
 import { basename, join, resolve } from "node:path";
 import { readText } from "../../system/files.ts";
 import { glob, isFile } from "../../system/glob.ts";
-import { operands, valuesOf } from "../shared/options.ts";
+import { operands, valuesOf } from "../common/options.ts";
 import type { Line } from "../stack.ts";
 
 export interface Makefile {

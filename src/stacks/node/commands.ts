@@ -1,8 +1,8 @@
 // How the commands of Node's tools read.
 import { basename, dirname, join, resolve } from "node:path";
 import { isFile } from "../../system/glob.ts";
-import { invocationOf, mainScript } from "../shared/options.ts";
-import { anyOf } from "../shared/patterns.ts";
+import { invocationOf, mainScript } from "../common/options.ts";
+import { anyOf } from "../common/patterns.ts";
 import type { Commands, Launch, Program, References } from "../stack.ts";
 import { CHECK_FIELDS } from "./manifest.ts";
 import { manifestIn, packageAbove, packageLines } from "./packages.ts";

@@ -4,7 +4,7 @@ import type { Check } from "../../core/settings.ts";
 import { shellWord } from "../../core/text.ts";
 import { readText } from "../../system/files.ts";
 import { glob, isFile, isFolder } from "../../system/glob.ts";
-import { upTo } from "../shared/folders.ts";
+import { upTo } from "../common/folders.ts";
 import type { Detected, Program, Project } from "../stack.ts";
 import { manifestIn, membersOf } from "./packages.ts";
 

@@ -1,8 +1,8 @@
 // JavaScript and TypeScript.
 import type { Env } from "../../core/agent.ts";
 import type { Cache } from "../../system/sandbox/caches.ts";
-import { below, inCache, inData, inHome } from "../shared/folders.ts";
-import { anyOf, named } from "../shared/patterns.ts";
+import { below, inCache, inData, inHome } from "../common/folders.ts";
+import { anyOf, named } from "../common/patterns.ts";
 import type { Stack } from "../stack.ts";
 import { commands } from "./commands.ts";
 import { detect } from "./detect.ts";

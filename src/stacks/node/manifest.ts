@@ -1,7 +1,7 @@
 // package.json, of which the scripts and the settings of tools define checks.
 import { isDeepStrictEqual } from "node:util";
 import picomatch from "picomatch";
-import { addDropped, canonical, type Table, tableOf } from "../shared/data.ts";
+import { addDropped, canonical, type Table, tableOf } from "../common/data.ts";
 import type { Manifest } from "../stack.ts";
 
 export const CHECK_FIELDS =

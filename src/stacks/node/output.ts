@@ -3,8 +3,8 @@ import { join, resolve } from "node:path";
 import type { Env } from "../../core/agent.ts";
 import { readText } from "../../system/files.ts";
 import { shipped } from "../../system/package.ts";
-import { anyOf } from "../shared/patterns.ts";
-import { mayFormat, setsVariable } from "../shared/probing.ts";
+import { anyOf } from "../common/patterns.ts";
+import { mayFormat, setsVariable } from "../common/probing.ts";
 import type { Output, Probe, Program, Tool } from "../stack.ts";
 import { manifestIn } from "./packages.ts";
 

@@ -5,7 +5,7 @@ import { parse as parseYaml } from "yaml";
 import { shellWord } from "../../core/text.ts";
 import { readText } from "../../system/files.ts";
 import { glob, isFile } from "../../system/glob.ts";
-import { afterOptions, operands, valuesOf } from "../shared/options.ts";
+import { afterOptions, operands, valuesOf } from "../common/options.ts";
 import type { Line } from "../stack.ts";
 
 export interface PackageJson {

@@ -1,8 +1,8 @@
 // How JavaScript and TypeScript read.
 import { posix } from "node:path";
-import { annotationsIn, type Declarations } from "../shared/annotations.ts";
-import { matchesInCode } from "../shared/code.ts";
-import { anyOf, inTurn } from "../shared/patterns.ts";
+import { annotationsIn, type Declarations } from "../common/annotations.ts";
+import { matchesInCode } from "../common/code.ts";
+import { anyOf, inTurn } from "../common/patterns.ts";
 import type { Suppressions, Syntax } from "../stack.ts";
 
 const KEYWORDS = `async await break case catch class const continue debugger default delete do else export extends false

@@ -1,5 +1,5 @@
 // How the commands of Python's tools read.
-import { invocationOf } from "../shared/options.ts";
+import { invocationOf } from "../common/options.ts";
 import type { Commands, Launch, Program } from "../stack.ts";
 
 const INTERPRETER = /^python[\d.]*$/;

@@ -2,7 +2,7 @@ import { dirname, join, relative } from "node:path";
 import type { Check } from "../../core/settings.ts";
 import { onPath, readText } from "../../system/files.ts";
 import { glob, isFile } from "../../system/glob.ts";
-import { upTo } from "../shared/folders.ts";
+import { upTo } from "../common/folders.ts";
 import type { Detected, Project } from "../stack.ts";
 import { venvOf } from "./environment.ts";
 

@@ -1,5 +1,5 @@
-import { inCache } from "../shared/folders.ts";
-import { named } from "../shared/patterns.ts";
+import { inCache } from "../common/folders.ts";
+import { named } from "../common/patterns.ts";
 import type { Stack } from "../stack.ts";
 import { commands } from "./commands.ts";
 import { detect } from "./detect.ts";

@@ -1,4 +1,4 @@
-import { iniManifest, tablesNamed, tomlManifest } from "../shared/tables.ts";
+import { iniManifest, tablesNamed, tomlManifest } from "../common/tables.ts";
 
 const CHECK_TABLES = tablesNamed(
   // Plugins of pytest have tables of their own, such as `tool.pytest_env`.

@@ -2,8 +2,8 @@
 import { delimiter } from "node:path";
 import type { Env } from "../../core/agent.ts";
 import { shipped } from "../../system/package.ts";
-import { anyOf, inTurn } from "../shared/patterns.ts";
-import { mayFormat, setsVariable } from "../shared/probing.ts";
+import { anyOf, inTurn } from "../common/patterns.ts";
+import { mayFormat, setsVariable } from "../common/probing.ts";
 import type { Output, Probe, Program, Tool } from "../stack.ts";
 
 export const PROBES = shipped("templates/probes/python");

@@ -1,8 +1,8 @@
 // How Python reads.
 import { posix } from "node:path";
-import { annotationsIn, type Declarations } from "../shared/annotations.ts";
-import { matchesInCode } from "../shared/code.ts";
-import { anyOf } from "../shared/patterns.ts";
+import { annotationsIn, type Declarations } from "../common/annotations.ts";
+import { matchesInCode } from "../common/code.ts";
+import { anyOf } from "../common/patterns.ts";
 import type { Suppressions, Syntax } from "../stack.ts";
 
 const IMPORT = /(?:from[ \t]+(?<from>[\w.]+)[ \t]+)?import\b[ \t]*(?<names>\([^)]*\)|(?:\\\r?\n|[^\r\n;])*);?/;

@@ -1,5 +1,5 @@
 // Rust keeps unit tests in the source file.
-import { onlyCode, replaceSpans, type Span, spanOf } from "../shared/code.ts";
+import { onlyCode, replaceSpans, type Span, spanOf } from "../common/code.ts";
 import type { InlineTests } from "../stack.ts";
 
 const ATTRIBUTE = String.raw`#\[(?:(?!#\[).)*\]\s*`;

@@ -1,4 +1,4 @@
-import { tablesNamed, tomlManifest } from "../shared/tables.ts";
+import { tablesNamed, tomlManifest } from "../common/tables.ts";
 
 const onAnyTarget = (...tables: string[]): string[] => tables.flatMap((table) => [table, `target.*.${table}`]);
 

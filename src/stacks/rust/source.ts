@@ -1,7 +1,7 @@
 // How Rust reads.
 import { posix } from "node:path";
-import { matchesInCode } from "../shared/code.ts";
-import { anyOf } from "../shared/patterns.ts";
+import { matchesInCode } from "../common/code.ts";
+import { anyOf } from "../common/patterns.ts";
 import type { Suppressions, Syntax } from "../stack.ts";
 import { inlineTests, withoutTests } from "./inline-tests.ts";
 
