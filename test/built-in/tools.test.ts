@@ -162,7 +162,7 @@ describe("explore", () => {
       choice: { exploreModel: "claude-haiku-5-5", effort: "max" },
     });
     expect(t.requests[1]).toMatchObject({ model: "claude-haiku-5-5", tools: ["read", "search"] });
-    expect([t.requests[1].body.output_config, t.w.exists("b")]).toEqual([undefined, false]);
+    expect([t.requests[1].body.output_config, t.w.exists("b")]).toEqual([{ effort: "medium" }, false]);
     expect(t.requests[4].results).toEqual([{ text: "In a.", isError: false }]);
     expect(JSON.stringify(t.requests[4].body)).not.toContain("long contents");
     expect(t.events.filter(({ type }) => type === "usage")).toHaveLength(5);

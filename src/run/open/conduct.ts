@@ -95,7 +95,7 @@ export async function conduct(
     await unshelve(run);
     await run.refs.follow();
     if (state.settings.inPlace) await run.workspace(0).open(state.branch.head);
-    ending = awaitingPerson(state, run.evidence, unlessHollow(state, await pursue(run)));
+    ending = unlessHollow(state, awaitingPerson(state, run.evidence, await pursue(run)));
     await settleWaitingWork(run);
     await run.refs.sync();
     if (run.refs.isHeldUp) notice(run, heldUp(state), true);

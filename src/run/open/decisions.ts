@@ -1,6 +1,7 @@
 // A person's decisions on a run that has stopped: on a commit that the `approve` setting holds, and on proposals.
 import { Refusal } from "../../core/errors.ts";
 import { isFinished, type State } from "../../core/state.ts";
+import { unlessHollow } from "../../core/hollow.ts";
 import { tipOf } from "../../core/state/merging.ts";
 import { some } from "../../core/text.ts";
 import { type Item, waitingItems } from "../../core/waiting.ts";
@@ -91,7 +92,7 @@ async function decideItems(repo: Repository, folder: RunFolder, journal: Journal
   const { otherwise } = state.ended ?? {};
   const owesWork = state.plan.listed.some(({ id }) => !state.plan.tasks.has(id)) || !isTicked;
   if (otherwise && !(owesWork && otherwise.outcome === "done"))
-    journal.append({ type: "ended", ...awaitingPerson(state, run.evidence, otherwise) });
+    journal.append({ type: "ended", ...unlessHollow(state, awaitingPerson(state, run.evidence, otherwise)) });
   writeWhole(folder.status, statusOf(state));
   await publishState(repo, folder, state);
 
