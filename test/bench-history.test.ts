@@ -16,8 +16,8 @@ test("the history benchmark counts what reaches the branch", async () => {
   w.git("mv", "old/notes.txt", "new notes.txt");
   w.commit({}, "Move the project's notes");
   w.commit({}, "Change nothing");
-  w.commit({ id_rsa: "pawl commits no file of this name\n", "a.txt": "a\n" }, "Add a key and a file");
-  w.commit({ "b.pem": "nor of this one\n" }, "Add only a key");
+  w.commit({ ".mcp.json": "{}\n", "a.txt": "a\n" }, "Add a file, and one that pawl puts back");
+  w.commit({ ".claude/settings.json": "{}\n" }, "Add only such a one");
   w.commit({ "value.txt": "bad\n" }, "Break the value");
 
   const kept = join(w.base, "kept");
@@ -27,8 +27,8 @@ test("the history benchmark counts what reaches the branch", async () => {
   expect(json.rows.map((row: Row) => [row.subject, row.landing, row.leftOut])).toEqual([
     ["Move the project's notes", "whole", undefined],
     ["Change nothing", "left out", "it is empty"],
-    ["Add a key and a file", "in part", undefined],
-    ["Add only a key", "not landed", undefined],
+    ["Add a file, and one that pawl puts back", "in part", undefined],
+    ["Add only such a one", "not landed", undefined],
     ["Break the value", "left out", "run bare, it breaks a check: grep -q good value.txt"],
   ]);
   expect(describeTotals(json.totals)).toContain("Land whole: 1 of 3 (33.3%)");
