@@ -227,6 +227,6 @@ test("a branch does not move under a checkout that has it", async () => {
   go.set();
   const { code, json } = await running.done;
   expect([code, w.git("status", "--porcelain")]).toEqual([0, ""]);
-  w.git(.../`git (merge --ff-only \w+)`/.exec(json.notices.join())![1].split(" "));
+  w.git(.../`git (merge \w+)`/.exec(json.notices.join())![1].split(" "));
   expect(w.read("src/calc.mjs")).toBe(GREEN["src/calc.mjs"]);
 });

@@ -72,7 +72,7 @@ export interface Opened {
 }
 
 function heldUp(state: State): string {
-  const catchUp = `git merge --ff-only ${tipOf(state).commit.slice(0, 12)}`;
+  const catchUp = `git merge ${tipOf(state).commit.slice(0, 12)}`;
   return `Branch ${branchOf(state.run)} is checked out, so pawl has not moved it. For the rest of the work: \`${catchUp}\`.`;
 }
 
