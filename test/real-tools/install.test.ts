@@ -25,7 +25,7 @@ test.each(["npm pack", "git+file://"])(
     run(user, "npm", "install", "--prefer-offline", from);
 
     const demo = await w.spawn([join(user, "node_modules/.bin/pawl"), "demo", "--json"], { cwd: user }).done;
-    expect(demo.json).toMatchObject({ outcome: "done", checks: [{ passed: 6 }] });
+    expect(demo.json).toMatchObject({ outcome: "done", checks: [{ passed: 8 }] });
 
     writeFileSync(
       join(user, "a.ts"),

@@ -46,6 +46,8 @@ describe.each(["gh", "glab"] as const)("%s", (cli) => {
         .json;
     await night("one");
     expect(pulls).toMatchObject([{ head: "pawl-job/nightly", base: "main", draft: false }]);
+    // Otherwise the next night would start from this fix, and be done.
+    w.git("branch", "-D", "pawl/one");
     const { commit } = await night("two");
     expect([pulls.length, pulls[0].draft, remote.git("rev-parse", "pawl-job/nightly")]).toEqual([1, true, commit]);
 

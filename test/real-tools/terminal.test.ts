@@ -53,7 +53,7 @@ test("NO_COLOR keeps the panel and drops the colour; a wait shows its reason and
 test("red-first is offered at a terminal, and never in CI", async () => {
   const w = world({ fixed: "" });
   const agent = scripted(w, "");
-  const args = ["run", "Add a thing", ...QUICK, ...agent.flags, "--max-iterations", "1"];
+  const args = ["run", "Add a thing", "--until", "checks", ...QUICK, ...agent.flags, "--max-iterations", "1"];
   expect(await open(w, args, { env: { CI: "true" } }).shows(/exit 0/)).toMatch(/\dZ Nothing done/);
   for (const [key, ending] of [
     ["Enter", /Nothing done[^]*exit 0/],
