@@ -83,6 +83,7 @@ export async function requestBytes() {
       CLI,
       "run",
       GOAL,
+      "--until=checks",
       "--agent",
       "anthropic",
       "--model",

@@ -6,13 +6,10 @@ import { aimOf } from "../core/follow-ups.ts";
 import { LONGEST_GOAL } from "../core/settings.ts";
 import { type Attempt, isLastExaminer } from "../core/state.ts";
 import { clip } from "../core/text.ts";
-import { describeProtection } from "../judge/protected.ts";
 import { readTyped } from "../system/files.ts";
 import { redact } from "../system/secrets.ts";
-import { protectionOf } from "./grounds.ts";
-import { filesIn } from "./lab.ts";
 import { backgroundOf, describeChange } from "./background.ts";
-import { rulesFor } from "./rules.ts";
+import { protectedFilesOf, rulesFor } from "./rules.ts";
 import { tasksOf } from "./task-file.ts";
 import { notice, type Run } from "./run.ts";
 
@@ -25,11 +22,6 @@ function currentGoal(run: Run): string {
     notice(run, `The run keeps its first prompt. ${messageOf(error)}`);
     return goal;
   }
-}
-
-async function rulesOf({ repo, state, evidence }: Run): Promise<string> {
-  const files = await filesIn(repo).files(state.branch.frozen.at(-1)?.tree ?? state.base.tree);
-  return rulesFor(state, describeProtection(protectionOf(state, evidence), files));
 }
 
 /** The examiner of a list is given its tasks as the goal. */
@@ -54,7 +46,7 @@ export async function brief(run: Run, { n, iteration }: Attempt): Promise<string
     repeat && [last, state.attempts[repeat.of - 1]].find((it) => it?.judged?.fileCount && it.judged.fileCount < 20);
   const text = briefing(state, {
     goal: aimOf(state, await goalOf(run)),
-    rules: await rulesOf(run),
+    rules: rulesFor(state, await protectedFilesOf(run)),
     background: await backgroundOf(run.repo, state),
     work: isLastExaminer(goal) ? await describeChange(run.repo, state.branch.start, head, 16_000) : undefined,
     iteration,
