@@ -4,13 +4,14 @@ import { MOST_FILES } from "../core/events.ts";
 import { accountFor } from "../core/regressions.ts";
 import { PROOF, Workspace } from "../workspace/workspace.ts";
 import { withoutDetail } from "./judged.ts";
-import { measure } from "./measure.ts";
+import { measure, visible } from "./measure.ts";
 import type { Run } from "./run.ts";
 
 /** Those of the failures that the branch now has too. */
 async function onTheBranch(run: Run, workspace: Workspace, failures: readonly CheckFailure[]): Promise<CheckFailure[]> {
   const { head } = run.state.branch;
-  const checks = run.state.plan.checks.filter(({ name }) => failures.some(({ check }) => check === name));
+  // A hidden check never runs where an agent works.
+  const checks = visible(run.state.plan.checks).filter(({ name }) => failures.some(({ check }) => check === name));
   const result = await measure(run, workspace, head, { checks, afresh: true, doubt: "none" });
   const known = run.evidence.of(head.measurement ?? head.earlier, true);
   const failing = new Set(
