@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import type { Grounds } from "../../../src/judge/lab.ts";
 import { afterProof, prove } from "../../../src/judge/proof.ts";
 import { caseOf, weigh, type Weighing } from "../../../src/judge/verdict.ts";
-import { MapLab, type Texts } from "../../support/lab.ts";
+import { MapLab, type Texts } from "./lab.ts";
 
 export const SOURCE = "src/shop.js";
 export const TESTS = "test/shop.test.js";

@@ -1,10 +1,10 @@
 // A lab in which Maps stand in for trees, and the checks run in this process.
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import type { CheckEvidence, Failure } from "../../src/core/evidence.ts";
-import type { Check } from "../../src/core/settings.ts";
-import { keyOf, type TestId } from "../../src/core/test-id.ts";
-import type { Lab, Piece, Tree, Where } from "../../src/judge/lab.ts";
+import type { CheckEvidence, Failure } from "../../../src/core/evidence.ts";
+import type { Check } from "../../../src/core/settings.ts";
+import { keyOf, type TestId } from "../../../src/core/test-id.ts";
+import type { Lab, Piece, Tree, Where } from "../../../src/judge/lab.ts";
 
 export type Texts = Record<string, string>;
 type Checkout = ReadonlyMap<string, string>;
