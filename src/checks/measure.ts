@@ -19,7 +19,8 @@ const CANDIDATES_SHOWN = 6;
 /** A failure's detail holds this much of the list of uncovered lines. */
 const UNCOVERED = { characters: 1400, ofOneFile: 300 };
 
-function describeUncovered({ uncovered }: Extract<Reading, { kind: "total" }>, wording: Wording): string {
+function describeUncovered({ counted }: Extract<Reading, { kind: "total" }>, wording: Wording): string {
+  const uncovered = counted.filter(({ lines }) => lines !== "");
   if (uncovered.length === 0) return "";
   let text = "Lines that no test runs:";
   for (const [index, { file, lines }] of uncovered.entries()) {
@@ -74,6 +75,7 @@ async function measureIn(folder: string, check: Check, place: Place): Promise<Ch
 
   const complaint = value === 0 && LOOKED_NOWHERE.exec(exit.output)?.[0];
   if (complaint) evidence.hollow = `printed 0 only after "${oneLine(redact(complaint), 160)}"`;
+  if (reading?.kind === "total") evidence.counted = reading.counted;
   const lines = takeStart(counted, COUNTED_BYTES);
   const detail =
     reading?.kind === "total" ? describeUncovered(reading, wording) : lines && `It counted:\n${wording.listing(lines)}`;

@@ -32,6 +32,13 @@ export interface Failure {
   stage?: number;
 }
 
+/** A file that a coverage tool counts, under the tool's name for it. */
+export interface CountedFile {
+  file: string;
+  /** The lines that no test runs, such as "3-7, 12". Empty if all do. */
+  lines: string;
+}
+
 /** What one check said about one tree. It has passed exactly when `failures` is empty. */
 export interface CheckEvidence {
   name: string;
@@ -45,6 +52,8 @@ export interface CheckEvidence {
   /** The last number printed, for a check that is a number, and how far it wobbles by itself. */
   value?: number;
   noise?: number;
+  /** For coverage: the files that its report lists. */
+  counted?: CountedFile[];
   /** Why its passing shows nothing, such as "found no test". */
   hollow?: string;
   /** Why an `unrun` check cannot be judged though its command ran, as the end of a sentence about it. */

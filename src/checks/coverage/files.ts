@@ -1,6 +1,7 @@
 // Coverage files: lcov, Cobertura, and the formats that stacks know.
 import { dirname, resolve } from "node:path";
 import type { XmlElement } from "@rgrove/parse-xml";
+import type { CountedFile } from "../../core/evidence.ts";
 import { upTo } from "../../stacks/common/folders.ts";
 import type { Stretch } from "../../stacks/coverage.ts";
 import { gather } from "../../stacks/list.ts";
@@ -11,8 +12,8 @@ import { elementsOf, rootOf } from "../read/xml.ts";
 
 export interface Covered {
   percent: number;
-  /** The files with most to cover come first. `lines` reads like "3-7, 12". */
-  uncovered: { file: string; lines: string }[];
+  /** The files with most to cover come first. */
+  counted: CountedFile[];
 }
 
 /** Finds a file that a report names, which may be relative to one of `sources`. */
@@ -88,10 +89,9 @@ export function readCoverage(paths: readonly string[]): Covered {
   const total = weightOf(rows.flatMap(({ all }) => all));
   if (total === 0) throw new Error("it lists no line of code");
   const covered = rows.reduce((rest, { missed }) => rest - missed, total);
-  const uncovered = rows
-    .filter(({ missed }) => missed > 0)
-    .sort((one, other) => other.missed - one.missed)
+  const counted = rows
+    .toSorted((one, other) => other.missed - one.missed)
     .map(({ file, all }) => ({ file, lines: rangesOf(all) }));
   // Rounded down, so that 89.999 does not meet 90.
-  return { percent: Math.floor((covered * 10_000) / total) / 100, uncovered };
+  return { percent: Math.floor((covered * 10_000) / total) / 100, counted };
 }

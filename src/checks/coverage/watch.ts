@@ -1,7 +1,8 @@
 // Listening to one run of a check whose number may be coverage.
-import { resolve } from "node:path";
+import { isAbsolute, relative, resolve } from "node:path";
 import type { Env } from "../../core/agent.ts";
 import { messageOf } from "../../core/errors.ts";
+import type { CountedFile } from "../../core/evidence.ts";
 import type { Check } from "../../core/settings.ts";
 import { oneLine } from "../../core/text.ts";
 import { isSureToTest } from "../../stacks/commands.ts";
@@ -51,8 +52,8 @@ function whyTestsFailed(printed: Printed, exitCode: number, programs: readonly P
   return exitCode === 0 || printed.isBelowThreshold ? undefined : `it exited with status ${exitCode}`;
 }
 
-function uncoveredIn({ files }: Printed): Covered["uncovered"] {
-  const rows = files.filter(({ uncovered }) => uncovered).sort((one, other) => one.percent - other.percent);
+function countedIn({ files }: Printed): CountedFile[] {
+  const rows = files.toSorted((one, other) => one.percent - other.percent);
   const distinct = new Map(rows.map((row) => [`${row.file} ${row.uncovered}`, row]));
   return Array.from(distinct.values(), ({ file, uncovered }) => ({ file, lines: uncovered }));
 }
@@ -97,8 +98,13 @@ export function watchCoverage(check: Check, place: ProbePlace): CoverageWatch {
     const left = readUsual();
     const choice = choose(printed, left, circumstancesOf(check, programs));
     if (choice.kind === "none") return { kind: "void", why: "printed no coverage total, and left no coverage file" };
-    return choice.kind === "total" ? { ...choice, uncovered: left?.uncovered ?? uncoveredIn(printed) } : choice;
+    return choice.kind === "total" ? { ...choice, counted: left?.counted ?? countedIn(printed) } : choice;
   };
+
+  const fromTheChecksFolder = ({ file, lines }: CountedFile): CountedFile => ({
+    file: isAbsolute(file) ? relative(place.cwd, file) : file,
+    lines,
+  });
 
   return {
     line: prepared.find(({ line }) => line)?.line ?? check.run,
@@ -108,7 +114,8 @@ export function watchCoverage(check: Check, place: ProbePlace): CoverageWatch {
       const printed = readers.stdout.end();
       const reading = readNamed?.() ?? readOutput(printed);
       const failed = reading.kind !== "last-number" && whyTestsFailed(printed, exitCode, programs);
-      return failed ? { kind: "void", why: `${failed}, so its coverage does not count` } : reading;
+      if (failed) return { kind: "void", why: `${failed}, so its coverage does not count` };
+      return reading.kind === "total" ? { ...reading, counted: reading.counted.map(fromTheChecksFolder) } : reading;
     },
   };
 }
