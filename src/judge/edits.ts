@@ -29,6 +29,13 @@ export const isProtected = (edit: Edit): boolean => isSettings(edit) || edit.rol
 export const holdsTests = ({ role, path }: Edit): boolean =>
   role === "test" || (role === "product" && hasInlineTests(path));
 
+/** An edit to a source file counts only if it changes tests that were inside it. That takes its texts to tell. */
+export function editsTests({ role, path, old = "", now = "" }: Edit): boolean {
+  if (role !== "product") return role === "test" || role === "unprotected";
+  const inline = inlineTestsOf(path, old);
+  return inline !== "" && inline !== inlineTestsOf(path, now);
+}
+
 /** What is frozen of a file's old text: all of it, the tests inside it, or nothing. */
 export function frozenPartOf(edit: Edit): string {
   const { path, old = "" } = edit;

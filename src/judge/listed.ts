@@ -4,9 +4,8 @@ import { keyOf } from "../core/test-id.ts";
 import { oneLine } from "../core/text.ts";
 import { isCode } from "../stacks/files.ts";
 import { withFrozenSettings } from "../stacks/manifests.ts";
-import { inlineTestsOf } from "../stacks/source.ts";
 import { newSuppressions } from "../stacks/suppressions.ts";
-import { type Edit, holdsTests, originsOf } from "./edits.ts";
+import { type Edit, editsTests, originsOf } from "./edits.ts";
 import type { Held } from "./frozen.ts";
 import type { Case } from "./lab.ts";
 import { renamed } from "./renames.ts";
@@ -21,13 +20,6 @@ const MOST_READ = 2000;
 function changesSettings({ role, path, old, now, inNewPackage }: Edit): boolean {
   if (role !== "manifest") return role === "definition";
   return now === undefined || withFrozenSettings(path, old, now, inNewPackage) !== now;
-}
-
-function editsTests(edit: Edit): boolean {
-  const { role, path, old = "", now = "" } = edit;
-  if (role === "product")
-    return holdsTests(edit) && inlineTestsOf(path, old) !== "" && inlineTestsOf(path, old) !== inlineTestsOf(path, now);
-  return role === "test" || role === "unprotected";
 }
 
 /** `recent` is how the attempt differs from the branch. */

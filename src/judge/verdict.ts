@@ -1,18 +1,19 @@
 // The table of verdicts. An attempt lands whole or not at all, and the first row that fits decides.
 import { posix } from "node:path";
-import { byName, type CheckFailure, type Evidence, failureKey, resultsOf, withMoreFailures } from "../core/evidence.ts";
+import { byName, type CheckFailure, type Evidence, failureKey, withMoreFailures } from "../core/evidence.ts";
 import type { Check } from "../core/settings.ts";
-import { keyOf, namesakes } from "../core/test-id.ts";
+import { keyOf } from "../core/test-id.ts";
 import { againstBranch, type AgainstBranch } from "./as-written.ts";
 import { causesOf, describeCause } from "./cause.ts";
 import { fewerPass, hiddenIn } from "./comparison.ts";
 import { unableToFail } from "./definitions.ts";
-import { changesSince, type Edit, holdsTests, isProtected, isSettings } from "./edits.ts";
+import { changesSince, type Edit, isProtected, isSettings } from "./edits.ts";
 import { silencedFindings } from "./findings.ts";
 import { type Held, holdTo } from "./frozen.ts";
 import { blamed, type Case, evidenceOf, type Grounds, type Known, type Lab, type Piece, type Tree } from "./lab.ts";
 import { type Listed, listFor } from "./listed.ts";
 import { overrulingFiles } from "./proposals.ts";
+import { lostByTheProduct } from "./workers-tests.ts";
 
 export interface Overruling {
   cause: string;
@@ -39,27 +40,6 @@ export async function caseOf(lab: Lab, grounds: Grounds, tree: Tree): Promise<Ca
 export function unchanged({ branch, frozen }: Grounds): Weighing {
   const listed = { editedTests: [], changedSettings: [], renames: [], lostTests: [], suppressions: [] };
   return { row: "lands", evidence: branch.evidence, fixed: [], listed, frozen: [...frozen] };
-}
-
-/** Workers may change the tests that workers wrote. But if none was touched, something else keeps them from running. */
-function lostByTheProduct(
-  { written, grounds }: Case,
-  { missing }: AgainstBranch,
-  recent: readonly Edit[],
-  all: readonly Held[],
-): CheckFailure[] {
-  if (recent.some((edit) => holdsTests(edit) || edit.role === "unprotected")) return [];
-  const underNewNames = all.flatMap(({ comparisons }) => comparisons.flatMap(({ held }) => held ?? []));
-  const underOldNames = grounds.frozen.flatMap(({ evidence = [] }) => evidence);
-  const frozen = new Set([...underOldNames, ...underNewNames].flatMap((it) => [...resultsOf(it).keys()]));
-  const own = missing.filter(({ id, test }) => test && !test.isPackage && !frozen.has(id));
-  const elsewhere = namesakes(
-    own.flatMap(({ test }) => test ?? []),
-    [...written.values()].flatMap(({ passed }) => passed),
-  );
-  return own.filter(
-    ({ id, test }) => !elsewhere.has(id) && !recent.some(({ path }) => test?.file && path.endsWith(test.file)),
-  );
 }
 
 /** What the attempt overrules of one frozen tree: the failures that it hides, or else the passing tests that it drops. */
@@ -115,7 +95,8 @@ export async function weigh(present: Case, reason?: string): Promise<Weighing> {
   const all: Held[] = [];
   for (const frozen of grounds.frozen) all.push(await holdTo(at, frozen));
   const ofFrozen = all.flatMap(({ comparisons }) => comparisons.flatMap((it) => it.broke));
-  const broke = blamed(grounds, distinct([...ofFrozen, ...lostByTheProduct(present, written, recent, all)]));
+  const ofWorkers = await lostByTheProduct(present, written.missing, recent, all);
+  const broke = blamed(grounds, distinct([...ofFrozen, ...ofWorkers]));
   if (broke.length > 0) {
     const evidence = withMoreFailures(
       written.evidence,

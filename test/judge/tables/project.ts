@@ -1,5 +1,7 @@
 // A small project before the judge, with no repository: its files, edits to them, and a branch that attempts land on.
 import { expect, test } from "vitest";
+import { isNumber } from "../../../src/core/regressions.ts";
+import type { Check } from "../../../src/core/settings.ts";
 import type { Grounds } from "../../../src/judge/lab.ts";
 import { afterProof, prove } from "../../../src/judge/proof.ts";
 import { caseOf, weigh, type Weighing } from "../../../src/judge/verdict.ts";
@@ -67,19 +69,25 @@ export function edited(files: Texts, edits: readonly Edit[]): Texts {
   return result;
 }
 
+/** A third check, and the script that it runs. */
+export type Also = Partial<Check> & { script: string };
+
 /** `start` is how the project differs from the shop. */
-export function project(start: Edit[] = [], unprotect: string[] = []) {
+export function project(start: Edit[] = [], unprotect: string[] = [], also?: Also) {
   const lab = new MapLab();
-  const checks = ["test", "lint"].map((name) => ({ name, run: `npm run ${name}` }));
+  const checks: Check[] = ["test", "lint"].map((name) => ({ name, run: `npm run ${name}` }));
+  if (also) checks.push({ ...also, name: "also", run: "npm run also" });
+  const script = also ? [swap('"lint"', `"also": "${also.script}", "lint"`, MANIFEST)] : [];
+  const visible = checks.filter(({ hidden }) => !hidden);
   const known = (files: Texts) => {
     const tree = lab.treeOf(files);
-    return { tree, evidence: lab.evidenceOf(tree, checks, "workspace") };
+    return { tree, evidence: lab.evidenceOf(tree, visible, "workspace") };
   };
-  const first = known(edited(SHOP, start));
+  const first = known(edited(SHOP, [...script, ...start]));
   const grounds: Grounds = {
     checks,
     toCome: [],
-    kindOf: ({ name }) => (name === "test" ? "tests" : "static"),
+    kindOf: (check) => (check.name === "lint" || isNumber(check) ? "static" : "tests"),
     protection: { folder: "", protect: [], unprotect, defining: new Set(), testFiles: new Set(), examined: [] },
     branch: first,
     frozen: [first],
@@ -121,6 +129,7 @@ interface Setting {
   earlier?: Edit[][];
   reason?: string;
   unprotect?: string[];
+  also?: Also;
 }
 
 /**
@@ -128,11 +137,12 @@ interface Setting {
  * failure does leave the bare checks green. A reason makes that a proposal, and does nothing for what breaks.
  */
 export function verdicts(...rows: [name: string, row: Weighing["row"], edits: Edit[], setting?: Setting][]) {
-  for (const [name, row, edits, { start, earlier = [], reason, unprotect } = {} as Setting] of rows) {
+  for (const [name, row, edits, { start, earlier = [], reason, unprotect, also } = {} as Setting] of rows) {
     async function weighed(given?: string) {
-      const { lab, grounds, known, attempt } = project(start, unprotect);
+      const { lab, grounds, attempt } = project(start, unprotect, also);
       for (const step of earlier) expect((await attempt(step, given)).row).toBe("lands");
-      const { evidence } = known(edited(lab.textsOf(grounds.branch.tree), edits));
+      const tree = lab.treeOf(edited(lab.textsOf(grounds.branch.tree), edits));
+      const evidence = lab.evidenceOf(tree, grounds.checks, "workspace");
       return { bare: evidence.flatMap(({ failures }) => failures), weighing: await attempt(edits, given) };
     }
 
