@@ -23,8 +23,12 @@ async function hiddenOnCleanCheckout(at: Case, frozen: Known): Promise<CheckFail
   const difference = await differenceOf(at, frozen.tree);
   const plain = await referenceOf(at, difference);
   const visible = at.checks.filter(({ hidden }) => !hidden);
-  const chosen = plain.static === at.tree ? [] : (await holdTo({ ...at, checks: visible }, frozen)).comparisons;
-  const referenceFor = (check: Check): Reference => chosen.find((it) => it.check === check)?.reference ?? plain;
+  const mayFollowRenames = plain.tests !== at.tree && difference.edits.some(({ role }) => role === "product");
+  const held =
+    plain.static === at.tree && !mayFollowRenames ? undefined : await holdTo({ ...at, checks: visible }, frozen);
+  // A hidden check takes no part in the experiments, and gets the renames and settings that the others settled on.
+  const referenceFor = (check: Check): Reference =>
+    held?.comparisons.find((it) => it.check === check)?.reference ?? held?.reference ?? plain;
 
   const hidden: CheckFailure[] = [];
   for (const reference of new Set(at.checks.map(referenceFor))) {
