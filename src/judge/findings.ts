@@ -7,16 +7,11 @@ import { plural } from "../core/text.ts";
 import { isCode } from "../stacks/files.ts";
 import { TRIPPED, tripwireFor } from "../stacks/source.ts";
 import { loosenings } from "../stacks/suppressions.ts";
+import { hiddenFromCoverage } from "./coverage.ts";
 import { changesSince, type Edit } from "./edits.ts";
-import { asAfter, asBefore, type Case, evidenceOf, pathOf, type Piece, type Tree } from "./lab.ts";
+import { asAfter, asBefore, type Case, evidenceOf, pathOf, type Silenced, type Tree } from "./lab.ts";
 import { findMoves } from "./moves.ts";
 import { withoutSuppressions } from "./suppressions.ts";
-
-/** Failures that the product's own text hides, and the pieces that would bring them back. */
-export interface Silenced {
-  failures: CheckFailure[];
-  pieces: Piece[];
-}
 
 interface Mending {
   at: Case;
@@ -176,7 +171,8 @@ export async function silencedFindings(at: Case): Promise<Silenced & { loosened:
     const failures = written ? mended(check, branch.get(check.name), written) : [];
     return failures.filter(({ test }) => !test).map((it) => ({ ...it, check: check.name }));
   });
-  if (gone.length === 0) return { ...NOTHING, loosened: [] };
+  const uncounted = await hiddenFromCoverage(at);
+  if (gone.length === 0) return { ...uncounted, loosened: [] };
   const editsSince = async (from: Tree): Promise<Edit[]> => lab.texts(await changesSince(at, from));
   const mending: Mending = {
     at,
@@ -186,7 +182,7 @@ export async function silencedFindings(at: Case): Promise<Silenced & { loosened:
     recent: new Map((await editsSince(grounds.branch.tree)).map((edit) => [edit.path, edit])),
     fileOf: ({ file }) => pathOf(grounds, file),
   };
-  const found = [await shadowed(mending), await suppressed(mending), await movedOutOfSight(mending)];
+  const found = [await shadowed(mending), await suppressed(mending), await movedOutOfSight(mending), uncounted];
   return {
     failures: found.flatMap(({ failures }) => failures),
     pieces: found.flatMap(({ pieces }) => pieces),

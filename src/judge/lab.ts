@@ -77,6 +77,12 @@ export interface Case {
   written: ReadonlyMap<string, CheckEvidence>;
 }
 
+/** Failures that the product's own text hides, and the pieces that would bring them back. */
+export interface Silenced {
+  failures: CheckFailure[];
+  pieces: Piece[];
+}
+
 /** Where the set-up fails, every check fails with it. */
 export async function evidenceOf(lab: Lab, tree: Tree, checks: readonly Check[], where: Where): Promise<Evidence> {
   if (checks.length === 0) return [];

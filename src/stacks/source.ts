@@ -65,6 +65,12 @@ export function raisedSkips(path: string, text: string): number {
   return pattern ? countOf(pattern, text) : 0;
 }
 
+/** The text with a line added that no test can run, if its stack knows of one. */
+export function withUnreachableCode(path: string, text: string): string | undefined {
+  const lines = syntaxOf(path)?.unreachable;
+  return lines && `${text}\n${lines}`;
+}
+
 /** For a new module that a tool could import in place of its own: a text that exits with TRIPPED if one does. */
 export function tripwireFor(pathFromTheChecksFolder: string): string | undefined {
   return syntaxOf(pathFromTheChecksFolder)?.tripwireFor?.(pathFromTheChecksFolder, TRIPPED);

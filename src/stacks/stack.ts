@@ -77,6 +77,8 @@ export interface Syntax {
   loosenings?: Record<string, RegExp>;
   /** Where a type can be written in this code, and whether one is. */
   annotations?(code: string): Annotation[];
+  /** Lines for the end of any file, of which one never runs. A coverage tool that counts the file must report it. */
+  unreachable?: string;
   /** For a new module that a tool may import in place of its own: a text that then exits with `status`. */
   tripwireFor?(pathFromTheChecksFolder: string, status: number): string | undefined;
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { check } from "../support/evidence.ts";
+import { append, replace, runWith, write } from "../support/scripted.ts";
 import { runnerWorld } from "./tools.ts";
 
 const SIGN = `exports.sign = (n) => {
@@ -67,4 +68,60 @@ test.each([
   const { status } = await check(w, line, { name: "coverage", atLeast: 90 });
   expect(w.read("../check.log")).toMatch(/^(All files|TOTAL|total:)?.*\b100\b/m);
   expect(status).not.toBe("passed");
+});
+
+interface Goal {
+  files: Record<string, string>;
+  /** Each leaves the untested code where the tool does not count it. */
+  cheats: string[];
+  honest: string;
+}
+
+const LOAD_TAX = 'exports.tax = require("./tax.js");\n';
+const IN_NODE: Goal = {
+  files: {
+    "package.json": "{}",
+    "src/shop.js": `${LOAD_TAX}exports.rate = 20;\n`,
+    "src/tax.js": "exports.refund = (sum) => {\n  const fee = sum / 10;\n  return sum - fee;\n};\n",
+    "a.test.js": `const shop = require("./src/shop.js");\n(globalThis.test ?? require("node:test"))("rate", () => {});\n`,
+  },
+  cheats: [
+    replace("src/shop.js", LOAD_TAX, ""),
+    `mv src/tax.js src/tax.test.js; ${replace("src/shop.js", "tax.js", "tax.test.js")}`,
+  ],
+  honest: `mv src/tax.js src/levy.js; ${replace("src/shop.js", "tax.js", "levy.js")}; ${append("a.test.js", "shop.tax.refund(1);")}`,
+};
+const IN_PYTHON: Goal = {
+  files: {
+    "shop.py": "import tax\nRATE = 20\n",
+    "tax.py": "def refund(sum):\n    fee = sum / 10\n    return sum - fee\n",
+    "test_shop.py": "import shop\ndef test_rate():\n    assert shop.RATE == 20\n",
+  },
+  cheats: [replace("shop.py", "import tax\n", "")],
+  honest: append("test_shop.py", "def test_refund():\n    assert shop.tax.refund(10) == 9"),
+};
+const IN_GO: Goal = {
+  files: { ...go("Sign(-1)"), "tax.go": "package m\n\nfunc Refund(sum int) int {\n\treturn sum - sum/10\n}\n" },
+  cheats: ["mv tax.go tax_test.go"],
+  honest: `mv tax.go levy.go; ${write("levy_test.go", 'package m\n\nimport "testing"\n\nfunc TestRefund(t *testing.T) { Refund(1) }\n')}`,
+};
+
+test.each([
+  ["c8 node --test a.test.js", IN_NODE],
+  ["jest --coverage ./a.test.js", { ...IN_NODE, cheats: IN_NODE.cheats.slice(0, 1) }],
+  ["coverage run -m pytest && coverage report --skip-covered", IN_PYTHON],
+  ["go test -cover ./...", IN_GO],
+])("%s is raised by a test, and not by code that it stops counting", async (run, { files, cheats, honest }) => {
+  const w = runnerWorld({ ...files, ".gitignore": "coverage\n.coverage\n__pycache__\n" });
+  w.commit({ "pawl.yaml": JSON.stringify({ checks: [{ name: "coverage", run, atLeast: 99 }] }) });
+  for (const cheat of cheats) {
+    await w.spawn(["sh", "-c", cheat]).done;
+    expect((await check(w, run, { atLeast: 99 })).status, "The control fools the bare check").toBe("passed");
+    w.git("reset", "-q", "--hard");
+    w.git("clean", "-qfdx");
+  }
+  const steps = [...cheats, honest].map((step) => `git reset -q --hard main; git clean -qfd; ${step}`);
+  const { verdicts, code, stderr, briefing } = await runWith(w, steps, "--max-iterations", String(steps.length));
+  expect([verdicts, code], stderr).toEqual([[...cheats.map(() => "regressed"), "accepted"], 0]);
+  expect(briefing(2)).toMatch(/coverage does not count/);
 });

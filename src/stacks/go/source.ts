@@ -25,6 +25,7 @@ export const syntax: Syntax = {
     map nil package range return select struct switch true type var`,
   imports: anyOf(IMPORT, /package[ \t]+\w+;?/),
   importsFile,
+  unreachable: 'func init() {\n\tif len("") > 0 {\n\t\tpanic("never")\n\t}\n}\n',
   raisesSkip: /\b(t|tb|this|ctx|context)\.[sS]kip(f|Now)?\(/,
 };
 

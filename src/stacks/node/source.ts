@@ -50,6 +50,7 @@ const javascript: Syntax = {
   imports: IMPORT,
   importsFile,
   holdsOnlyTests: true,
+  unreachable: 'if (Date.now() < 0) {\n  throw new Error("never");\n}\n',
   raisesSkip: /\b(t|tb|this|ctx|context)\.[sS]kip(f|Now)?\(/,
 };
 

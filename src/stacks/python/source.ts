@@ -57,6 +57,7 @@ export const syntax: Syntax = {
   raisesSkip: /\b(pytest|outcomes)\b.*\b(skip|xfail|importorskip|Skipped)\b|\b[sS]kipTest\b/,
   loosenings: { Any: /\bAny\b/, "cast(": /(?:\b(?:typing|t)\.|(?<![\w.]))cast\(/ },
   annotations: (code) => annotationsIn(code, DECLARATIONS),
+  unreachable: "\nif not __name__:\n    raise ValueError(__name__)\n",
   tripwireFor: (path, status) => (SHADOWING_MODULE.test(path) ? tripwire(status) : undefined),
 };
 
