@@ -8,16 +8,21 @@ import type { CheckEvidence, Failure } from "../core/evidence.ts";
 import { keyOf, type TestId } from "../core/test-id.ts";
 import { clip, literally, oneLine } from "../core/text.ts";
 import { redact } from "../system/secrets.ts";
+import { anyStack, gather } from "../stacks/list.ts";
 import type { Result } from "../stacks/report.ts";
 import { excerptOf } from "./excerpt.ts";
 
 const DETAIL_BYTES = 1500;
-const NOISE =
-  /^\s*at .*(node:|node_modules\/|<anonymous>\)$)|^npm (error|ERR!) +(Lifecycle|code|path|workspace|location|command|A complete log|.*_logs\/)|^Node\.js v\d|^> \S+@\S+ |^\s*(# |ℹ )?(duration_ms|Start at|Duration|Time:)\b|^\s*$/;
+const LONGEST_SHOWN = 400;
+const CHATTER = anyStack(({ output }) => output?.chatter?.lines);
+const ADDRESS = anyStack(({ output }) => output?.chatter?.addresses, "g");
+const PROCESS_NUMBER = anyStack(({ output }) => output?.chatter?.numbers, "gm");
+const TOOLS_FOLDER = anyStack(({ output }) => output?.chatter?.temporaryFolders);
 const VARYING: [RegExp, string][] = [
   [/\b\d{4}-\d\d-\d\d[T ]\d\d[:_]\d\d[:_]\d\d[.,_\d]*Z?|\b\d\d:\d\d:\d\d(\.\d+)?\b/g, "<time>"],
   [/(?<![\w.])\d+(\.\d+)? ?(ms|[µn]s|s|secs?|seconds)\b/g, "<duration>"],
-  [/(?<=\b(localhost|127\.0\.0\.1):)\d{5}\b|(?<=\(node:)\d+(?=\))|(?<=^thread '.*' \()\d+/gm, "<n>"],
+  [/(?<=\b(localhost|127\.0\.0\.1):)\d{5}\b/g, "<n>"],
+  [PROCESS_NUMBER, "<n>"],
 ];
 
 const isLoadFailure = ({ kind, status }: Result): boolean => kind === "load" && status === "failed";
@@ -27,6 +32,24 @@ function numbered(test: TestId, copy: number): TestId {
   const { file, path } = test;
   if (path.length === 0) return { file: `${file} #${copy}`, path };
   return { ...test, path: path.with(-1, `${path.at(-1)} #${copy}`) };
+}
+
+/** Returns what gives each test an id that no earlier one has. */
+function numberer(): (test: TestId) => TestId {
+  const taken = new Set<string>();
+  // Counting on from the last copy keeps 10,000 tests of one name from taking quadratic time.
+  const lastCopy = new Map<string, number>();
+  return (first) => {
+    let test = first;
+    let copy = lastCopy.get(keyOf(first)) ?? 1;
+    while (taken.has(keyOf(test))) {
+      copy += 1;
+      test = numbered(first, copy);
+    }
+    taken.add(keyOf(test));
+    lastCopy.set(keyOf(first), copy);
+    return test;
+  };
 }
 
 export interface Wording {
@@ -53,8 +76,8 @@ function varyingPlaces({ root, cwd, scratch, env }: Folders): [RegExp, string][]
     [new RegExp(`(${forms(cwd)})/`, "g"), ""],
     [new RegExp(`(${forms(cwd)})(?![\\w-])`, "g"), "."],
     [new RegExp(`(${forms(root)})(?![\\w-])`, "g"), relative(cwd, root)],
-    [new RegExp(`(?<![\\w.])(/private)?(${temporary})/(pytest-of-[^/]+/)?[\\w.-]+`, "g"), "<tmp>"],
-    [/(?<= at )0x[\da-f]{6,}|\b0xc[\da-f]{9}\b/g, "<address>"],
+    [new RegExp(`(?<![\\w.])(/private)?(${temporary})/((${TOOLS_FOLDER.source})/)?[\\w.-]+`, "g"), "<tmp>"],
+    [ADDRESS, "<address>"],
   ];
 }
 
@@ -64,15 +87,9 @@ function replaced(text: string, pairs: readonly [RegExp, string][]): string {
 
 const steady = (lines: string[]): string => clip(replaced(lines.join("\n"), VARYING), DETAIL_BYTES);
 
-/** Node prints the place of a module's syntax error above the error, and keeps it out of the stack. */
-function placeOfSyntaxError(detail: string | undefined, output: string): string[] {
-  if (!detail?.startsWith("SyntaxError")) return [];
-  const at = output.indexOf(detail.split("\n", 1)[0] ?? "");
-  if (at < 0) return [];
-  const before = output.slice(Math.max(0, at - 1000), at);
-  const above = before.split("\n").slice(-5, -1);
-  const place = above.findLastIndex((line) => /:\d+$/.test(line));
-  return place < 0 ? [] : above.slice(place);
+function lineInTrace(file: string, lines: readonly string[]): number | undefined {
+  const [, line] = new RegExp(`${literally(file)}:(\\d+)`).exec(lines.join("\n")) ?? [];
+  return line ? Number(line) : undefined;
 }
 
 export function wordingFor(folders: Folders): Wording {
@@ -82,13 +99,15 @@ export function wordingFor(folders: Folders): Wording {
   const linesOf = (text: string): string[] =>
     clean(text)
       .split(/\r?\n/)
-      .map((line) => (line.length > 400 ? `${line.slice(0, 300)}…${line.slice(-100)}` : line))
-      .filter((line) => !NOISE.test(line));
+      .map((line) => (line.length > LONGEST_SHOWN ? `${line.slice(0, 300)}…${line.slice(-100)}` : line))
+      .filter((line) => line.trim() !== "" && !CHATTER.test(line));
 
   const excerpt = (output: string): string => steady(excerptOf(linesOf(output), DETAIL_BYTES));
 
-  const whyNotLoaded = (detail: string | undefined, output: string): string =>
-    [...placeOfSyntaxError(detail, output), detail ?? excerpt(output)].join("\n");
+  const whyNotLoaded = (detail: string | undefined, output: string): string => {
+    if (detail === undefined) return excerpt(output);
+    return [...gather((stack) => stack.output?.placeOfError?.(detail, output)), detail].join("\n");
+  };
 
   const paths = new Map<string, string>();
   const shown = (path: string): string => {
@@ -99,19 +118,16 @@ export function wordingFor(folders: Folders): Wording {
   const failureOf = (result: Result, test: TestId, output: string): Failure => {
     const { kind = "test", source = result.file, blocking, stage } = result;
     const file = source && shown(source);
-    const lines = linesOf(
-      kind === "load" || (result.blocking && !result.message)
-        ? whyNotLoaded(result.detail, output)
-        : (result.detail ?? ""),
-    );
+    const didNotLoad = kind === "load" || (blocking && !result.message);
+    const lines = linesOf(didNotLoad ? whyNotLoaded(result.detail, output) : (result.detail ?? ""));
     const first = lines.find((text) => /^(E\s|\s*[\w.]*(Error|Exception)\b)/.test(text)) ?? lines[0];
     // A finding's rule, or the suite whose set-up failed.
     const about = kind === "test" ? [] : result.names.slice(result.file || kind === "finding" ? 0 : 1).filter(Boolean);
     const label = about.length > 0 ? `${clean(keyOf({ path: about }))}: ` : "";
     const message = oneLine(label + (clean(result.message ?? "") || first || "failed"), 300);
     const detail = steady(lines);
-    const [, traced] = (file && new RegExp(`${literally(file)}:(\\d+)`).exec(lines.join("\n"))) || [];
-    const line = kind !== "finding" && traced ? Number(traced) : result.line;
+    const traced = file && kind !== "finding" ? lineInTrace(file, lines) : undefined;
+    const line = traced ?? result.line;
     return {
       id: keyOf(test),
       kind,
@@ -139,17 +155,14 @@ export function wordingFor(folders: Folders): Wording {
 
   const name: Wording["name"] = (results, output) => {
     const named: ReturnType<Wording["name"]> = { passed: [], skipped: [], failures: [] };
-    const lastCopy = new Map<string, number>();
+    const withFreeId = numberer();
     const unloaded = new Set<string>();
     for (const result of results) {
       const first = idOf(result);
       const key = keyOf(first);
       if (isLoadFailure(result) && unloaded.has(key)) continue;
       if (isLoadFailure(result)) unloaded.add(key);
-      let test = first;
-      let copy = lastCopy.get(key) ?? 1;
-      while (lastCopy.has(keyOf(test))) test = numbered(first, ++copy);
-      lastCopy.set(keyOf(test), 1).set(key, copy);
+      const test = withFreeId(first);
       if (result.status === "failed") named.failures.push(failureOf(result, test, output));
       else named[result.status].push(test);
     }

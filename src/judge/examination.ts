@@ -5,12 +5,13 @@ import type { Check } from "../core/settings.ts";
 import { scopeOf } from "../core/test-id.ts";
 import { some } from "../core/text.ts";
 import { hasInlineTests } from "../stacks/files.ts";
+import { anyStack } from "../stacks/list.ts";
 import { withFrozenTests } from "../stacks/source.ts";
 import { type Edit, sortChanges } from "./edits.ts";
 import { asAfter, evidenceOf, type Files, type Grounds, type Known, type Lab, type Tree } from "./lab.ts";
 import { looksLikeTest } from "./roles.ts";
 
-const UNPARSABLE = /SyntaxError: (Unexpected|Invalid|missing|invalid|expected|unterminated)|Parse error|PARSE_ERROR/;
+const UNPARSABLE = anyStack(({ output }) => output?.unparsable);
 
 function onlyAdds(old: string, now: string): boolean {
   const lines = old.trimEnd().split("\n");

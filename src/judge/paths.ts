@@ -3,7 +3,7 @@ import { posix } from "node:path";
 import { literally } from "../core/text.ts";
 import { foldersAbove } from "../stacks/common/folders.ts";
 import { isCode } from "../stacks/files.ts";
-import { codeOf, withoutImports } from "../stacks/source.ts";
+import { codeOf, moduleOf, syntaxOf, withoutImports } from "../stacks/source.ts";
 import { type Difference, frozenPartOf, isProtected } from "./edits.ts";
 import { type Moves, stemOf } from "./moves.ts";
 
@@ -23,8 +23,6 @@ const WORD = /[\w-]+/g;
 
 const fileNameOf = (path: string): string => posix.basename(path);
 const withoutExtension = (path: string): string => path.slice(0, path.length - posix.extname(path).length);
-/** A folder's main file goes by the folder's name. */
-const moduleOf = (path: string): string => withoutExtension(path).replace(/\/(index|__init__|mod)$/, "");
 const isImport = (path: string, line: string): boolean => withoutImports(path, line) !== line;
 
 /** How code may spell a move, longest first: `pkg.old` for `pkg.new`, `pkg::old` for `pkg::new`, `pkg/old` for `pkg/new`. */
@@ -74,7 +72,9 @@ function retargeter(moved: readonly Move[], written: string): (target: string) =
     const [from, to] = move;
     const extension = posix.extname(target);
     const bare = target === moduleOf(from) ? moduleOf(to) : withoutExtension(to);
-    const forms = extension ? [withoutExtension(to) + extension, to, bare] : [bare, to, `${bare}.js`];
+    const forms = extension
+      ? [withoutExtension(to) + extension, to, bare]
+      : [bare, to, bare + (syntaxOf(to)?.importedAs ?? "")];
     return forms.find((form) => endings.has(posix.basename(form))) ?? (extension ? to : bare);
   };
 }

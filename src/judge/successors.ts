@@ -1,6 +1,8 @@
 // Where nothing can run the frozen tests, those that passed need successors by name as written.
 import { byName, type CheckEvidence, type Failure } from "../core/evidence.ts";
 import { namesakes, scopeOf } from "../core/test-id.ts";
+import { countOf } from "../stacks/common/patterns.ts";
+import { ASSERTION, ESCAPE, valuesIn } from "../stacks/common/test-words.ts";
 import { isCode } from "../stacks/files.ts";
 import { codeOf, inlineTestsOf, withoutImports } from "../stacks/source.ts";
 import type { Comparison } from "./comparison.ts";
@@ -15,12 +17,6 @@ interface Text {
   all: string;
   code: string;
 }
-
-const STRING = /(["'`])((?:\\.|(?!\1).)*)\1/g;
-const VALUE = /\b(\d[\w.]*|true|false|null|nil|undefined|None|True|False|\w*Error)\b/g;
-const ASSERTION = /\b(assert\w*|expect|should)\b/g;
-/** Ways to get past an assertion, or to make it ask less. */
-const ESCAPE = /\b(return|if|try|catch|except|not\w*|ok|\w*(?:Truthy|Defined))\b/g;
 
 function textsOf({ edits }: Difference, renames: Renames): [frozen: Text, written: Text] {
   const rename = renamerFor(edits, renames);
@@ -63,18 +59,10 @@ function onlyMoved(frozen: Text, written: Text): boolean {
 
 /** In another language or for another runner, they still hold the same values and ask as much. */
 function expectAsMuch(frozen: Text, written: Text): boolean {
-  const valuesOf = ({ all, code }: Text): string[] => {
-    const strings = [...all.matchAll(STRING)].filter((found) => code[found.index] === found[1]);
-    return [
-      ...strings.map(([, , body = ""]) => body.replaceAll("\\", "")).filter((it) => !it.startsWith(".")),
-      ...(code.match(VALUE) ?? []),
-    ];
-  };
-  const count = ({ code }: Text, pattern: RegExp): number => code.match(pattern)?.length ?? 0;
   return (
-    includesAll(valuesOf(written), valuesOf(frozen)) &&
-    count(written, ASSERTION) >= count(frozen, ASSERTION) &&
-    count(written, ESCAPE) <= count(frozen, ESCAPE)
+    includesAll(valuesIn(written.all, written.code), valuesIn(frozen.all, frozen.code)) &&
+    countOf(ASSERTION, written.code) >= countOf(ASSERTION, frozen.code) &&
+    countOf(ESCAPE, written.code) <= countOf(ESCAPE, frozen.code)
   );
 }
 

@@ -6,6 +6,7 @@ import { commitMessage, type Described } from "../core/message.ts";
 import { type Edit, shapeAfter } from "../core/shape.ts";
 import type { Attempt } from "../core/state.ts";
 import type { Change as FileChange, Entry } from "../git/repository.ts";
+import { essence } from "../stacks/cosmetics/index.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import type { Run } from "./run.ts";
 
@@ -28,10 +29,11 @@ async function shapeOf({ repo, state }: Run, changes: readonly FileChange[]): Pr
   const read = await repo.texts(changes.slice(0, MOST_READ), LARGEST_READ);
   const edits = changes.map(({ path, before, after }, index): Edit => {
     const { old, now } = read[index] ?? {};
+    const essenceOf = (text?: string): string | undefined => text && essence(path, text);
     const isText = !before === (old === undefined) && !after === (now === undefined) && old !== now;
     return isText && !/[\0\uFFFD]/.test(`${old}${now}`)
-      ? { path, before: old, after: now }
-      : { path, before: idOf(before), after: idOf(after), opaque: true };
+      ? { path, before: essenceOf(old), after: essenceOf(now) }
+      : { path, before: idOf(before), after: idOf(after) };
   });
   return shapeAfter(state.branch.head.shape, edits);
 }

@@ -30,6 +30,38 @@ export interface Output {
   unconfigured?: RegExp;
   /** What a runner says when it finds no test, where no probe hears that. */
   foundNoTest?: RegExp;
+  /** What the runtime says of a file that it cannot parse. */
+  unparsable?: RegExp;
+  chatter?: Chatter;
+  junit?: JunitHabits;
+  /** Where a file that did not load went wrong, if the output says so apart from the error's `detail`. */
+  placeOfError?(detail: string, output: string): string[];
+}
+
+/** What tools print that says nothing of a failure, or differs from run to run. */
+export interface Chatter {
+  /** Whole lines to leave out. */
+  lines?: RegExp;
+  /** The number of a process or thread. */
+  numbers?: RegExp;
+  /** An address in memory. */
+  addresses?: RegExp;
+  /** A folder in the temporary one, which holds a further folder for each run. */
+  temporaryFolders?: RegExp;
+}
+
+/** What runners write in JUnit XML that the format does not explain. */
+export interface JunitHabits {
+  /** The name, class or message of an entry that stands for what comes before the tests. */
+  setUp?: RegExp;
+  /** The message of a skipped test that could not be started, and so fails the run. */
+  notStarted?: RegExp;
+  /** A message that only says where a failure happened, and leaves the cause to its detail. */
+  emptyMessage?: RegExp;
+  /** A class that is given to every test. */
+  emptyClass?: RegExp;
+  /** An entry whose name and class are both a path like this stands for a file that did not load. */
+  unloadedFile?: RegExp;
 }
 
 export interface ProbePlace {

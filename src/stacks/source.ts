@@ -1,5 +1,6 @@
 // Questions about source code, each answered by the stack whose language the file is in.
-import { languageOf } from "../core/cosmetics/languages.ts";
+import { posix } from "node:path";
+import { languageOf } from "./cosmetics/languages.ts";
 import { gather } from "./list.ts";
 import { matchesInCode, onlyCode, replaceSpans, spanOf } from "./common/code.ts";
 import { countOf, inTurn } from "./common/patterns.ts";
@@ -10,6 +11,7 @@ export const TRIPPED = 97;
 
 const SYNTAXES = gather((stack) => stack.syntax);
 const KEYWORDS = new Map(SYNTAXES.map((syntax) => [syntax, new Set(syntax.keywords?.split(/\s+/))]));
+const MAIN_FILES = new Set(SYNTAXES.flatMap(({ mainFile }) => mainFile ?? []));
 const STATEMENT_START = /(?:^\uFEFF?|(?<=;))[ \t]*/;
 const EMPTY_REST_OF_LINE = /(?:[ \t]*\r?\n)?/;
 
@@ -39,6 +41,12 @@ export function runsEveryInlineTest(line: string): boolean {
 /** Whether code in `text`, its tests apart, imports the file `target`. */
 export function importsFile(importer: string, text: string, target: string): boolean {
   return syntaxOf(importer)?.importsFile?.(importer, text, target) ?? false;
+}
+
+/** The path by which code imports the file: it has no extension, and a folder's main file goes by the folder's name. */
+export function moduleOf(path: string): string {
+  const { dir, name } = posix.parse(path);
+  return dir !== "" && MAIN_FILES.has(name) ? dir : posix.join(dir, name);
 }
 
 /** The text less the statements that import something or name its package. */

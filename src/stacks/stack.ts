@@ -68,6 +68,10 @@ export interface Syntax {
   /** Matches a whole statement that imports something or names the file's package. Comments are blanked first. */
   imports?: RegExp;
   importsFile?(importer: string, text: string, target: string): boolean;
+  /** The name, less its extension, of the file that goes by its folder's name. */
+  mainFile?: string;
+  /** An extension that an import may add to a module, whatever its file's is. */
+  importedAs?: string;
   /** Whether a file in which a runner finds tests holds nothing else. */
   holdsOnlyTests?: boolean;
   inlineTests?: InlineTests;

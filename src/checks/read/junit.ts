@@ -1,25 +1,28 @@
 import type { XmlElement } from "@rgrove/parse-xml";
+import { anyStack } from "../../stacks/list.ts";
 import type { Result } from "../../stacks/report.ts";
 import { elementsOf, rootOf } from "./xml.ts";
 
-/** How runners name a failure of what comes before the tests. */
-const SET_UP =
-  /^(collection failure|Test suite failed to run|initializationError|classMethod|TestMain|setUp(Class|Module)\b.*)$|"(before|after) (all|each)" hook/;
-
-/** A test that could not be started is written down as skipped, though it fails the run. */
-const NOT_STARTED = /^(Unable to find executable|Required Files Missing|Fixture dependency failed)$/;
+const SET_UP = anyStack(({ output }) => output?.junit?.setUp);
+const NOT_STARTED = anyStack(({ output }) => output?.junit?.notStarted);
+const EMPTY_MESSAGE = anyStack(({ output }) => output?.junit?.emptyMessage);
+const EMPTY_CLASS = anyStack(({ output }) => output?.junit?.emptyClass);
+const UNLOADED_FILE = anyStack(({ output }) => output?.junit?.unloadedFile);
 
 const isProblem = ({ name, attributes }: XmlElement): boolean =>
   name === "failure" || name === "error" || (name === "skipped" && NOT_STARTED.test(attributes.message ?? ""));
+
+/** Widest first. A class name usually says all that a single suite's does. */
+function namesOf(name: string, classname: string, suites: readonly string[]): string[] {
+  const saysAll = classname !== "" && !EMPTY_CLASS.test(classname) && classname !== name && suites.length < 2;
+  return [...new Set([...(saysAll ? [] : suites), classname, name])].filter(Boolean);
+}
 
 function resultOf(testcase: XmlElement, suites: string[], suiteFile: string | undefined): Result {
   const { name = "", classname = "", file = suiteFile, line, status = "" } = testcase.attributes;
   const children = elementsOf(testcase);
   const problems = children.filter(isProblem);
-  // A class name usually says all that the suite's does. node:test gives every test the class "test".
-  const owners =
-    classname && classname !== "test" && classname !== name && suites.length < 2 ? [classname] : [...suites, classname];
-  const names = [...new Set([...owners, name])].filter((part) => part && part !== file);
+  const names = namesOf(name, classname, suites).filter((part) => part !== file);
   const [problem] = problems;
   if (!problem) {
     const isSkipped = /^(disabled|skipped|notrun)$/.test(status) || children.some((child) => child.name === "skipped");
@@ -30,10 +33,11 @@ function resultOf(testcase: XmlElement, suites: string[], suiteFile: string | un
   // Where a test is a whole program, what it printed is all that is known.
   const detail = problems.map((one) => one.text.trim() || printed.join("\n") || one.attributes.message).join("\n");
   const failure = { status: "failed", file, names, message, detail, line: Number(line) || undefined } as const;
-  if (name === classname && /\.[cm]?[jt]sx?$/.test(name)) return { ...failure, kind: "load", file: name, names: [] };
-  if (!(name === "" || [name, classname, message].some((text) => SET_UP.test(text ?? "")))) return failure;
+  if (name === classname && UNLOADED_FILE.test(name)) return { ...failure, kind: "load", file: name, names: [] };
+  const isSetUp = name === "" || [name, classname, message ?? ""].some((text) => SET_UP.test(text));
+  if (!isSetUp) return failure;
   // This entry is gone once it is mended, which a test must never be. Without a file, nothing ties it to its tests.
-  const cause = message === "collection failure" ? { ...failure, message: undefined } : failure;
+  const cause = EMPTY_MESSAGE.test(message ?? "") ? { ...failure, message: undefined } : failure;
   return file ? { ...cause, kind: "load" } : { ...cause, kind: "finding", blocking: true };
 }
 

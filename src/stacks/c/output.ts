@@ -49,5 +49,6 @@ export const output: Output = {
   tools,
   probe,
   foundNoTest: /^No tests (were found!!!|defined\.)$/,
+  junit: { notStarted: /^(Unable to find executable|Required Files Missing|Fixture dependency failed)$/ },
   unconfigured: anyOf(/does not appear to contain\s+CMakeLists\.txt/, /No test configuration file found/),
 };

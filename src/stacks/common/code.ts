@@ -1,5 +1,5 @@
 // Tells code from comments and strings. What is blanked turns into spaces, so that lines and offsets stay as they were.
-import { languageOf } from "../../core/cosmetics/languages.ts";
+import { languageOf } from "../cosmetics/languages.ts";
 import { anyOf } from "./patterns.ts";
 
 const WORD = /[\p{L}\p{N}_$]+/u;

@@ -95,6 +95,8 @@ export const go: Stack = {
   output: {
     tools: [golangci, compiler, gofmt],
     probe,
+    chatter: { addresses: /\b0xc[\da-f]{9}\b/ },
+    junit: { setUp: /^TestMain$/ },
     unconfigured: anyOf(/go\.mod file not found|cannot find main module/, /does not contain main module/),
   },
   environment: { searchPaths: ["GOWORK"], forWorkspace },

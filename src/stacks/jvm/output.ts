@@ -101,5 +101,6 @@ export const output: Output = {
   tools,
   probe,
   testReader,
+  junit: { setUp: /^(initializationError|classMethod)$/ },
   unconfigured: anyOf(/there is no POM in this directory/, /does not contain a Gradle build/),
 };

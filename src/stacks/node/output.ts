@@ -90,6 +90,17 @@ const nodeTest: Tool = {
 
 const biome: Tool = { name: "biome", failsOnWarnings: ({ args }) => args.includes("--error-on-warnings") };
 
+/** Node prints the place of a module's syntax error above the error, and keeps it out of the stack. */
+function placeOfSyntaxError(detail: string, output: string): string[] {
+  if (!detail.startsWith("SyntaxError")) return [];
+  const at = output.indexOf(detail.split("\n", 1)[0] ?? "");
+  if (at < 0) return [];
+  const before = output.slice(Math.max(0, at - 1000), at);
+  const above = before.split("\n").slice(-5, -1);
+  const place = above.findLastIndex((line) => /:\d+$/.test(line));
+  return place < 0 ? [] : above.slice(place);
+}
+
 export const output: Output = {
   tools: [
     tsc,
@@ -112,6 +123,21 @@ export const output: Output = {
   failedPackage: /^npm (?:error|ERR!) +(?:at )?location:? (\/.*)/,
   labelOf: (folder) => `${manifestIn(folder).name}:`,
   foundNoTest: /^[#ℹ] tests 0$/,
+  unparsable: /SyntaxError: (Unexpected|Invalid|missing)|Parse error|PARSE_ERROR/,
+  placeOfError: placeOfSyntaxError,
+  chatter: {
+    lines: anyOf(
+      /^\s*at .*(node:|node_modules\/|<anonymous>\)$)|^Node\.js v\d/,
+      /^npm (error|ERR!) +(Lifecycle|code|path|workspace|location|command|A complete log|.*_logs\/)|^> \S+@\S+ /,
+      /^\s*(# |ℹ )?(duration_ms|Start at|Duration|Time:)\b/,
+    ),
+    numbers: /(?<=\(node:)\d+(?=\))/,
+  },
+  junit: {
+    setUp: /^Test suite failed to run$|"(before|after) (all|each)" hook/,
+    emptyClass: /^test$/,
+    unloadedFile: /\.[cm]?[jt]sx?$/,
+  },
   unconfigured: anyOf(
     /Could not read package\.json|Missing script: /,
     /ERR_PNPM_NO_(IMPORTER_MANIFEST_FOUND|PKG_MANIFEST|SCRIPT)/,

@@ -49,6 +49,8 @@ const javascript: Syntax = {
   keywords: KEYWORDS,
   imports: IMPORT,
   importsFile,
+  mainFile: "index",
+  importedAs: ".js",
   holdsOnlyTests: true,
   unreachable: 'if (Date.now() < 0) {\n  throw new Error("never");\n}\n',
   raisesSkip: /\b(t|tb|this|ctx|context)\.[sS]kip(f|Now)?\(/,

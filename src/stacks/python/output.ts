@@ -94,6 +94,9 @@ export const output: Output = {
     /^error: (Failed to spawn: `[\w.-]+`)/,
     /^(Command not found: [\w.-]+)$/,
   ),
+  unparsable: /SyntaxError: (invalid|expected|unterminated)/,
+  chatter: { addresses: /(?<= at )0x[\da-f]{6,}/, temporaryFolders: /pytest-of-[^/]+/ },
+  junit: { setUp: /^(collection failure|setUp(Class|Module)\b.*)$/, emptyMessage: /^collection failure$/ },
   unconfigured: anyOf(
     /mypy: error: (Missing target module|Cannot find config file)/,
     /No `pyproject\.toml` found|Poetry could not find a pyproject\.toml/,

@@ -54,6 +54,7 @@ export const syntax: Syntax = {
   imports: IMPORT,
   importsFile: (importer, text, target) =>
     modulesIn(importer, text).some((module) => filesOf(module, importer).includes(target)),
+  mainFile: "__init__",
   raisesSkip: /\b(pytest|outcomes)\b.*\b(skip|xfail|importorskip|Skipped)\b|\b[sS]kipTest\b/,
   loosenings: { Any: /\bAny\b/, "cast(": /(?:\b(?:typing|t)\.|(?<![\w.]))cast\(/ },
   annotations: (code) => annotationsIn(code, DECLARATIONS),

@@ -61,6 +61,7 @@ export const rust: Stack = {
     tools: [cargo, rustfmt],
     probe,
     testReader: cargoReader,
+    chatter: { numbers: /(?<=^thread '.*' \()\d+/ },
     unconfigured: /could not find `Cargo\.toml`/,
   },
   environment: {

@@ -25,6 +25,7 @@ export const syntax: Syntax = {
     mod move mut pub ref return self static struct super trait true type unsafe use where while`,
   imports: /(?:pub(?:\([^)]*\))?\s+)?(?:use|extern\s+crate)\s[^;]*;/,
   importsFile,
+  mainFile: "mod",
   inlineTests,
 };
 

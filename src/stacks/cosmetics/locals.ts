@@ -1,6 +1,6 @@
 // Replaces each local's name with a number. With no grammar to go by, it errs one way: a name that is anywhere used
 // without a declaration in sight keeps its spelling throughout the file.
-import { addTo } from "../lists.ts";
+import { addTo } from "../../core/lists.ts";
 import { declaration, isReserved, type Span } from "./declarations.ts";
 import type { Language } from "./languages.ts";
 import { type Group, outline, selects } from "./outline.ts";

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { essence } from "../src/core/cosmetics.ts";
+import { essence } from "../../src/stacks/cosmetics/index.ts";
 
 test.for([
   ["a.js", "const a = f('x', 1); // one\n\n\ng(a);", '/* two */ const a = f(\n  "x",\n  1,\n)\ng(a)\n'],

@@ -1,6 +1,7 @@
-import { languageOf } from "./cosmetics/languages.ts";
-import { withLocalsNumbered } from "./cosmetics/locals.ts";
-import { tokensOf } from "./cosmetics/tokens.ts";
+// What is left of a file without its style, so that an attempt which only rewords an earlier one is known as a repeat.
+import { languageOf } from "./languages.ts";
+import { withLocalsNumbered } from "./locals.ts";
+import { tokensOf } from "./tokens.ts";
 
 /** Nobody edits a longer file for style. */
 const LONGEST = 2_000_000;
