@@ -138,7 +138,7 @@ export function wordingFor(folders: Folders): Wording {
   };
 
   const name: Wording["name"] = (results, output) => {
-    const named: ReturnType<Wording["name"]> = { passed: [], skipped: [], failures: [] };
+    const named = { passed: [] as TestId[], skipped: [] as TestId[], failures: [] as Failure[] };
     const lastCopy = new Map<string, number>();
     const unloaded = new Set<string>();
     for (const result of results) {

@@ -1,5 +1,5 @@
 // A test whose name holds a random value or the time is still that test.
-import { type CheckEvidence, resultsOf, testsOf } from "./evidence.ts";
+import { type CheckEvidence, testsOnlyIn } from "./evidence.ts";
 import { groupBy } from "./lists.ts";
 import { keyOf, type TestId } from "./test-id.ts";
 
@@ -13,15 +13,10 @@ function steadyPart({ file, path }: TestId): string {
 /** `now`, where a new name that differs from a missing one only in such a word is that name. */
 export function underKnownNames(before: CheckEvidence | undefined, now: CheckEvidence): CheckEvidence {
   if (!before) return now;
-  const [known, present] = [resultsOf(before), resultsOf(now)];
-  const gone = testsOf(before).filter((test) => !present.has(keyOf(test)));
-  const missing = groupBy(gone, steadyPart);
+  const missing = groupBy(testsOnlyIn(before, now), steadyPart);
   if (missing.size === 0) return now;
   const names = new Map(
-    testsOf(now).map((test) => {
-      const earlier = known.has(keyOf(test)) ? undefined : missing.get(steadyPart(test))?.shift();
-      return [keyOf(test), earlier ?? test];
-    }),
+    testsOnlyIn(now, before).map((test) => [keyOf(test), missing.get(steadyPart(test))?.shift() ?? test]),
   );
   const named = (test: TestId): TestId => names.get(keyOf(test)) ?? test;
   const failures = now.failures.map((it) =>

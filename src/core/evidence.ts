@@ -39,8 +39,8 @@ export interface CheckEvidence {
   status: "passed" | "failed" | "unrun";
   exitCode: number | null;
   timedOut?: boolean;
-  passed: TestId[];
-  skipped: TestId[];
+  passed: readonly TestId[];
+  skipped: readonly TestId[];
   failures: Failure[];
   /** The last number printed, for a check that is a number, and how far it wobbles by itself. */
   value?: number;
@@ -67,12 +67,21 @@ export const failureKey = ({ check, id }: CheckFailure): string => `${check}\0${
 
 export type TestResult = "passed" | "failed" | "skipped";
 
+type Results = ReadonlyMap<string, readonly [TestId, TestResult]>;
+type Named = Pick<CheckEvidence, "passed" | "skipped" | "failures">;
+
+/** Judging one attempt asks some thirty times, and a suite may have 100,000 tests. Copies of evidence share their lists. */
+const indexed = new WeakMap<readonly TestId[], Named & { results: Results }>();
+
 /** Every test that the check names, by key. */
-export function resultsOf({ passed, skipped, failures }: CheckEvidence): Map<string, [TestId, TestResult]> {
+export function resultsOf({ passed, skipped, failures }: Named): Results {
+  const known = indexed.get(passed);
+  if (known?.skipped === skipped && known.failures === failures) return known.results;
   const results = new Map<string, [TestId, TestResult]>();
   for (const test of skipped) results.set(keyOf(test), [test, "skipped"]);
   for (const test of passed) results.set(keyOf(test), [test, "passed"]);
   for (const { test } of failures) if (test) results.set(keyOf(test), [test, "failed"]);
+  indexed.set(passed, { passed, skipped, failures, results });
   return results;
 }
 
@@ -80,10 +89,18 @@ export function testsOf(evidence: CheckEvidence): TestId[] {
   return Array.from(resultsOf(evidence).values(), ([test]) => test);
 }
 
+/** The tests that `evidence` names and `other` does not. */
+export function testsOnlyIn(evidence: CheckEvidence, other: CheckEvidence): TestId[] {
+  const others = resultsOf(other);
+  const tests: TestId[] = [];
+  for (const [key, [test]] of resultsOf(evidence)) if (!others.has(key)) tests.push(test);
+  return tests;
+}
+
 export function withFailures(evidence: CheckEvidence, failures: Failure[]): CheckEvidence {
   const failed = new Set(failures.map(({ id }) => id));
   const status = failures.length === 0 ? "passed" : evidence.status === "unrun" ? "unrun" : "failed";
-  const others = (tests: TestId[]): TestId[] => tests.filter((test) => !failed.has(keyOf(test)));
+  const others = (tests: readonly TestId[]): TestId[] => tests.filter((test) => !failed.has(keyOf(test)));
   return { ...evidence, status, failures, passed: others(evidence.passed), skipped: others(evidence.skipped) };
 }
 

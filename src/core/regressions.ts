@@ -43,12 +43,14 @@ export function accountFor(
   const now = resultsOf(after);
   const ran = (id: string): boolean => (now.get(id)?.[1] ?? "skipped") !== "skipped";
   const loads = new Set(before.failures.filter(({ kind }) => kind === "load").map(({ id }) => id));
+  const missing = [...resultsOf(before)].filter(([id, [, result]]) => result !== "skipped" && !ran(id));
+  if (missing.length === 0) return after;
   const loaded = new Set([...now].filter(([id]) => ran(id)).map(([, [test]]) => scopeOf(test)));
   const lost: Failure[] = [];
-  for (const [id, [test, result]] of resultsOf(before)) {
+  for (const [id, [test, result]] of missing) {
     // A file or package that stood for itself is accounted for by the tests that it now holds.
     const nowHoldsTests = (result === "passed" || loads.has(id)) && loaded.has(id);
-    if (result === "skipped" || ran(id) || nowHoldsTests || mayBeGone(test, result)) continue;
+    if (nowHoldsTests || mayBeGone(test, result)) continue;
     const message = now.has(id) ? "This test is now skipped, and it must run." : "This test did not run, and it must.";
     lost.push({ id, test, kind: loads.has(id) ? "load" : "test", message, lost: true });
   }
@@ -104,14 +106,15 @@ function newFindings(before: CheckEvidence, after: CheckEvidence, touched: Touch
 
 /** The tests that passed and now do not, the failing ones that vanished, and the files that stopped loading. */
 export function brokenTests(before: CheckEvidence, after: CheckEvidence): Failure[] {
-  const passed = new Set(before.passed.map(keyOf));
+  const known = resultsOf(before);
   const failedTests = before.failures.flatMap(({ kind, lost, test }) => (kind === "test" && !lost && test) || []);
   const failed = new Set(failedTests.map(keyOf));
-  const loaded = new Set([...before.passed, ...failedTests].map(scopeOf));
+  const hasUnloaded = after.failures.some(({ kind }) => kind === "load");
+  const loaded = new Set(hasUnloaded ? [...before.passed, ...failedTests].map(scopeOf) : []);
   for (const { id } of before.failures) loaded.delete(id);
   return after.failures.filter(
     ({ id, kind, test, lost }) =>
-      test && (passed.has(id) || (kind === "load" ? loaded.has(id) : lost && failed.has(id))),
+      test && (known.get(id)?.[1] === "passed" || (kind === "load" ? loaded.has(id) : lost && failed.has(id))),
   );
 }
 

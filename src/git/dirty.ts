@@ -45,3 +45,8 @@ export async function gitStatus(git: Git, flags: readonly string[] = [], refresh
 export async function dirtyFiles(git: Git): Promise<Dirty[]> {
   return (await gitStatus(git)).dirty;
 }
+
+/** Untracked and ignored paths, with a whole folder as one entry. */
+export function untrackedIn(git: Git): Promise<string[]> {
+  return git.list(["ls-files", "-z", "--others", "--directory"]);
+}

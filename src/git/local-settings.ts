@@ -3,6 +3,7 @@ import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { isCache } from "../stacks/files.ts";
 import { isDotenv } from "../system/secret-files.ts";
+import { untrackedIn } from "./dirty.ts";
 import type { Repository } from "./repository.ts";
 
 const AGENT_FILE =
@@ -20,5 +21,5 @@ export async function localAgentFiles({ git, root }: Repository): Promise<string
     const entries = readdirSync(join(root, path), { withFileTypes: true }).filter(({ name }) => name !== ".git");
     return entries.flatMap((it) => filesOf(`${path}${it.name}${it.isDirectory() ? "/" : ""}`));
   };
-  return (await git.list(["ls-files", "-z", "--others", "--directory"])).filter(isAgentFile).flatMap(filesOf);
+  return (await untrackedIn(git)).filter(isAgentFile).flatMap(filesOf);
 }

@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { realpathSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { LRUCache } from "lru-cache";
 import { Refusal } from "../core/errors.ts";
 import type { Commit, Origin } from "../core/events.ts";
 import { readBlobs } from "./blobs.ts";
@@ -46,8 +47,9 @@ export class Repository {
   /** That of this worktree alone, with its HEAD and index. */
   readonly ownGitDir: string;
   readonly git: Git;
-  /** The steps that judge an attempt each ask what it changed. */
-  #lastCompared?: { from: string; to: string; changes: Change[] };
+  /** The steps that judge an attempt each ask what a tree holds, and how it differs from another. Trees never change. */
+  readonly #listings = new LRUCache<string, string[]>({ max: 3 });
+  readonly #comparisons = new LRUCache<string, Change[]>({ max: 3 });
   #config?: Promise<Map<string, string>>;
 
   private constructor(root: string, gitDir: string, ownGitDir: string) {
@@ -124,17 +126,21 @@ export class Repository {
     return { commit: await writeCommit(this, tree, [parent ?? []].flat(), message), tree };
   }
 
-  files(tree: string): Promise<string[]> {
-    return this.git.list(["ls-tree", "-r", "-z", "--name-only", "--full-tree", tree]);
+  /** The paths in a tree, given by its id. */
+  async files(tree: string): Promise<string[]> {
+    const paths =
+      this.#listings.get(tree) ?? (await this.git.list(["ls-tree", "-r", "-z", "--name-only", "--full-tree", tree]));
+    this.#listings.set(tree, paths);
+    return [...paths];
   }
 
   /** Between two trees, given by their ids. */
   async changes(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];
-    const last = this.#lastCompared;
-    if (last?.from === from && last.to === to) return [...last.changes];
-    const changes = changesIn(await this.git.list(["diff-tree", "-r", "-z", "--no-renames", from, to]));
-    this.#lastCompared = { from, to, changes };
+    const key = `${from} ${to}`;
+    const changes =
+      this.#comparisons.get(key) ?? changesIn(await this.git.list(["diff-tree", "-r", "-z", "--no-renames", from, to]));
+    this.#comparisons.set(key, changes);
     return [...changes];
   }
 

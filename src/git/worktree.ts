@@ -9,7 +9,7 @@ import { isFile } from "../system/glob.ts";
 import { openUp, removeFolder } from "../system/remove.ts";
 import { admit } from "./admit.ts";
 import type { View } from "./agent-view.ts";
-import { type Dirty, type Status, gitStatus } from "./dirty.ts";
+import { type Dirty, type Status, gitStatus, untrackedIn } from "./dirty.ts";
 import { Generated, type Maker } from "./generated.ts";
 import { Git, nulSeparated } from "./git.ts";
 import { ignoredSource } from "./ignored-source.ts";
@@ -275,8 +275,7 @@ export class Worktree {
     return dirty;
   }
 
-  /** Untracked and ignored paths, with a whole folder as one entry. */
   untracked(): Promise<string[]> {
-    return this.#git.list(["ls-files", "-z", "--others", "--directory"]);
+    return untrackedIn(this.#git);
   }
 }

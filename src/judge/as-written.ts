@@ -6,7 +6,7 @@ import {
   type Evidence,
   type Failure,
   resultsOf,
-  testsOf,
+  testsOnlyIn,
 } from "../core/evidence.ts";
 import { accountFor, broken, mended, type Touched } from "../core/regressions.ts";
 import { keyOf, namesakes } from "../core/test-id.ts";
@@ -29,7 +29,7 @@ function stillFailing(before: CheckEvidence, after: CheckEvidence): Set<string> 
   const departed = before.failures.filter(({ test }) => test && !present.has(keyOf(test)));
   const pairs = namesakes(
     departed.flatMap(({ test }) => test ?? []),
-    testsOf(after).filter((test) => !known.has(keyOf(test))),
+    testsOnlyIn(after, before),
   );
   const newMessages = new Set(after.failures.filter(({ id }) => !known.has(id)).map(({ message }) => message));
   const fails = ({ id, message }: Failure): boolean => {

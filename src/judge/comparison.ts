@@ -5,7 +5,7 @@ import {
   type CheckFailure,
   type Evidence,
   resultsOf,
-  testsOf,
+  testsOnlyIn,
   withFailures,
 } from "../core/evidence.ts";
 import { accountFor, brokenTests, type MayBeGone } from "../core/regressions.ts";
@@ -39,8 +39,7 @@ export interface Comparison {
 
 /** The old evidence, with each test that has moved or been renamed under the id that it has now. */
 function followed(at: Case, { renames, paths }: Reference, held: CheckEvidence, now: CheckEvidence): CheckEvidence {
-  const [known, present] = [resultsOf(held), resultsOf(now)];
-  const missing = testsOf(held).filter((test) => !present.has(keyOf(test)));
+  const missing = testsOnlyIn(held, now);
   if (missing.length === 0) return held;
   const folder = pathOf(at.grounds, "./").replace(/^\.\/$/, "");
   const expected = missing.map((test): TestId => ({
@@ -48,7 +47,7 @@ function followed(at: Case, { renames, paths }: Reference, held: CheckEvidence, 
     file: test.file && paths.place(pathOf(at.grounds, test.file)).slice(folder.length),
     path: test.path.map((part) => renamed(paths.retitle(part), renames)),
   }));
-  const newcomers = testsOf(now).filter((test) => !known.has(keyOf(test)));
+  const newcomers = testsOnlyIn(now, held);
   // A title may hold the old name, and stay as it was.
   const [underNew, underOld] = [namesakes(expected, newcomers), namesakes(missing, newcomers)];
   const moved = new Map(

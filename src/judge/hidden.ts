@@ -1,5 +1,5 @@
 // One check's evidence about the reference, against the attempt as written.
-import { type CheckEvidence, type Failure, isObstacle, testsOf } from "../core/evidence.ts";
+import { type CheckEvidence, type Failure, isObstacle, resultsOf, testsOnlyIn } from "../core/evidence.ts";
 import { isNumber, isWorse } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
 import { keyOf, namesakes, type TestId } from "../core/test-id.ts";
@@ -15,9 +15,8 @@ function hiddenTests(reference: CheckEvidence, written: CheckEvidence): Failure[
   const failures = reference.failures.filter(({ kind, lost }) => kind === "test" || lost);
   const failing = new Map(written.failures.filter(({ lost }) => !lost).map((it) => [it.id, it]));
   // A namesake is a test that the reference lacks: another test of the same title does not stand in for this one.
-  const others = new Set(testsOf(reference).map(keyOf));
-  for (const { id } of failures) others.delete(id);
-  const rivals = testsOf(written).filter((test) => !others.has(keyOf(test)));
+  const present = resultsOf(written);
+  const rivals = [...failures.flatMap(({ id }) => present.get(id)?.[0] ?? []), ...testsOnlyIn(written, reference)];
   const pairs = namesakes(idsOf(failures), rivals);
   const paired = new Set([...pairs.values()].map(keyOf));
   const newMessages = new Set(
@@ -49,6 +48,7 @@ export function hiddenBy(check: Check, reference: CheckEvidence, written: CheckE
 
 /** The tests that pass in the reference, and have no namesake that passes as written. */
 export function withoutNamesake(reference: CheckEvidence, written: CheckEvidence): TestId[] {
+  if (reference.passed === written.passed) return [];
   const pairs = namesakes(reference.passed, written.passed);
   return reference.passed.filter((test) => !pairs.has(keyOf(test)));
 }

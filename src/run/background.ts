@@ -1,12 +1,10 @@
 // Changes that an agent must know of, and did not make.
-import * as z from "zod";
 import type { Env } from "../core/agent.ts";
 import type { Commit, Origin } from "../core/events.ts";
 import type { State } from "../core/state.ts";
 import { clip, oneLine } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
 import { affectsSetUp, isManifest } from "../stacks/files.ts";
-import { readText } from "../system/files.ts";
 
 type Named = Pick<Commit, "commit">;
 
@@ -28,19 +26,11 @@ export async function describeChange(repo: Repository, from: Named, to: Named, b
   return `${indented}\n\nAll of it: \`git diff ${range.map((it) => it.slice(0, 12)).join(" ")}\``;
 }
 
-const GitHubEvent = z.object({ pull_request: z.object({ title: z.string(), base: z.object({ sha: z.string() }) }) });
-
-function eventIn(path: string | undefined): z.infer<typeof GitHubEvent> | undefined {
-  try {
-    return GitHubEvent.parse(JSON.parse(readText(path ?? "") ?? ""));
-  } catch {
-    return undefined;
-  }
-}
-
 /** The pull or merge request that a CI job is running for. A shallow checkout may lack its base. */
 export async function pullRequestOf(repo: Repository, commit: string, env: Env): Promise<Origin["pullRequest"]> {
-  const { title = env.CI_MERGE_REQUEST_TITLE, base } = eventIn(env.GITHUB_EVENT_PATH)?.pull_request ?? {};
+  const eventFile = env.GITHUB_EVENT_PATH;
+  const onGitHub = eventFile ? (await import("./github-event.ts")).pullRequestIn(eventFile) : undefined;
+  const { title = env.CI_MERGE_REQUEST_TITLE, base } = onGitHub ?? {};
   const branch = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;
   const names = [base?.sha, env.CI_MERGE_REQUEST_DIFF_BASE_SHA, branch && `origin/${branch}`, branch].flatMap(
     (it) => it || [],

@@ -20,13 +20,8 @@ const LARGEST_SOURCE = 2 ** 24;
 const cleanKey = (tree: Tree, check: Check): string => `clean ${evidenceKey(tree, check)}`;
 
 export function filesIn(repo: Repository): Files {
-  const listings = new Map<Tree, Promise<string[]>>();
   return {
-    files(tree) {
-      const listing = listings.get(tree) ?? repo.files(tree);
-      listings.set(tree, listing);
-      return listing;
-    },
+    files: (tree) => repo.files(tree),
     async search(tree, words) {
       if (words.length === 0) return [];
       const { stdout } = await repo.git.try(["grep", "-z", "-l", "-I", "-F", "-f", "-", tree], {

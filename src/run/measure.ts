@@ -10,6 +10,7 @@ import { byName, type CheckEvidence, type Evidence, failureKey } from "../core/e
 import { lostItsPort, needsRerun, reconcile } from "../core/flakes.ts";
 import { shortfall } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
+import { lessWaitingWork } from "../core/state/merging.ts";
 import { digest } from "../core/text.ts";
 import { whyUnready } from "../core/unready.ts";
 import type { Measured } from "../judge/lab.ts";
@@ -258,8 +259,7 @@ export function summarise(run: Run, evidence: Evidence, clean: boolean): Measure
       : 0;
   };
   const open = openFailures(run, evidence);
-  const { head } = run.state.branch;
-  const tip = head.waits?.tip ?? head;
+  const tip = lessWaitingWork(run.state.branch.head);
   const own = withoutOutage(run, evidence);
   return {
     checks: evidence.map((it) => run.evidence.save(it)),

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { LRUCache } from "lru-cache";
 import type { CheckSummary, Measurement } from "../core/measurement.ts";
 import type { CheckEvidence, Evidence } from "../core/evidence.ts";
 import { digest } from "../core/text.ts";
@@ -10,12 +11,19 @@ import { redactedJson } from "../system/secrets.ts";
 import type { RunFolder } from "./folder.ts";
 import { migrateEvidence } from "./migrate.ts";
 
-const REMEMBERED = 32;
+/** The last few are remembered, and fewer where they name many tests. */
+const REMEMBERED = { max: 32, maxSize: 400_000 };
+const weightOf = ({ passed, skipped, failures }: CheckEvidence): number =>
+  Math.min(1 + passed.length + skipped.length + failures.length, REMEMBERED.maxSize / 4);
 
 export class EvidenceStore {
   readonly #folder: string;
   readonly #logs: string;
-  readonly #recent = new Map<string, CheckEvidence>();
+  readonly #recent = new LRUCache<string, CheckEvidence>({
+    ...REMEMBERED,
+    sizeCalculation: weightOf,
+    memoMethod: (id) => migrateEvidence(JSON.parse(gunzipSync(readFileSync(this.path(id))).toString())),
+  });
   readonly #summaries = new WeakMap<CheckEvidence, CheckSummary>();
 
   constructor({ path, logs }: RunFolder) {
@@ -57,12 +65,7 @@ export class EvidenceStore {
   }
 
   get(id: string): CheckEvidence {
-    const evidence =
-      this.#recent.get(id) ?? migrateEvidence(JSON.parse(gunzipSync(readFileSync(this.path(id))).toString()));
-    this.#recent.delete(id);
-    this.#recent.set(id, evidence);
-    for (const [oldest] of this.#recent) if (this.#recent.size > REMEMBERED) this.#recent.delete(oldest);
-    return evidence;
+    return this.#recent.memo(id);
   }
 
   load(summary: CheckSummary): CheckEvidence {

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { branchOf, isFinished, type State } from "../core/state.ts";
 import { isUncommitted } from "../core/state/work.ts";
@@ -38,7 +38,7 @@ export async function prune(folder: RunFolder, logs = false): Promise<Pruned> {
 export async function pruneIfFinished({ path, workspaces }: RunFolder, state: State): Promise<void> {
   if (!isFinished(state)) return;
   // In place, a follow-up needs the record of which of the checkout's files the checks made.
-  if (!state.settings.inPlace) await removeFolder(join(path, "worktrees"));
+  if (!state.settings.inPlace) rmSync(join(path, "worktrees"), { recursive: true, force: true });
   await discardFolder(workspaces);
 }
 

@@ -68,6 +68,9 @@ async function targetsOf(repo: Repository, { folder }: Settings): Promise<string
   return [...inFiles, ...linked];
 }
 
+/** A baseline asks more than once, and each answer is a search of every tracked file. */
+const searched = new WeakMap<Repository, Promise<string[]>>();
+
 /** Whether it holds or lies in something that is kept from agents. */
 export function isKept(repo: Repository, settings: Settings, cwd: string, name: string): boolean {
   const path = resolve(repo.root, name);
@@ -82,7 +85,9 @@ export function isOffered(repo: Repository, settings: Settings, name: string): b
 /** Paths from the repository's root. `../dist` is where a build writes, and a link would lead it to the user's. */
 export async function neighboursOf(repo: Repository, settings: Settings): Promise<string[]> {
   const names = new Set<string>();
-  const targets = new Set(await targetsOf(repo, settings));
+  const search = searched.get(repo) ?? targetsOf(repo, settings);
+  searched.set(repo, search);
+  const targets = new Set(await search);
   for (const target of targets) {
     const name = neighbourOf(repo.root, target);
     const isWritten = name && isFolder(resolve(repo.root, name)) && isOutput(`${basename(name)}/`);

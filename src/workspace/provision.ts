@@ -9,6 +9,7 @@ import { formatDuration } from "../core/duration.ts";
 import { Broken } from "../core/errors.ts";
 import type { Settings } from "../core/settings.ts";
 import type { Brought } from "../core/state/brought.ts";
+import { untrackedIn } from "../git/dirty.ts";
 import type { Repository } from "../git/repository.ts";
 import { isWithin } from "../system/files.ts";
 import { reveal } from "../system/secrets.ts";
@@ -30,7 +31,7 @@ export async function copyIgnored(
   root: string,
   signal: AbortSignal,
 ): Promise<string[]> {
-  const untracked = copy.length > 0 ? await repo.git.list(["ls-files", "-z", "--others", "--directory"]) : [];
+  const untracked = copy.length > 0 ? await untrackedIn(repo.git) : [];
   const matches = untracked.map((path) => path.replace(/\/$/, "")).filter(matcher(copy, folder));
   // A plain path may lie inside an ignored folder, which git lists only as a whole.
   const plain = copy.map((glob) => join(folder, glob.replace(/\/\*\*$/, "")));

@@ -272,7 +272,7 @@ export class Workspace {
   async remove(removeFiles = removeFolder): Promise<void> {
     this.sandbox?.close();
     this.tidyAfter = undefined;
-    await removeFolder(this.#admin);
+    rmSync(this.#admin, { recursive: true, force: true });
     await removeFiles(dirname(this.scratch));
   }
 

@@ -1,6 +1,6 @@
 // Starts the agent in the sandbox, and carries the protocol's messages over its stdin and stdout.
 import type { AnyMessage, Stream } from "@agentclientprotocol/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import type { Job } from "../../core/agent.ts";
 import type { AgentChoice } from "../../core/settings.ts";
 import { oneLine, shellWord } from "../../core/text.ts";

@@ -1,6 +1,6 @@
 // What an ACP agent says that it has spent. Dollars and tokens are both optional in the protocol.
 import type { SessionUpdate } from "@agentclientprotocol/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import type { Usage } from "../../core/agent.ts";
 import type { Price } from "../../core/settings.ts";
 import { costOf, NO_TOKENS, type Tokens } from "../prices.ts";

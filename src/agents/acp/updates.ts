@@ -1,6 +1,6 @@
 // Turns a session's updates into pawl's events, and its tool calls into what the permission rules judge.
 import type { SessionUpdate, ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import type { AgentEvent } from "../../core/agent.ts";
 import { shellWord } from "../../core/text.ts";
 import type { Action } from "../anthropic/tools/tool.ts";

@@ -1,6 +1,6 @@
 // The tools of MCP servers. A few are offered as they are; more sit behind a find tool and a call tool.
 import { posix } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Job } from "../../core/agent.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Settings } from "../../core/settings.ts";

@@ -2,7 +2,7 @@
 // or the time, so every attempt in one role shares one cached prefix.
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Job } from "../../core/agent.ts";
 import { clip, oneLine } from "../../core/text.ts";
 import { isWithin, readText } from "../../system/files.ts";

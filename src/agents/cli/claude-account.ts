@@ -1,6 +1,6 @@
 // Which of Claude Code's many credentials is in force.
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Env } from "../../core/agent.ts";
 import { readText } from "../../system/files.ts";
 import { parsed } from "../json.ts";

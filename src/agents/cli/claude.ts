@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { shellWord } from "../../core/text.ts";
 import { claudeAccount, configFolder, loginFolder, settingsOf } from "./claude-account.ts";
 import type { Reading } from "./meter.ts";

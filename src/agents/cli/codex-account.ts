@@ -1,6 +1,6 @@
 // Which of Codex's credentials is in force, and when it refreshes a login.
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Env } from "../../core/agent.ts";
 import { parsed } from "../json.ts";
 import { bedrock } from "./clouds.ts";

@@ -1,5 +1,5 @@
 import { parse } from "unbash";
-import { z } from "zod";
+import * as z from "zod";
 import { codexAccount, codexFolder } from "./codex-account.ts";
 import type { Reading } from "./meter.ts";
 import { type Fault, kindOfStatus, on, type Preset, type Report, type Rule, stderr } from "./preset.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseDuration } from "../../core/duration.ts";
 import { vertex } from "./clouds.ts";
 import { exit, type Fault, inHome, kindOfStatus, on, type Preset, type Report, type Rule, stderr } from "./preset.ts";

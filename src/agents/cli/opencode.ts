@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "jsonc-parser";
-import { z } from "zod";
+import * as z from "zod";
 import type { Env } from "../../core/agent.ts";
 import { template } from "../../system/package.ts";
 import { folder, FOLDERS, opencodeAccount } from "./opencode-account.ts";

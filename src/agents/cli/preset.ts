@@ -1,7 +1,7 @@
 // What the runner needs to know about one CLI, and the words that presets share.
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { AgentEvent, Env, Openings } from "../../core/agent.ts";
 import type { AgentChoice, Settings } from "../../core/settings.ts";
 import type { Meter } from "./meter.ts";

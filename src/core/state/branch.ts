@@ -5,7 +5,7 @@ import { NO_SHAPE } from "../shape.ts";
 import type { State } from "../state.ts";
 import { type JudgedAttempt, resetBy, settledBy } from "./attempts.ts";
 import { type Brought, withBrought } from "./brought.ts";
-import { type Merging, mergingAfter } from "./merging.ts";
+import { lessWaitingWork, type Merging, mergingAfter } from "./merging.ts";
 import { type Outage, outageAfter } from "./outage.ts";
 
 export interface Head extends Commit {
@@ -76,7 +76,7 @@ function unmeasured({ commit, tree, shape, measurement, earlier, waits }: Head):
 function land(branch: Branch, { n, judged }: JudgedAttempt): void {
   branch.lastLanded = n;
   const { commit, tree, shape, measurement, frozen = branch.frozen } = judged;
-  const tip = branch.head.waits?.tip ?? branch.head;
+  const tip = lessWaitingWork(branch.head);
   const why = measurement?.unready;
   branch.head = { commit, tree, shape, measurement, waits: why && { tip, why } };
   branch.frozen = frozen.map((it) => (it.tree === tree ? { measurement, ...it } : it));

@@ -14,10 +14,12 @@ export interface Merging extends Incoming {
   plan: Pick<Plan, "goal" | "checks" | "conclusion">;
 }
 
+/** The head, or what came before the work that waits off the branch. */
+export const lessWaitingWork = (head: Head): Head => head.waits?.tip ?? head;
+
 /** What the branch's ref holds. */
 export function tipOf({ branch }: State): Head {
-  const head = branch.merging?.tip ?? branch.head;
-  return head.waits?.tip ?? head;
+  return lessWaitingWork(branch.merging?.tip ?? branch.head);
 }
 
 /** A person's own commit on the branch ends it too, as the result would lack that commit. */

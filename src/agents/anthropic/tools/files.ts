@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { clip, plural } from "../../../core/text.ts";
 import { redact } from "../../../system/secrets.ts";
 import { reach } from "./bounds.ts";

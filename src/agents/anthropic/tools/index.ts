@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { edit, read, write } from "./files.ts";
 import { bash, search } from "./programs.ts";
 import { type Tool, tool } from "./tool.ts";

@@ -3,7 +3,7 @@ import { statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import picomatch from "picomatch";
-import { z } from "zod";
+import * as z from "zod";
 import { LONGEST_MS } from "../../../core/duration.ts";
 import { oneLine } from "../../../core/text.ts";
 import { onPath } from "../../../system/files.ts";

@@ -1,5 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import { z } from "zod";
+import * as z from "zod";
 import type { Job } from "../../../core/agent.ts";
 import type { Settings } from "../../../core/settings.ts";
 import { type ToolName, WORDING } from "../wording.ts";
