@@ -1,5 +1,4 @@
 // `pawl run` and `pawl resume` at the command line: signals in, progress and an exit status out.
-import { setFlagsFromString } from "node:v8";
 import { jsonLine } from "../core/text.ts";
 import { reportFailedStart } from "../delivery/actions.ts";
 import { failedStart } from "../delivery/failed-start.ts";
@@ -9,11 +8,8 @@ import { observers } from "../views/live.ts";
 import { type Resume, resume } from "../run/open/resume.ts";
 import { type Start, start } from "../run/open/start.ts";
 import { reportBack } from "./detach.ts";
+import { steadyMemory } from "./steady-memory.ts";
 import { followTerminal } from "./terminal-signals.ts";
-
-// A run keeps only 3 kB for each attempt, yet V8 would let its young generation grow to 32 MiB within a hundred of them.
-// `npm run bench -- flat` shows it.
-setFlagsFromString("--semi-space-growth-factor=1");
 
 const signals: Companion = async ({ control, journal, state }) => {
   const on = (signal: "SIGINT" | "SIGTERM") => (): void => {
@@ -27,6 +23,10 @@ const signals: Companion = async ({ control, journal, state }) => {
   followTerminal(on("SIGTERM"));
   return { end: () => undefined };
 };
+
+async function companions(json: boolean): Promise<Companion[]> {
+  return [signals, steadyMemory, reportBack, ...(await observers({ json }))];
+}
 
 function finish({ result, exitCode }: Conducted, json: boolean): number {
   if (json) console.log(jsonLine(result));
@@ -44,7 +44,7 @@ const tellingPrograms =
   };
 
 export async function runWatched(request: Start, json: boolean): Promise<Conducted> {
-  return start(request, [signals, reportBack, ...(await observers({ json }))]);
+  return start(request, await companions(json));
 }
 
 export async function runCommand(request: Start, json: boolean): Promise<number> {
@@ -52,7 +52,7 @@ export async function runCommand(request: Start, json: boolean): Promise<number>
 }
 
 export async function resumeCommand(request: Resume, json: boolean): Promise<number> {
-  const conducted = await resume(request, [signals, reportBack, ...(await observers({ json }))]).catch(
+  const conducted = await resume(request, await companions(json)).catch(
     tellingPrograms(request.name, json),
   );
   if (typeof conducted !== "string") return finish(conducted, json);
