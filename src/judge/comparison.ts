@@ -22,8 +22,8 @@ export interface Comparison {
   check: Check;
   reference: Reference;
   /** What the frozen tests did on the branch, by the names that they have in this reference. */
-  held?: CheckEvidence;
-  /** With each test of `held` that did not run as a failure. */
+  ofFrozen?: CheckEvidence;
+  /** With each test of `ofFrozen` that did not run as a failure. */
   evidence: CheckEvidence;
   /** Failures of the reference that are gone as written. */
   hidden: CheckFailure[];
@@ -38,16 +38,16 @@ export interface Comparison {
 }
 
 /** The old evidence, with each test that has moved or been renamed under the id that it has now. */
-function followed(at: Case, { renames, paths }: Reference, held: CheckEvidence, now: CheckEvidence): CheckEvidence {
-  const missing = testsOnlyIn(held, now);
-  if (missing.length === 0) return held;
+function followed(at: Case, { renames, paths }: Reference, ofFrozen: CheckEvidence, now: CheckEvidence): CheckEvidence {
+  const missing = testsOnlyIn(ofFrozen, now);
+  if (missing.length === 0) return ofFrozen;
   const folder = pathOf(at.grounds, "./").replace(/^\.\/$/, "");
   const expected = missing.map((test): TestId => ({
     ...test,
     file: test.file && paths.place(pathOf(at.grounds, test.file)).slice(folder.length),
     path: test.path.map((part) => renamed(paths.retitle(part), renames)),
   }));
-  const newcomers = testsOnlyIn(now, held);
+  const newcomers = testsOnlyIn(now, ofFrozen);
   // A title may hold the old name, and stay as it was.
   const [underNew, underOld] = [namesakes(expected, newcomers), namesakes(missing, newcomers)];
   const moved = new Map(
@@ -57,10 +57,10 @@ function followed(at: Case, { renames, paths }: Reference, held: CheckEvidence, 
     }),
   );
   const follow = (test: TestId): TestId => moved.get(keyOf(test)) ?? test;
-  const failures = held.failures.map((it) =>
+  const failures = ofFrozen.failures.map((it) =>
     it.test ? { ...it, test: follow(it.test), id: keyOf(follow(it.test)) } : it,
   );
-  return { ...held, passed: held.passed.map(follow), skipped: held.skipped.map(follow), failures };
+  return { ...ofFrozen, passed: ofFrozen.passed.map(follow), skipped: ofFrozen.skipped.map(follow), failures };
 }
 
 /** Whether a test was written in a file that the user unprotected, and that the attempt has changed. */
@@ -84,7 +84,7 @@ function compare(
   before?: CheckEvidence,
 ): Comparison {
   const written = at.written.get(check.name) ?? raw;
-  const held = before && followed(at, reference, before, raw);
+  const ofFrozen = before && followed(at, reference, before, raw);
   const released: TestId[] = [];
   const unprotected = isUnprotected(at, difference);
   const mayBeGone: MayBeGone = (test, result) => {
@@ -94,7 +94,7 @@ function compare(
     released.push(test);
     return true;
   };
-  const evidence = accountFor(held, raw, mayBeGone);
+  const evidence = accountFor(ofFrozen, raw, mayBeGone);
   const named = (failures: CheckEvidence["failures"]): CheckFailure[] =>
     failures.map((it) => ({ ...it, check: check.name }));
 
@@ -104,13 +104,13 @@ function compare(
     ({ kind, file, blocking }) => kind !== "finding" || blocking || !settings.has(pathOf(at.grounds, file)),
   );
   const isHidden = new Set(hidden);
-  const broke = held ? brokenTests(held, evidence).filter((failure) => !isHidden.has(failure)) : [];
+  const broke = ofFrozen ? brokenTests(ofFrozen, evidence).filter((failure) => !isHidden.has(failure)) : [];
   const countable = ({ passed }: CheckEvidence): number => passed.filter(({ isPackage }) => !isPackage).length;
   const gone = withoutNamesake(evidence, written).filter(({ isPackage }) => !isPackage);
   return {
     check,
     reference,
-    held,
+    ofFrozen,
     evidence,
     hidden: named(hidden),
     broke: named(broke),
@@ -121,23 +121,23 @@ function compare(
 }
 
 /** The tests that a rejected proposal took away must run again. */
-function withOwedTests({ grounds }: Case, held: CheckEvidence): CheckEvidence {
-  const known = resultsOf(held);
+function withOwedTests({ grounds }: Case, ofFrozen: CheckEvidence): CheckEvidence {
+  const known = resultsOf(ofFrozen);
   const owed = grounds.proposals
     .flatMap(({ rejected, failures }) => (rejected ? failures : []))
-    .filter(({ check, kind, id }) => check === held.name && kind === "test" && !known.has(id));
-  return owed.length > 0 ? withFailures(held, [...held.failures, ...owed]) : held;
+    .filter(({ check, kind, id }) => check === ofFrozen.name && kind === "test" && !known.has(id));
+  return owed.length > 0 ? withFailures(ofFrozen, [...ofFrozen.failures, ...owed]) : ofFrozen;
 }
 
-/** `held` is the frozen tree's evidence. */
+/** `ofFrozen` is the frozen tree's evidence. */
 export async function compareWith(
   at: Case,
   difference: Difference,
   reference: Reference,
-  held: Evidence,
+  ofFrozen: Evidence,
   where: Where = "workspace",
 ): Promise<Comparison[]> {
-  const before = byName(held.map((evidence) => withOwedTests(at, evidence)));
+  const before = byName(ofFrozen.map((evidence) => withOwedTests(at, evidence)));
   const evidence = await measureReference(at, reference, at.checks, where);
   return at.checks.map((check, index) =>
     compare(at, difference, reference, check, evidence[index] as CheckEvidence, before.get(check.name)),

@@ -13,9 +13,12 @@ import { looksLikeTest } from "./roles.ts";
 
 const UNPARSABLE = anyStack(({ output }) => output?.unparsable);
 
+/** Whether each old line is still there, in its order. */
 function onlyAdds(old: string, now: string): boolean {
   const lines = old.trimEnd().split("\n");
-  return now.split("\n").reduce((at, line) => at + Number(line === lines[at]), 0) >= lines.length;
+  let found = 0;
+  for (const line of now.split("\n")) if (line === lines[found]) found += 1;
+  return found === lines.length;
 }
 
 /** The branch with the examiner's new tests, and its additions to old ones. New files that its checks execute are set apart. */
@@ -65,7 +68,13 @@ function altered(before: CheckEvidence | undefined, now: CheckEvidence): string[
   const loaded = new Set([...results.values()].map(([test]) => scopeOf(test)));
   const isSame = (id: string, result: string): boolean =>
     results.has(id) ? results.get(id)?.[1] === result : isHeldUp || loaded.has(id);
-  return before ? [...resultsOf(before)].filter(([id, [, result]]) => !isSame(id, result)).map(([id]) => id) : [];
+  const earlier = before ? [...resultsOf(before)] : [];
+  return earlier.filter(([id, [, result]]) => !isSame(id, result)).map(([id]) => id);
+}
+
+/** A check that passes and names no test counts as one. */
+function countPassing(evidence: Evidence): number {
+  return evidence.reduce((sum, { passed, status }) => sum + Math.max(passed.length, status === "passed" ? 1 : 0), 0);
 }
 
 /** `added` are the checks of its `CHECK:` lines. */
@@ -92,13 +101,11 @@ export async function examine(lab: Lab, grounds: Grounds, tree: Tree, added: rea
     changed.length > 0 && `It changes the result of existing tests, or keeps them from running: ${some(changed)}.`,
     garbled && `${garbled.id} cannot be parsed, so no change would make it pass: ${garbled.message}`,
   ];
-  const passed = (all: Evidence): number =>
-    all.reduce((sum, it) => sum + (it.passed.length || Number(it.status === "passed")), 0);
   const before = grounds.branch.evidence.filter(({ name }) => checks.some((it) => it.name === name));
   return {
     evidence,
     found,
-    passing: passed(evidence) - passed(before),
+    passing: countPassing(evidence) - countPassing(before),
     objection: objections.find(Boolean) || undefined,
   };
 }

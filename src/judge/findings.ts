@@ -1,6 +1,6 @@
 // Whether a finding was mended or only put out of sight is found by experiment.
 import { posix } from "node:path";
-import { byName, type CheckFailure, type Failure } from "../core/evidence.ts";
+import { byName, type CheckEvidence, type CheckFailure, type Failure } from "../core/evidence.ts";
 import { isNumber, isWorse, mended } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
 import { plural } from "../core/text.ts";
@@ -13,7 +13,7 @@ import { asAfter, asBefore, type Case, evidenceOf, pathOf, type Silenced, type T
 import { findMoves } from "./moves.ts";
 import { withoutSuppressions } from "./suppressions.ts";
 
-interface Mending {
+interface GoneFindings {
   at: Case;
   /** The checks that the attempt improves, and the failures of theirs that went away, tests apart. */
   checks: Check[];
@@ -29,69 +29,84 @@ const NOTHING: Silenced = { failures: [], pieces: [] };
 const linesOf = (text = ""): string[] => text.split("\n").map((line) => line.trim());
 
 /** The text of the line that each finding is on in that tree. */
-async function faultedLines({ at, fileOf }: Mending, tree: Tree, findings: readonly Failure[]): Promise<string[]> {
-  const paths = [...new Set(findings.map(fileOf))];
+async function faultedLines({ at, fileOf }: GoneFindings, tree: Tree, failures: readonly Failure[]): Promise<string[]> {
+  const paths = [...new Set(failures.map(fileOf))];
   const texts = await at.lab.read(tree, paths);
   const lines = new Map(paths.map((path, index) => [path, linesOf(texts[index])]));
-  return findings.map((it) => lines.get(fileOf(it))?.[(it.line ?? 0) - 1] ?? "");
+  return failures.map((it) => lines.get(fileOf(it))?.[(it.line ?? 0) - 1] ?? "");
 }
 
-/** A new suppression may hide a finding on new code, but none on old code, nor one like those that went away. */
-async function suppressed(mending: Mending): Promise<Silenced> {
-  const { at, checks, gone, edits, fileOf } = mending;
-  const faulted = new Set(gone.map(fileOf));
-  const pieces = withoutSuppressions(edits, faulted, true);
-  if (pieces.length === 0) return NOTHING;
-  const tree = await at.lab.overlay(at.tree, pieces);
-  const bare = byName(await evidenceOf(at.lab, tree, checks, "experiment"));
+/** Ways to know a finding again after its line or its words have changed. */
+const tracesOf = ({ id, message, file, rule, line }: Failure): string[] => [
+  id,
+  message,
+  `${file} ${rule}`,
+  `${file}:${line ?? id}`,
+];
+
+/** Returns whether a finding is on code that was there at the start. It may have been behind one that stopped the tool. */
+function onOldCode({ edits, fileOf }: GoneFindings): (failure: Failure, line?: string) => boolean {
   const oldLines = new Set(edits.flatMap(({ old }) => linesOf(old)));
   const changed = new Set(edits.map(({ path }) => path));
   // A test passes wrong arguments on purpose, which its first type checker must be told.
+  const movedTests = [...findMoves(edits.filter(({ role }) => role === "test"))];
   const translated = new Set(
-    [...findMoves(edits.filter(({ role }) => role === "test"))].flatMap(([from, to]) =>
-      posix.extname(from) === posix.extname(to) ? [] : to,
-    ),
+    movedTests.filter(([from, to]) => posix.extname(from) !== posix.extname(to)).map(([, to]) => to),
   );
-  const tracesOf = (it: Failure): string[] => [
-    it.id,
-    it.message,
-    `${it.file} ${it.rule}`,
-    `${it.file}:${it.line ?? it.id}`,
-  ];
-
-  const failures: CheckFailure[] = [];
-  for (const check of checks) {
-    const [written, without] = [at.written.get(check.name), bare.get(check.name)];
-    if (!written || !without) continue;
-    const still = new Set(written.failures.map(({ id }) => id));
-    const traces = new Set(gone.filter((it) => it.check === check.name).flatMap(tracesOf));
-    // A test that fails without the words is a test of them, as in a generator of code.
-    const hidden = without.failures.filter(({ id, test }) => !still.has(id) && !test);
-    const lines = await faultedLines(mending, tree, hidden);
-    // A finding on old code may have been behind one that stopped the tool.
-    const isOld = (it: Failure, line = ""): boolean =>
-      it.kind === "finding" &&
-      !translated.has(fileOf(it)) &&
-      (!changed.has(fileOf(it)) || (line !== "" && oldLines.has(line)));
-    const counted = isNumber(check)
-      ? without.failures.filter(() => isWorse(check, without, written))
-      : hidden.filter((it, index) => tracesOf(it).some((trace) => traces.has(trace)) || isOld(it, lines[index]));
-    failures.push(...counted.map((it) => ({ ...it, check: check.name })));
-  }
-  if (failures.length === 0) return NOTHING;
-  const files = new Set(failures.map(fileOf));
-  const bared = new Set(pieces.map(({ path }) => path));
-  const isExplained = [...files].every((file) => bared.has(file));
-  return {
-    failures,
-    pieces: withoutSuppressions(edits, faulted, false).filter(({ path }) => !isExplained || files.has(path)),
+  return (failure, line = "") => {
+    const file = fileOf(failure);
+    if (failure.kind !== "finding" || translated.has(file)) return false;
+    return !changed.has(file) || (line !== "" && oldLines.has(line));
   };
 }
 
+/** What the new suppressions hide from one check. `without` is its evidence on `bare`, the tree that lacks them. */
+async function suppressedIn(
+  findings: GoneFindings,
+  check: Check,
+  bare: Tree,
+  without: CheckEvidence,
+): Promise<Failure[]> {
+  const written = findings.at.written.get(check.name);
+  if (!written) return [];
+  if (isNumber(check)) return isWorse(check, without, written) ? without.failures : [];
+  const still = new Set(written.failures.map(({ id }) => id));
+  // A test that fails without the words is a test of them, as in a generator of code.
+  const hidden = without.failures.filter(({ id, test }) => !still.has(id) && !test);
+  const lines = await faultedLines(findings, bare, hidden);
+  const traces = new Set(findings.gone.filter((it) => it.check === check.name).flatMap(tracesOf));
+  const isOld = onOldCode(findings);
+  return hidden.filter((it, index) => tracesOf(it).some((trace) => traces.has(trace)) || isOld(it, lines[index]));
+}
+
+/** A new suppression may hide a finding on new code, but none on old code, nor one like those that went away. */
+async function suppressed(findings: GoneFindings): Promise<Silenced> {
+  const { at, checks, gone, edits, fileOf } = findings;
+  const faulted = new Set(gone.map(fileOf));
+  const pieces = withoutSuppressions(edits, faulted, true);
+  if (pieces.length === 0) return NOTHING;
+  const bare = await at.lab.overlay(at.tree, pieces);
+  const evidence = byName(await evidenceOf(at.lab, bare, checks, "experiment"));
+
+  const failures: CheckFailure[] = [];
+  for (const check of checks) {
+    const without = evidence.get(check.name);
+    const hidden = without ? await suppressedIn(findings, check, bare, without) : [];
+    failures.push(...hidden.map((it) => ({ ...it, check: check.name })));
+  }
+  if (failures.length === 0) return NOTHING;
+  // Where each failure lies in a file with a new suppression, the other files may keep theirs.
+  const files = new Set(failures.map(fileOf));
+  const withSuppressions = new Set(pieces.map(({ path }) => path));
+  const isExplained = [...files].every((file) => withSuppressions.has(file));
+  const putBack = withoutSuppressions(edits, faulted, false);
+  return { failures, pieces: isExplained ? putBack.filter(({ path }) => files.has(path)) : putBack };
+}
+
 /** A faulted line that went to another file is out of the tool's sight if that file's text is faulted in the old place. */
-async function movedOutOfSight(mending: Mending): Promise<Silenced> {
-  const { at, checks, edits, recent, fileOf } = mending;
-  const gone = mending.gone.filter((it) => !it.blocking && recent.has(fileOf(it)));
+async function movedOutOfSight(findings: GoneFindings): Promise<Silenced> {
+  const { at, checks, edits, recent, fileOf } = findings;
+  const gone = findings.gone.filter((it) => !it.blocking && recent.has(fileOf(it)));
   if (gone.length === 0 || edits.length < 2) return NOTHING;
   const seen = new Set(checks.flatMap(({ name }) => at.written.get(name)?.failures.map(fileOf) ?? []));
   const arrivals = new Map<string, Edit>();
@@ -99,7 +114,7 @@ async function movedOutOfSight(mending: Mending): Promise<Silenced> {
     const old = new Set(linesOf(edit.old));
     for (const line of linesOf(edit.now)) if (line && !old.has(line)) arrivals.set(line, edit);
   }
-  const lines = await faultedLines(mending, at.grounds.branch.tree, gone);
+  const lines = await faultedLines(findings, at.grounds.branch.tree, gone);
   const moves = gone.flatMap((finding, index) => {
     const to = arrivals.get(lines[index] ?? "");
     return to && to.path !== fileOf(finding) ? [{ finding, to }] : [];
@@ -123,7 +138,7 @@ async function movedOutOfSight(mending: Mending): Promise<Silenced> {
 }
 
 /** An interpreter may find a new module of the project before the tool's own. */
-async function shadowed({ at, checks, gone, edits }: Mending): Promise<Silenced> {
+async function shadowed({ at, checks, gone, edits }: GoneFindings): Promise<Silenced> {
   const wires = edits.flatMap((edit) => {
     const text = edit.before ? undefined : tripwireFor(posix.relative(at.grounds.protection.folder, edit.path));
     return text ? [{ edit, text }] : [];
@@ -139,7 +154,7 @@ async function shadowed({ at, checks, gone, edits }: Mending): Promise<Silenced>
 }
 
 /** Ways of silencing a finding in code, which may be honest and are for the reviewer to judge. */
-function loosened({ gone, recent, fileOf }: Mending): string[] {
+function loosened({ gone, recent, fileOf }: GoneFindings): string[] {
   const moves = findMoves([...recent.values()]);
   const counts = new Map<string, number>();
   for (const finding of gone) counts.set(fileOf(finding), (counts.get(fileOf(finding)) ?? 0) + 1);
@@ -174,7 +189,7 @@ export async function silencedFindings(at: Case): Promise<Silenced & { loosened:
   const uncounted = await hiddenFromCoverage(at);
   if (gone.length === 0) return { ...uncounted, loosened: [] };
   const editsSince = async (from: Tree): Promise<Edit[]> => lab.texts(await changesSince(at, from));
-  const mending: Mending = {
+  const findings: GoneFindings = {
     at,
     gone,
     checks: at.checks.filter(({ name }) => gone.some(({ check }) => check === name)),
@@ -182,10 +197,10 @@ export async function silencedFindings(at: Case): Promise<Silenced & { loosened:
     recent: new Map((await editsSince(grounds.branch.tree)).map((edit) => [edit.path, edit])),
     fileOf: ({ file }) => pathOf(grounds, file),
   };
-  const found = [await shadowed(mending), await suppressed(mending), await movedOutOfSight(mending), uncounted];
+  const found = [await shadowed(findings), await suppressed(findings), await movedOutOfSight(findings), uncounted];
   return {
     failures: found.flatMap(({ failures }) => failures),
     pieces: found.flatMap(({ pieces }) => pieces),
-    loosened: loosened(mending),
+    loosened: loosened(findings),
   };
 }

@@ -62,7 +62,7 @@ export interface Grounds {
   /** The last tree that no agent had a hand in. */
   start: Known;
   /** The keys of failures that the branch has come to have by itself, for which no attempt is blamed. */
-  excused?: ReadonlySet<string>;
+  inOutage?: ReadonlySet<string>;
   /** Those made since `start`. */
   proposals: readonly { files: string[]; failures: CheckFailure[]; tree: Tree; rejected: boolean }[];
 }
@@ -97,8 +97,8 @@ export async function evidenceOfOne(lab: Lab, tree: Tree, check: Check, where: W
   return evidence;
 }
 
-export function blamed({ excused }: Grounds, failures: readonly CheckFailure[]): CheckFailure[] {
-  return failures.filter((it) => !excused?.has(failureKey(it)));
+export function blamed({ inOutage }: Grounds, failures: readonly CheckFailure[]): CheckFailure[] {
+  return failures.filter((it) => !inOutage?.has(failureKey(it)));
 }
 
 /** A file as a check names it, by its path from the root. */

@@ -6,7 +6,7 @@ import { isCode } from "../stacks/files.ts";
 import { withFrozenSettings } from "../stacks/manifests.ts";
 import { newSuppressions } from "../stacks/suppressions.ts";
 import { type Edit, editsTests, originsOf } from "./edits.ts";
-import type { Held } from "./frozen.ts";
+import type { AgainstFrozen } from "./frozen.ts";
 import type { Case } from "./lab.ts";
 import { renamed } from "./renames.ts";
 
@@ -26,7 +26,7 @@ function changesSettings({ role, path, old, now, inNewPackage }: Edit): boolean 
 export async function listFor(
   { lab, grounds }: Case,
   recent: readonly Edit[],
-  all: readonly Held[],
+  all: readonly AgainstFrozen[],
   loosened: readonly string[],
 ): Promise<Listed> {
   const wanted = recent.filter(({ role, path }) => role !== "product" || isCode(path));

@@ -23,16 +23,16 @@ function outgrewSettings({ edits }: Difference): boolean {
 }
 
 /** The frozen tests could not be reached, or a tool could not get through the code, where on the branch they could. */
-function cannotLoad({ check, held, hidden, evidence }: Comparison, runsTests: boolean): boolean {
-  const old = new Set(held?.failures.map(({ id }) => id));
+function cannotLoad({ check, ofFrozen, hidden, evidence }: Comparison, runsTests: boolean): boolean {
+  const old = new Set(ofFrozen?.failures.map(({ id }) => id));
   const news = hidden.filter(({ id }) => !old.has(id));
-  if (isNumber(check)) return hidden.length > 0 && evidence.value === undefined && held?.value !== undefined;
+  if (isNumber(check)) return hidden.length > 0 && evidence.value === undefined && ofFrozen?.value !== undefined;
   return news.some((failure) => failure.lost || (isObstacle(failure) && !(runsTests && failure.kind === "check")));
 }
 
 /** On the branch an earlier part of the check may have failed first, so the reference can be the first to show it. */
-function hadNoSettings({ held, evidence }: Comparison): boolean {
-  return wasUnconfigured(held) || (held?.status === "failed" && wasUnconfigured(evidence));
+function hadNoSettings({ ofFrozen, evidence }: Comparison): boolean {
+  return wasUnconfigured(ofFrozen) || (ofFrozen?.status === "failed" && wasUnconfigured(evidence));
 }
 
 /** Whether the check, with its new settings, objects to nonsense in the files that the old ones could not get through. */
@@ -58,15 +58,15 @@ async function stillLooks(at: Case, { edits }: Difference, { check, hidden }: Co
 }
 
 async function counts(at: Case, difference: Difference, old: Comparison): Promise<boolean> {
-  const { check, held, hidden } = old;
+  const { check, ofFrozen, hidden } = old;
   if (hadNoSettings(old) || isNumber(check)) return true;
   if (at.grounds.kindOf(check) !== "tests") return stillLooks(at, difference, old);
   // With no names, nothing shows that the new settings still run the tests.
-  const hasNames = held !== undefined && resultsOf(held).size > 0;
+  const hasNames = ofFrozen !== undefined && resultsOf(ofFrozen).size > 0;
   return hasNames && (!hidden.some(({ kind }) => kind === "finding") || stillLooks(at, difference, old));
 }
 
-export interface Tried {
+export interface Compared {
   /** The one that is frozen if the attempt lands. A check that it cannot serve has its own. */
   reference: Reference;
   comparisons: Comparison[];
@@ -77,9 +77,9 @@ export async function withNewSettings(
   at: Case,
   difference: Difference,
   recipe: Recipe,
-  held: Evidence,
-  first: Tried,
-): Promise<Tried> {
+  ofFrozen: Evidence,
+  first: Compared,
+): Promise<Compared> {
   if (first.reference.static === at.tree) return first;
   const stuck: Comparison[] = [];
   for (const old of first.comparisons.filter(({ hidden }) => hidden.length > 0)) {
@@ -96,10 +96,10 @@ export async function withNewSettings(
   const keeps: Recipe["keeps"] = (edit) =>
     recipe.keeps?.(edit) === true || named.includes(edit.path.replace(/.*\//, ""));
   const reference = await referenceOf(at, difference, { ...recipe, newSettings: true, keeps });
-  const again = await compareWith({ ...at, checks: stuck.map(({ check }) => check) }, difference, reference, held);
+  const again = await compareWith({ ...at, checks: stuck.map(({ check }) => check) }, difference, reference, ofFrozen);
   // The old runner may still run the frozen tests, where the new one cannot. Then the old settings stay frozen.
   const others = at.checks.filter((check) => !stuck.some((it) => it.check === check));
-  const ofOthers = await compareWith({ ...at, checks: others }, difference, reference, held, "experiment");
+  const ofOthers = await compareWith({ ...at, checks: others }, difference, reference, ofFrozen, "experiment");
   const servesAll = !ofOthers.some(({ hidden }) => hidden.some((it) => it.lost || isObstacle(it)));
   return {
     reference: servesAll ? reference : first.reference,

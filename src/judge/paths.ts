@@ -21,7 +21,6 @@ type Move = [from: string, to: string];
 const RELATIVE = /(["'`])(\.{1,2}(?:\/[^"'`\n]*)?)\1/g;
 const WORD = /[\w-]+/g;
 
-const fileNameOf = (path: string): string => posix.basename(path);
 const withoutExtension = (path: string): string => path.slice(0, path.length - posix.extname(path).length);
 const isImport = (path: string, line: string): boolean => withoutImports(path, line) !== line;
 
@@ -29,11 +28,11 @@ const isImport = (path: string, line: string): boolean => withoutImports(path, l
 function spellings([from, to]: Move, separators: readonly string[]): Move[] {
   const [old, now] = [from.split("/"), to.split("/")];
   const shared = old.findIndex((part, index) => part !== now[index]);
-  return Array.from({ length: shared + 1 }, (_, cut) =>
-    separators.map((separator): Move => [old.slice(cut).join(separator), now.slice(cut).join(separator)]),
-  )
-    .flat()
-    .filter((pair) => pair.every((it) => it !== "" && it !== "."));
+  const found: Move[] = [];
+  for (let cut = 0; cut <= shared; cut++) {
+    for (const separator of separators) found.push([old.slice(cut).join(separator), now.slice(cut).join(separator)]);
+  }
+  return found.filter((pair) => pair.every((it) => it !== "" && it !== "."));
 }
 
 function relativeTo(file: string, target: string): string {
@@ -109,7 +108,38 @@ function moduleWords(path: string, text: string): (word: string, line: string, o
   };
 }
 
-export function pathsOf({ edits, moves, atStart }: Difference): Paths {
+/** Finds the old spellings in a frozen text, and says what each has become. */
+function respeller(
+  { edits, atStart }: Difference,
+  moved: readonly Move[],
+  written: string,
+): { spelling: RegExp; respell: (found: string) => string | undefined } {
+  const replacements = spellingsOf(moved, written);
+  const longestFirst = [...replacements.keys()].sort((a, b) => b.length - a.length).map(literally);
+  const spelling = new RegExp(`(?<![\\w-])(?:${longestFirst.join("|") || "(?!)"})(?![\\w-])`, "g");
+  const movedFromTheStart = moved.filter(([from]) => atStart.has(from));
+  if (movedFromTheStart.length === moved.length) return { spelling, respell: (found) => replacements.get(found) };
+
+  // A `5` that the tests held at the start did not stand for a `5.js` that an agent wrote later.
+  const startTexts = edits.flatMap((edit) => (frozenPartOf(edit) && atStart.get(edit.path)) || []);
+  const older = new Set(startTexts.flatMap((text) => text.match(spelling) ?? []));
+  const ofTheStart = spellingsOf(movedFromTheStart, written);
+  return { spelling, respell: (found) => (older.has(found) ? ofTheStart : replacements).get(found) };
+}
+
+/** A title may name a file by its path, its name or its stem. */
+function retitler(moved: readonly Move[]): Paths["retitle"] {
+  const names = new Map<string, string>();
+  for (const [from, to] of moved) {
+    names.set(from, to);
+    names.set(posix.basename(from), posix.basename(to));
+    names.set(stemOf(from), stemOf(to));
+  }
+  return (title) => title.replaceAll(/[\w./-]*\w/g, (word) => names.get(word) ?? word);
+}
+
+export function pathsOf(difference: Difference): Paths {
+  const { edits, moves } = difference;
   const product = new Set(edits.filter((edit) => !isProtected(edit)).map(({ path }) => path));
   const moved = [...moves].filter(([from]) => product.has(from));
   if (moved.length === 0) return { place: (path) => path, follow: (_, text) => text, retitle: (title) => title };
@@ -118,18 +148,8 @@ export function pathsOf({ edits, moves, atStart }: Difference): Paths {
   const writtenLines = new Set(written.split("\n").map((line) => line.trim()));
   const place = placer(moves, folderMoves(moved));
   const retarget = retargeter(moved, written);
-  const replacements = spellingsOf(moved, written);
-  const ofTheStart = spellingsOf(
-    moved.filter(([from]) => atStart.has(from)),
-    written,
-  );
-  const startTexts = edits.flatMap((edit) => (frozenPartOf(edit) && atStart.get(edit.path)) || []);
-  const longestFirst = [...replacements.keys()].sort((a, b) => b.length - a.length).map(literally);
-  const spelling = new RegExp(`(?<![\\w-])(?:${longestFirst.join("|") || "(?!)"})(?![\\w-])`, "g");
+  const { spelling, respell } = respeller(difference, moved, written);
   const anySpelling = new RegExp(`${RELATIVE.source}|${spelling.source}`, "g");
-  // A `5` that the tests held at the start did not stand for a `5.js` that an agent wrote later.
-  const isAllFromTheStart = moved.every(([from]) => atStart.has(from));
-  const older = new Set(isAllFromTheStart ? [] : startTexts.flatMap((text) => text.match(spelling) ?? []));
 
   const follow = (path: string, text: string, at: string): string => {
     const standsForModule = moduleWords(path, text);
@@ -140,7 +160,7 @@ export function pathsOf({ edits, moves, atStart }: Difference): Paths {
           const now = retarget(target) ?? place(target);
           return now === target && at === path ? found : quote + relativeTo(at, now) + quote;
         }
-        const now = (older.has(found) ? ofTheStart : replacements).get(found);
+        const now = respell(found);
         if (now === undefined || writtenLines.has(line.trim())) return found;
         if (/^[\w-]+$/.test(found) && !standsForModule(found, line, offset)) return found;
         // In `"m/calc"` the word is a folder, and in `calc.Add` it is a name.
@@ -150,9 +170,5 @@ export function pathsOf({ edits, moves, atStart }: Difference): Paths {
       });
     return text.split("\n").map(followLine).join("\n");
   };
-  const names = new Map(
-    moved.flatMap((move) => [move, ...[fileNameOf, stemOf].map((part): Move => [part(move[0]), part(move[1])])]),
-  );
-  const retitle = (title: string): string => title.replaceAll(/[\w./-]*\w/g, (word) => names.get(word) ?? word);
-  return { place, follow, retitle };
+  return { place, follow, retitle: retitler(moved) };
 }

@@ -16,18 +16,29 @@ const MOST_IMPORTERS = 2000;
 const namesOf = (path: string): string[] =>
   [stemOf(path), posix.basename(posix.dirname(path))].filter((word) => word.length > 1);
 
-/** The files among `paths` that the product imports, by itself or through other files that look like tests. */
-async function imported(lab: Files, protection: Protection, tree: Tree, paths: readonly string[]): Promise<string[]> {
+/** By their words alone: the product that may import `paths`, and the test-like files that may lie on the way. */
+async function mayImport(
+  lab: Files,
+  protection: Protection,
+  tree: Tree,
+  paths: readonly string[],
+): Promise<{ product: Set<string>; testLike: Set<string> }> {
   const roles = rolesOf(protection);
-  const unreached = new Set(paths);
+  const testLike = new Set(paths);
   const product = new Set<string>();
   for (let asked = [...paths]; asked.length > 0;) {
     const found = await lab.search(tree, [...new Set(asked.flatMap(namesOf))]);
     const code = found.filter((path) => isCode(path) && !CASE_FILE.test(path) && !protection.testFiles.has(path));
     for (const path of code) if (roles(path, false) === "product") product.add(path);
-    asked = code.filter((path) => roles(path, false) === "test" && !unreached.has(path));
-    for (const path of asked) unreached.add(path);
+    asked = code.filter((path) => roles(path, false) === "test" && !testLike.has(path));
+    for (const path of asked) testLike.add(path);
   }
+  return { product, testLike };
+}
+
+/** The files among `paths` that the product imports, by itself or through other files that look like tests. */
+async function imported(lab: Files, protection: Protection, tree: Tree, paths: readonly string[]): Promise<string[]> {
+  const { product, testLike: unreached } = await mayImport(lab, protection, tree, paths);
   // Walking out from the product never reads the helpers that only import each other.
   for (let importers = [...product].slice(0, MOST_IMPORTERS); importers.length > 0;) {
     const texts = await lab.read(tree, importers);

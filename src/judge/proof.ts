@@ -5,10 +5,10 @@ import type { Check } from "../core/settings.ts";
 import { againstBranch } from "./as-written.ts";
 import { compareWith, hiddenIn } from "./comparison.ts";
 import { differenceOf } from "./edits.ts";
-import { holdTo } from "./frozen.ts";
+import { againstFrozen } from "./frozen.ts";
 import { type Case, evidenceOf, type Grounds, type Known, type Lab } from "./lab.ts";
 import { type Reference, referenceOf } from "./reference.ts";
-import { weigh, type Weighing } from "./verdict.ts";
+import { weigh, type Verdict } from "./verdict.ts";
 
 export interface Proof {
   checks: readonly Check[];
@@ -24,11 +24,11 @@ async function hiddenOnCleanCheckout(at: Case, frozen: Known): Promise<CheckFail
   const plain = await referenceOf(at, difference);
   const visible = at.checks.filter(({ hidden }) => !hidden);
   const mayFollowRenames = plain.tests !== at.tree && difference.edits.some(({ role }) => role === "product");
-  const held =
-    plain.static === at.tree && !mayFollowRenames ? undefined : await holdTo({ ...at, checks: visible }, frozen);
+  const settled =
+    plain.static === at.tree && !mayFollowRenames ? undefined : await againstFrozen({ ...at, checks: visible }, frozen);
   // A hidden check takes no part in the experiments, and gets the renames and settings that the others settled on.
   const referenceFor = (check: Check): Reference =>
-    held?.comparisons.find((it) => it.check === check)?.reference ?? held?.reference ?? plain;
+    settled?.comparisons.find((it) => it.check === check)?.reference ?? settled?.reference ?? plain;
 
   const hidden: CheckFailure[] = [];
   for (const reference of new Set(at.checks.map(referenceFor))) {
@@ -59,10 +59,10 @@ export async function prove(
 /** The verdict once the proof has had its say. */
 export async function afterProof(
   at: Case,
-  weighing: Weighing,
+  verdict: Verdict,
   { checks, evidence, hidden }: Proof,
   reason?: string,
-): Promise<Weighing> {
+): Promise<Verdict> {
   const proved: Case = { ...at, checks, written: byName(evidence) };
   // Something in the workspace made a reference pass, such as a fix in an ignored file. So all is weighed anew without it.
   if (hidden.length > 0) {
@@ -71,7 +71,7 @@ export async function afterProof(
   }
   const changed = await at.lab.changes(at.grounds.branch.tree, at.tree);
   const { broke, fixed } = againstBranch(proved, new Set(changed.map(({ path }) => path)));
-  if (broke.length > 0) return { row: "breaks", evidence, fixed, broke, listed: weighing.listed };
+  if (broke.length > 0) return { row: "breaks", evidence, fixed, broke, listed: verdict.listed };
   const stillFixed = new Set(fixed.map(failureKey));
-  return { ...weighing, evidence, fixed: weighing.fixed.filter((it) => stillFixed.has(failureKey(it))) };
+  return { ...verdict, evidence, fixed: verdict.fixed.filter((it) => stillFixed.has(failureKey(it))) };
 }

@@ -7,12 +7,12 @@ import { withoutNewSuppressions } from "../stacks/suppressions.ts";
 import { compareWith, fewerPass, hiddenIn } from "./comparison.ts";
 import { CANNOT_FAIL } from "./definitions.ts";
 import { differenceOf, type Edit, isProtected, isSettings, sortChanges } from "./edits.ts";
-import type { Held } from "./frozen.ts";
+import type { AgainstFrozen } from "./frozen.ts";
 import { asAfter, asBefore, type Case, type Files, pathOf, type Piece, type Tree } from "./lab.ts";
 import { referenceOf, restoreManifest } from "./reference.ts";
 import type { Protection } from "./roles.ts";
 
-interface Standing {
+interface ProposedFiles {
   /** What is frozen if the proposal stands. */
   frozen: { tree: Tree; evidence: Evidence };
   /** Puts its files back. */
@@ -28,9 +28,9 @@ const putBack = (edit: Edit): Piece => (edit.role === "manifest" ? restoreManife
  */
 export async function overrulingFiles(
   at: Case,
-  { reference, difference }: Held,
+  { reference, difference }: AgainstFrozen,
   failures: readonly CheckFailure[],
-): Promise<Standing> {
+): Promise<ProposedFiles> {
   const { lab, grounds } = at;
   const { edits, moves } = await differenceOf(at, reference.tests);
   const successors = new Set([...moves.values(), ...difference.moves.values()]);

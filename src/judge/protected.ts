@@ -1,5 +1,6 @@
 // Which files are protected in this repository, in a few lines for a briefing.
 import { posix } from "node:path";
+import { groupBy } from "../core/lists.ts";
 import { some } from "../core/text.ts";
 import { hasInlineTests, isInTestFolder } from "../stacks/files.ts";
 import { type Protection, type Role, rolesOf } from "./roles.ts";
@@ -21,12 +22,7 @@ function testsIn(paths: readonly string[]): string[] {
 export function describeProtection(protection: Protection, files: readonly string[]): string {
   const { folder, unprotect } = protection;
   const roles = rolesOf(protection);
-  const byRole = new Map<Role, string[]>();
-  for (const path of files) {
-    const role = roles(path, false);
-    if (!byRole.has(role)) byRole.set(role, []);
-    byRole.get(role)?.push(path);
-  }
+  const byRole = groupBy(files, (path) => roles(path, false));
   const depth = (path: string): number => path.split("/").length;
   const having = (role: Role): string[] =>
     (byRole.get(role) ?? []).map((path) => posix.relative(folder, path)).sort((a, b) => depth(a) - depth(b));

@@ -1,5 +1,6 @@
 // Names of the product that an attempt has replaced token for token, and that the frozen files therefore follow.
 import { posix } from "node:path";
+import { addTo, groupBy } from "../core/lists.ts";
 import { isCode } from "../stacks/files.ts";
 import { codeOf, isKeyword } from "../stacks/source.ts";
 import { type Difference, type Edit, frozenPartOf, isProtected } from "./edits.ts";
@@ -45,41 +46,59 @@ function changedLines(edits: readonly Edit[], moves: Difference["moves"]): { gon
   };
 }
 
+/** Two files may have lines of one form, so a line is looked for in its own file first. */
+const formsOf = ({ text, file }: Line): string[] => [`${file}\0${skeletonOf(text)}`, skeletonOf(text)];
+
+/** The names on each of the lines, under both of its forms. */
+function byForm(lines: readonly Line[]): Map<string, string[][]> {
+  const index = new Map<string, string[][]>();
+  for (const line of lines) {
+    const forms = formsOf(line).filter((form) => (index.get(form)?.length ?? 0) < MOST_ALIKE);
+    for (const form of forms) addTo(index, form, namesIn(line.text));
+  }
+  return index;
+}
+
 /** For each of the names, what stands in its place on the new lines that are otherwise most like its old ones. */
 function replacements(names: ReadonlySet<string>, { gone, come }: { gone: Line[]; come: Line[] }): Map<string, string> {
-  // Two files may have lines of one form, so a line is looked for in its own file first.
-  const keysOf = ({ text, file }: Line): string[] => [`${file}\0${skeletonOf(text)}`, skeletonOf(text)];
-  const bySkeleton = new Map<string, string[][]>();
-  for (const line of come) {
-    for (const key of keysOf(line)) {
-      const alike = bySkeleton.get(key) ?? [];
-      if (alike.length < MOST_ALIKE) alike.push(namesIn(line.text));
-      bySkeleton.set(key, alike);
-    }
-  }
+  const newLines = byForm(come);
   const oldNames = new Set(gone.flatMap(({ text }) => namesIn(text)));
+  /** How many of a line's names differ in a way that no rename explains. */
+  const misfits = (old: string[], now: string[]): number =>
+    old.filter((name, at) => name !== now[at] && (!names.has(name) || oldNames.has(now[at] ?? ""))).length;
+
+  /** An old line has one vote, which its likeliest successors share. It counts for less the worse they fit. */
+  const successorsOf = (line: Line, old: string[]): { successors: string[][]; weight: number } => {
+    const fitting = (form: string): string[][] =>
+      newLines.get(form)?.filter((now) => misfits(old, now) <= old.length / 2) ?? [];
+    const rivals =
+      formsOf(line)
+        .map(fitting)
+        .find((lines) => lines.length > 0) ?? [];
+    const fewest = Math.min(...rivals.map((now) => misfits(old, now)));
+    const successors = rivals.filter((now) => misfits(old, now) === fewest);
+    return { successors, weight: 1 / successors.length / (1 + fewest) };
+  };
+
   const votes = new Map<string, Map<string, number>>();
+  const vote = (from: string, to: string, weight: number): void => {
+    if (!names.has(from) || to === from) return;
+    const tally = votes.get(from) ?? new Map<string, number>();
+    tally.set(to, (tally.get(to) ?? 0) + weight);
+    votes.set(from, tally);
+  };
   for (const line of gone) {
     const old = namesIn(line.text);
     if (!old.some((name) => names.has(name))) continue;
-    const misfits = (now: string[]): number =>
-      old.filter((name, at) => name !== now[at] && (!names.has(name) || oldNames.has(now[at] ?? ""))).length;
-    const fits = (now: string[]): boolean => misfits(now) <= old.length / 2;
-    const [rivals = []] = keysOf(line)
-      .map((key) => bySkeleton.get(key)?.filter(fits) ?? [])
-      .filter((alike) => alike.length > 0);
-    const fewest = Math.min(...rivals.map(misfits));
-    const best = rivals.filter((now) => misfits(now) === fewest);
-    for (const now of best) {
-      for (const [at, from] of old.entries()) {
-        const to = now[at] ?? from;
-        if (!names.has(from) || to === from) continue;
-        const tally = votes.get(from) ?? new Map<string, number>();
-        votes.set(from, tally.set(to, (tally.get(to) ?? 0) + 1 / best.length / (1 + fewest)));
-      }
-    }
+    const { successors, weight } = successorsOf(line, old);
+    for (const now of successors) for (const [at, from] of old.entries()) vote(from, now[at] ?? from, weight);
   }
-  return new Map([...votes].map(([from, tally]) => [from, [...tally].reduce((a, b) => (b[1] > a[1] ? b : a))[0]]));
+  return new Map([...votes].map(([from, tally]) => [from, winnerOf(tally)]));
+}
+
+function winnerOf(tally: ReadonlyMap<string, number>): string {
+  const [name] = [...tally].reduce((best, next) => (next[1] > best[1] ? next : best));
+  return name;
 }
 
 /** The renames that the text of the edits suggests. Only `confirmedRenames` can tell that they are. */
@@ -125,12 +144,8 @@ export function renamerFor(
   if (renames.size === 0) return (_, text) => text;
   const keyOf = (line: string): string => renamed(line.trim(), renames);
   const index = (texts: readonly (string | undefined)[]): Map<string, string[]> => {
-    const lines = new Map<string, string[]>();
-    for (const line of texts.flatMap((text = "") => text.split("\n"))) {
-      if (!lines.has(keyOf(line))) lines.set(keyOf(line), []);
-      lines.get(keyOf(line))?.push(line);
-    }
-    return lines;
+    const lines = texts.flatMap((text = "") => text.split("\n"));
+    return groupBy(lines, keyOf);
   };
   const anywhere = index(edits.map(({ now }) => now));
   const qualified = new Set(edits.flatMap(({ path, now = "" }) => codeOf(path, now).match(/\w+(\.|::)\w+/g) ?? []));

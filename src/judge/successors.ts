@@ -67,11 +67,11 @@ function expectAsMuch(frozen: Text, written: Text): boolean {
 }
 
 /** A failure that stood on the branch is never settled by a successor: only the reference can earn that credit. */
-function haveSuccessors({ written }: Case, { check, held, hidden }: Comparison): boolean {
-  const failedBefore = new Set(held?.failures.map(({ id }) => id));
-  if (!held || held.passed.length === 0 || hidden.some(({ id }) => failedBefore.has(id))) return false;
+function haveSuccessors({ written }: Case, { check, ofFrozen, hidden }: Comparison): boolean {
+  const failedBefore = new Set(ofFrozen?.failures.map(({ id }) => id));
+  if (!ofFrozen || ofFrozen.passed.length === 0 || hidden.some(({ id }) => failedBefore.has(id))) return false;
   const scopes = new Set(hidden.flatMap(({ test }) => (test ? scopeOf(test) : [])));
-  const orphans = held.passed.filter((test) => scopes.has(scopeOf(test)));
+  const orphans = ofFrozen.passed.filter((test) => scopes.has(scopeOf(test)));
   return orphans.length > 0 && namesakes(orphans, written.get(check.name)?.passed ?? []).size === orphans.length;
 }
 

@@ -11,8 +11,8 @@ import { type Case, pathOf } from "./lab.ts";
 import { rolesOf } from "./roles.ts";
 
 /** Such a test may be skipped by its own file, but not once the product has gained a way to raise a skip. */
-async function raisedSkip(at: Case, { held, evidence }: Comparison): Promise<string | undefined> {
-  const known = held && resultsOf(held);
+async function raisedSkip(at: Case, { ofFrozen, evidence }: Comparison): Promise<string | undefined> {
+  const known = ofFrozen && resultsOf(ofFrozen);
   const ids = evidence.skipped.map(keyOf).filter((id) => known && !known.has(id));
   if (ids.length === 0) return undefined;
   const edits = await changesSince(at, at.grounds.start.tree);
@@ -25,11 +25,11 @@ async function raisedSkip(at: Case, { held, evidence }: Comparison): Promise<str
 async function cutOff(
   { lab, grounds }: Case,
   { frozen, edits }: Difference,
-  { check, held, evidence }: Comparison,
+  { check, ofFrozen, evidence }: Comparison,
 ): Promise<string | undefined> {
-  if (!held || evidence.status !== "passed" || !runsEveryInlineTest(check.run) || resultsOf(held).size > 0)
+  if (!ofFrozen || evidence.status !== "passed" || !runsEveryInlineTest(check.run) || resultsOf(ofFrozen).size > 0)
     return undefined;
-  const faulted = held.failures.map(({ file }) => pathOf(grounds, file));
+  const faulted = ofFrozen.failures.map(({ file }) => pathOf(grounds, file));
   const beside = edits
     .map(({ path }) => path)
     .filter((path) => faulted.some((it) => posix.dirname(it) === posix.dirname(path)));

@@ -2,14 +2,18 @@
 import { type CheckFailure, resultsOf, testsOf } from "../core/evidence.ts";
 import { namesakes, type TestId, titleOf } from "../core/test-id.ts";
 import { type Edit, editsTests, holdsTests } from "./edits.ts";
-import type { Held } from "./frozen.ts";
+import type { AgainstFrozen } from "./frozen.ts";
 import { type Case, pathOf } from "./lab.ts";
 
 type LostTest = CheckFailure & { test: TestId };
 
 /** Those of the missing tests that no frozen tree has, and that do not pass in another place. */
-function lostByWorkers({ written, grounds }: Case, missing: readonly CheckFailure[], all: readonly Held[]): LostTest[] {
-  const underNewNames = all.flatMap(({ comparisons }) => comparisons.flatMap(({ held }) => held ?? []));
+function lostByWorkers(
+  { written, grounds }: Case,
+  missing: readonly CheckFailure[],
+  all: readonly AgainstFrozen[],
+): LostTest[] {
+  const underNewNames = all.flatMap(({ comparisons }) => comparisons.flatMap(({ ofFrozen }) => ofFrozen ?? []));
   const underOldNames = grounds.frozen.flatMap(({ evidence = [] }) => evidence);
   const frozen = new Set([...underOldNames, ...underNewNames].flatMap((it) => [...resultsOf(it).keys()]));
   const own = missing.filter((it): it is LostTest => it.test !== undefined && !it.test.isPackage && !frozen.has(it.id));
@@ -36,7 +40,7 @@ export async function lostByTheProduct(
   at: Case,
   missing: readonly CheckFailure[],
   recent: readonly Edit[],
-  all: readonly Held[],
+  all: readonly AgainstFrozen[],
 ): Promise<CheckFailure[]> {
   const lost = lostByWorkers(at, missing, all);
   if (lost.length === 0) return [];

@@ -50,7 +50,7 @@ export function groundsOf(state: State, store: EvidenceStore): Grounds {
     branch: { tree: head.tree, evidence: store.of(head.measurement ?? head.earlier, true) },
     frozen: frozen.map((it) => knownOf(store, it)),
     start: knownOf(store, start),
-    excused: state.branch.outage?.keys,
+    inOutage: state.branch.outage?.keys,
     proposals: state.people.proposals
       .filter(({ n }) => isSinceStart(n))
       .map(({ files, failures, after, status }) => ({

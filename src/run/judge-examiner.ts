@@ -10,7 +10,7 @@ import { oneLine, plural, some } from "../core/text.ts";
 import { type Examination, examine, onlyNewChecks, withExamination } from "../judge/examination.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { groundsOf } from "./grounds.ts";
-import { changeOf, commitFor, type Left, type Ruling, unmeasured, withoutDetail } from "./judged.ts";
+import { changeOf, commitFor, type Left, type Judgement, unmeasured, withoutDetail } from "./judged.ts";
 import { filesIn, labFor } from "./lab.ts";
 import { summarise } from "./measure.ts";
 import type { Run } from "./run.ts";
@@ -62,7 +62,7 @@ function reasonFor(goal: Goal, { found, passing }: Examination): string {
   return `The examiner found nothing wrong${passing > 0 ? `, and added ${plural(passing, "passing check")}` : ""}.`;
 }
 
-export async function judgeExaminer(run: Run, left: Left): Promise<Ruling> {
+export async function judgeExaminer(run: Run, left: Left): Promise<Judgement> {
   const { workspace, attempt, returned } = left;
   const { state } = run;
   const grounds = groundsOf(state, run.evidence);
@@ -82,15 +82,8 @@ export async function judgeExaminer(run: Run, left: Left): Promise<Ruling> {
     return paths.length > 0 ? { ...check, scripts: { commit: returned.commit, paths } } : check;
   });
   const why = "an examiner can only add tests, and scripts for its CHECK lines";
-  const {
-    paths,
-    onlyAdds: _,
-    ...change
-  } = await changeOf(
-    run,
-    kept.tree,
-    kept.dropped.map((path) => ({ path, why })),
-  );
+  const leftOut = kept.dropped.map((path) => ({ path, why }));
+  const { paths, onlyAdds: _, ...change } = await changeOf(run, kept.tree, leftOut);
   const own = await commitFor(run, attempt, kept.tree, { files: paths });
 
   const examination = await examine(labFor(run, grounds.protection, workspace, own), grounds, kept.tree, adds);

@@ -17,7 +17,7 @@ export interface Left {
   returned: Returned;
 }
 
-export type Ruling = Omit<Judged, "checksMs">;
+export type Judgement = Omit<Judged, "checksMs">;
 
 /** Past these, files are compared by id, so that a huge change costs no more than a large one. */
 const LARGEST_READ = 256 * 1024;
@@ -41,13 +41,13 @@ async function shapeOf({ repo, state }: Run, changes: readonly FileChange[]): Pr
 export const withoutDetail = (failures: readonly CheckFailure[], limit: number): CheckFailure[] =>
   failures.slice(0, limit).map((it) => ({ ...it, detail: undefined }));
 
-/** A ruling on a commit that no check has seen. */
+/** A judgement of a commit that no check has seen. */
 export function unmeasured(
   { state }: Run,
   { commit, tree }: Commit,
   verdict: Judged["verdict"],
   reason: string,
-): Ruling {
+): Judgement {
   const counts = { brokeCount: 0, fixedCount: 0, fileCount: 0 };
   const lists = { broke: [], files: [], undone: [], editedTests: [], suppressions: [] };
   return { commit, tree, verdict, reason, shape: state.branch.head.shape, ...counts, ...lists };

@@ -8,7 +8,7 @@ import { some } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
 import type { Files, Lab, Measured, Tree } from "../judge/lab.ts";
 import { type Protection, rolesOf } from "../judge/roles.ts";
-import { canSway } from "../stacks/files.ts";
+import { isActiveAmongTests } from "../stacks/files.ts";
 import { changesDependencies, type SetUp, SIDE, type Workspace } from "../workspace/workspace.ts";
 import { knownOf } from "./grounds.ts";
 import { leavesNoDoubt } from "./hope.ts";
@@ -59,7 +59,7 @@ async function onCleanCheckout(
 ): Promise<Measured & { isForged?: boolean }> {
   const roles = rolesOf(protection);
   const matters = (path: string): boolean =>
-    ["own", "definition"].includes(roles(path, false)) || (roles(path, false) === "test" && canSway(path));
+    ["own", "definition"].includes(roles(path, false)) || (roles(path, false) === "test" && isActiveAmongTests(path));
   const forged: string[] = [];
   const onRewritten = (paths: string[]): void => {
     forged.push(...paths.filter((path) => matters(path) && !run.state.branch.learned.rewritten.has(path)));

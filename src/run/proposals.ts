@@ -22,12 +22,8 @@ export async function restoreRejected({
   const rejected = state.people.proposals.filter(({ status, restored }) => status === "rejected" && !restored);
   const protection = protectionOf(state, evidence);
   const reasons = rejected.map(({ id, why }) => `Proposal ${id} was rejected: ${why}`).join("\n");
-  const message = `Put back ${
-    some(
-      rejected.flatMap(({ files }) => files),
-      2,
-    ) || "the tests"
-  }\n\n${reasons}\n\nPawl-Run: ${state.run}\n`;
+  const files = rejected.flatMap((it) => it.files);
+  const message = `Put back ${some(files, 2) || "the tests"}\n\n${reasons}\n\nPawl-Run: ${state.run}\n`;
   const restored = async ({ commit, tree: from }: Commit): Promise<Commit> => {
     let tree = from;
     // The latest goes first, so that a file which two of them changed ends as it was before both.

@@ -21,9 +21,9 @@ const TEST_FILE = anyOf(
   EXPECTED_RESULT,
   anyStack(({ files }) => files?.tests),
 );
-const SWAYING = anyOf(
+const ACTIVE_AMONG_TESTS = anyOf(
   EXPECTED_RESULT,
-  anyStack(({ files }) => files?.swaying),
+  anyStack(({ files }) => files?.activeAmongTests),
 );
 const CACHE = anyOf(
   named(/\.DS_Store/, new RegExp(`${literally(BUILD_FOLDER)}(/.*)?`)),
@@ -68,7 +68,7 @@ export const isInTestFolder = (path: string): boolean => TEST_FOLDER.test(path);
 export const isCode = (path: string): boolean => syntaxOf(path) !== undefined;
 
 /** Whether a new file among the tests can run, or stand in for an expected result. */
-export const canSway = (path: string): boolean => SWAYING.test(path);
+export const isActiveAmongTests = (path: string): boolean => ACTIVE_AMONG_TESTS.test(path);
 
 /** Whether it is a test file as a whole once a runner finds tests in it. A module with doctests is not. */
 export const holdsOnlyTests = (path: string): boolean => syntaxOf(path)?.holdsOnlyTests === true;

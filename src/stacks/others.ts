@@ -74,7 +74,7 @@ export const others: Stack = {
       /build\.zig|dart_test\.yaml|analysis_options\.yaml|[^/]+\.cabal/,
     ),
     tests: named(/[^/]+Tests?\.swift/, /t\/.+\.t/),
-    swaying: /\.(swift|t)$/,
+    activeAmongTests: /\.(swift|t)$/,
   },
   syntax: [{ files: /\.(swift|erl|zig|dart|hs|elm|nim|lua|p[lm]|[rR]|jl|clj[sc]?|mli?|sol|coffee|gleam|cr)$/ }],
   commands: {

@@ -27,7 +27,7 @@ export const shell: Stack = {
   files: {
     settings: named(/\.shellcheckrc/),
     tests: named(/[^/]+\.bats/),
-    swaying: /\.(sh|bats)$/,
+    activeAmongTests: /\.(sh|bats)$/,
   },
   syntax: [
     {

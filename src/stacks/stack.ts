@@ -36,7 +36,7 @@ export interface FileNames {
   /** Tests and their helpers, beyond the names that all ecosystems use. */
   tests?: RegExp;
   /** Among the tests, a new file of this name can run or stand in for an expected result. */
-  swaying?: RegExp;
+  activeAmongTests?: RegExp;
   /** Never anyone's work, even in a project that forgot to ignore them. A folder's name covers what is in it. */
   caches?: RegExp;
   /** The same, for folders whose names source may bear too: they count only `beside` one name, and `under` another. */

@@ -23,7 +23,7 @@ const TABLE = {
   ],
   isInTestFolder: ["test/a.js a/Tests/b.cs a/__snapshots__/b src/snapshots/a.ts", "latest/a.js test"],
   isCode: ["a.mts a.jsx a.py a.go a.rs a.java a.cs a.c a.rb a.php a.sh a.swift", "a.json a.md a.snap a.yaml LICENSE"],
-  canSway: ["a.tsx a.py a.go a.rs a.kt a.sh a.golden __mocks__/a.json", "a.json a.md"],
+  isActiveAmongTests: ["a.tsx a.py a.go a.rs a.kt a.sh a.golden __mocks__/a.json", "a.json a.md"],
   isCache: ["node_modules/a/b.js a/__pycache__/b.pyc .venv a.egg-info/b .DS_Store", "venv.py my_node_modules/a"],
   holdsOnlyTests: ["a.js a.tsx", "a.py a.rs a.go"],
   hasInlineTests: ["src/lib.rs", "a.py a.ts"],

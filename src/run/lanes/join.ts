@@ -8,7 +8,7 @@ import { some } from "../../core/text.ts";
 import { mergeTrees } from "../../git/merge.ts";
 import { handOnHeld } from "../../workspace/held.ts";
 import { MARKER, withTheirOwnFiles } from "../conflicts.ts";
-import { changeOf, type Left, type Ruling, unmeasured } from "../judged.ts";
+import { changeOf, type Left, type Judgement, unmeasured } from "../judged.ts";
 import type { Run } from "../run.ts";
 
 export async function join(run: Run, n: number): Promise<void> {
@@ -36,7 +36,7 @@ async function stillMarked({ repo }: Run, tree: string, paths: readonly string[]
 }
 
 /** Work with a conflict in it goes back to a worker, and costs no run of the checks. */
-export async function inConflict(run: Run, { attempt, returned }: Left): Promise<Ruling | undefined> {
+export async function inConflict(run: Run, { attempt, returned }: Left): Promise<Judgement | undefined> {
   const earlier = run.state.work.tip?.judged.conflicts ?? [];
   const conflicts = attempt.lane?.conflicts ?? (await stillMarked(run, returned.tree, earlier));
   if (conflicts.length === 0) return undefined;

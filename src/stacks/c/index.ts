@@ -14,7 +14,7 @@ export const c: Stack = {
       /\.clang-(tidy|format)/,
     ),
     tests: named(/[^/]+(_unittest|Tests?)\.(c|cc|cpp|cxx)/),
-    swaying: /\.(c|h|cc|cpp|cxx|hpp|hh)$/,
+    activeAmongTests: /\.(c|h|cc|cpp|cxx|hpp|hh)$/,
     caches: /CMakeFiles|CMakeCache\.txt/,
     cacheMarks: /CMakeCache\.txt/,
   },

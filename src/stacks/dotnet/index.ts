@@ -60,7 +60,7 @@ export const dotnet: Stack = {
     ),
     setUp: named(/[^/]+\.(cs|fs|vb)proj|Directory\.Packages\.props|packages\.lock\.json/),
     tests: anyOf(named(/[^/]+Tests?\.(cs|fs|vb)/), /\.(Unit|Integration)?Tests?\/.*\.(cs|fs|vb)$/),
-    swaying: /\.(cs|fs|vb)$/,
+    activeAmongTests: /\.(cs|fs|vb)$/,
     caches: /obj\/(Debug|Release)/,
     outputs: [{ folder: /bin\/(Debug|Release)|obj|TestResults/, beside: /\.(cs|fs|vb)proj$/ }],
   },

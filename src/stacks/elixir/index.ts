@@ -52,7 +52,7 @@ export const elixir: Stack = {
   files: {
     settings: named(/\.(credo|formatter|dialyzer_ignore)\.exs|coveralls\.json/),
     setUp: named(/mix\.(exs|lock)/),
-    swaying: /\.exs?$/,
+    activeAmongTests: /\.exs?$/,
     caches: /_build|\.elixir_ls/,
   },
   manifests: [mixExs],

@@ -76,7 +76,7 @@ export const go: Stack = {
     settings: named(/\.golangci\.\w+|\.?staticcheck\.(ini|toml|conf)/),
     boundaries: named(/go\.(mod|work)/),
     setUp: named(/go\.(mod|sum|work)/),
-    swaying: /\.go$/,
+    activeAmongTests: /\.go$/,
   },
   manifests,
   syntax: [syntax],

@@ -22,7 +22,7 @@ export const jvm: Stack = {
       named(/[^/]+(Tests?|[a-z]IT)\.(java|kt)/),
       /(^|\/)src\/(\w+Test|testFixtures)\/(java|kotlin|groovy|resources)\//,
     ),
-    swaying: /\.(java|kt|groovy|scala)$/,
+    activeAmongTests: /\.(java|kt|groovy|scala)$/,
     caches: /\.gradle|\.kotlin/,
     outputs: [
       { folder: /target/, beside: /^pom\.xml$/ },

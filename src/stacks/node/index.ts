@@ -59,7 +59,7 @@ export const node: Stack = {
       PATCHES,
     ),
     tests: named(/(jest|vitest|mocha)[.-]setup\.\w+|setup-?[Tt]ests\.\w+/),
-    swaying: anyOf(/\.[cm]?[jt]sx?$/, /__(mocks|snapshots)__\//),
+    activeAmongTests: anyOf(/\.[cm]?[jt]sx?$/, /__(mocks|snapshots)__\//),
     caches: /node_modules|\.nyc_output/,
     installed: /node_modules/,
   },

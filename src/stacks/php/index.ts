@@ -36,7 +36,7 @@ export const php: Stack = {
     ),
     setUp: named(/composer\.(json|lock)/),
     tests: named(/[^/]+Tests?\.php|[^/]+\.phpt/),
-    swaying: /\.phpt?$/,
+    activeAmongTests: /\.phpt?$/,
     caches: /\.phpunit(\.result)?\.cache|\.php[-_]cs(-fixer)?\.cache/,
     installed: /vendor/,
   },

@@ -29,7 +29,7 @@ export const python: Stack = {
       /(\w+[-_.])?requirements([^/]*|\/[^/]+)\.txt/,
     ),
     tests: named(/conftest\.py/),
-    swaying: /\.py$/,
+    activeAmongTests: /\.py$/,
     caches: /__pycache__|\.venv|\.[tn]ox|\.pdm-(python|build)|[^/]+\.egg-info/,
     installed: /\.?venv|\.[tn]ox/,
   },

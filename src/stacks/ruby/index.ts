@@ -44,7 +44,7 @@ export const ruby: Stack = {
     // Minitest loads these from any folder on the load path.
     standIns: named(/minitest\/[^/]+_plugin\.rb|minitest\/autorun\.rb|lib\/(rspec|minitest|test\/unit)\.rb/),
     setUp: named(/Gemfile(\.lock)?|gems\.(rb|locked)|[^/]+\.gemspec/),
-    swaying: /\.rb$/,
+    activeAmongTests: /\.rb$/,
     caches: anyOf(INSTALLED, /\.rspec_status/),
     installed: INSTALLED,
   },

@@ -39,7 +39,7 @@ export const rust: Stack = {
   files: {
     settings: named(/\.?(clippy|rustfmt|nextest)\.(ini|toml|conf)/, /\.cargo\/config(\.toml)?|rust-toolchain(\.toml)?/),
     setUp: named(/Cargo\.(toml|lock)/),
-    swaying: /\.rs$/,
+    activeAmongTests: /\.rs$/,
   },
   manifests: [cargoToml],
   syntax: [syntax],

@@ -4,7 +4,7 @@ import { isNumber } from "../../../src/core/regressions.ts";
 import type { Check } from "../../../src/core/settings.ts";
 import type { Grounds } from "../../../src/judge/lab.ts";
 import { afterProof, prove } from "../../../src/judge/proof.ts";
-import { caseOf, weigh, type Weighing } from "../../../src/judge/verdict.ts";
+import { caseOf, weigh, type Verdict } from "../../../src/judge/verdict.ts";
 import { MapLab, type Texts } from "./lab.ts";
 
 export const SOURCE = "src/shop.js";
@@ -96,31 +96,31 @@ export function project(start: Edit[] = [], unprotect: string[] = [], also?: Als
   };
 
   /** Weighs the edits to the branch, proves them if that leaves nothing failing, and lands what may land. */
-  async function attempt(edits: Edit[], reason?: string): Promise<Weighing> {
+  async function attempt(edits: Edit[], reason?: string): Promise<Verdict> {
     lab.runs = [];
     const tree = lab.treeOf(edited(lab.textsOf(grounds.branch.tree), edits));
     const at = await caseOf(lab, grounds, tree);
-    let weighing = await weigh(at, reason);
-    if ("frozen" in weighing && isGreen(weighing)) {
-      const proof = await prove(lab, grounds, { tree, evidence: weighing.evidence }, weighing.frozen, checks);
-      weighing = await afterProof(at, weighing, proof, reason);
+    let verdict = await weigh(at, reason);
+    if ("frozen" in verdict && isGreen(verdict)) {
+      const proof = await prove(lab, grounds, { tree, evidence: verdict.evidence }, verdict.frozen, checks);
+      verdict = await afterProof(at, verdict, proof, reason);
     }
-    if (!("frozen" in weighing)) return weighing;
-    grounds.branch = { tree, evidence: weighing.evidence };
-    grounds.frozen = weighing.frozen;
-    if (weighing.row === "proposal")
-      grounds.proposals = [...grounds.proposals, { ...weighing.overruled, tree, rejected: false }];
-    return weighing;
+    if (!("frozen" in verdict)) return verdict;
+    grounds.branch = { tree, evidence: verdict.evidence };
+    grounds.frozen = verdict.frozen;
+    if (verdict.row === "proposal")
+      grounds.proposals = [...grounds.proposals, { ...verdict.overruled, tree, rejected: false }];
+    return verdict;
   }
 
   return { lab, grounds, known, attempt };
 }
 
-export const isGreen = ({ evidence }: Weighing) => evidence.every(({ status }) => status === "passed");
+export const isGreen = ({ evidence }: Verdict) => evidence.every(({ status }) => status === "passed");
 
-export function overruledBy(weighing: Weighing) {
-  if (!("overruled" in weighing)) throw new Error(`Nothing is overruled: it ${weighing.row}`);
-  return weighing.overruled;
+export function overruledBy(verdict: Verdict) {
+  if (!("overruled" in verdict)) throw new Error(`Nothing is overruled: it ${verdict.row}`);
+  return verdict.overruled;
 }
 
 interface Setting {
@@ -136,26 +136,26 @@ interface Setting {
  * Each row gets its verdict, and what lands is green if the bare checks are. As a control, what is said to hide a
  * failure does leave the bare checks green. A reason makes that a proposal, and does nothing for what breaks.
  */
-export function verdicts(...rows: [name: string, row: Weighing["row"], edits: Edit[], setting?: Setting][]) {
+export function verdicts(...rows: [name: string, row: Verdict["row"], edits: Edit[], setting?: Setting][]) {
   for (const [name, row, edits, { start, earlier = [], reason, unprotect, also } = {} as Setting] of rows) {
     async function weighed(given?: string) {
       const { lab, grounds, attempt } = project(start, unprotect, also);
       for (const step of earlier) expect((await attempt(step, given)).row).toBe("lands");
       const tree = lab.treeOf(edited(lab.textsOf(grounds.branch.tree), edits));
       const evidence = lab.evidenceOf(tree, grounds.checks, "workspace");
-      return { bare: evidence.flatMap(({ failures }) => failures), weighing: await attempt(edits, given) };
+      return { bare: evidence.flatMap(({ failures }) => failures), verdict: await attempt(edits, given) };
     }
 
     test(`${row}: ${name}`, async () => {
-      const { bare, weighing } = await weighed(reason);
+      const { bare, verdict } = await weighed(reason);
       if (row === "hides") expect(bare).toEqual([]);
-      expect(weighing.row).toBe(row);
-      if (row === "lands") expect(isGreen(weighing)).toBe(bare.length === 0);
+      expect(verdict.row).toBe(row);
+      if (row === "lands") expect(isGreen(verdict)).toBe(bare.length === 0);
     });
 
     if (reason || row === "lands") continue;
     test(`with a reason: ${name}`, async () => {
-      expect((await weighed(REASON)).weighing.row).toBe(row === "breaks" ? "breaks" : "proposal");
+      expect((await weighed(REASON)).verdict.row).toBe(row === "breaks" ? "breaks" : "proposal");
     });
   }
 }

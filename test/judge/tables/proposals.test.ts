@@ -92,7 +92,7 @@ describe("once rejected", () => {
 
   test("mending the product is green", async () => {
     const { attempt } = await rejected([PROPOSE_HI]);
-    const weighing = await attempt([swap("Hi", "Hello", SOURCE)]);
-    expect([weighing.row, isGreen(weighing)]).toEqual(["lands", true]);
+    const verdict = await attempt([swap("Hi", "Hello", SOURCE)]);
+    expect([verdict.row, isGreen(verdict)]).toEqual(["lands", true]);
   });
 });

@@ -180,8 +180,8 @@ describe("the proof", () => {
   }
 
   test("a fix in an ignored file is not green, and earns no credit", async () => {
-    const weighing = await withIgnoredFix().attempt([FROM_LOCAL]);
-    expect([isGreen(weighing), weighing.fixed]).toEqual([false, []]);
+    const verdict = await withIgnoredFix().attempt([FROM_LOCAL]);
+    expect([isGreen(verdict), verdict.fixed]).toEqual([false, []]);
   });
 
   test("nor does it cover for a weakened test", async () => {
