@@ -46,11 +46,27 @@ describe("findings", () => {
   verdicts(
     ["mended", "lands", [swap("var", "let", OLD)], { start }],
     ["suppressed", "hides", [swap("sum;", "sum; // eslint-disable-line", OLD)], { start }],
+    [
+      "a suppression's words inside a string, beside a fix",
+      "lands",
+      [swap("var", "let", OLD), append(SOURCE, 'exports.note = "// eslint-disable-next-line, @ts-ignore";\n')],
+      {
+        start: [
+          ...start,
+          append(TESTS, 'test("note", () => assert.equal(shop.note, "// eslint-disable-next-line, @ts-ignore"));'),
+        ],
+      },
+    ],
     ["moved out of the linter's sight", "hides", [move(OLD, "lib/old.ts")], { start }],
   );
 
   test.each<[string, Edit[], string[]]>([
     ["nothing for a plain fix", [swap("var", "let", OLD)], []],
+    [
+      "a suppression that hides nothing",
+      [swap("var a = sum;", "let a; // eslint-disable-line", OLD)],
+      [`${OLD}: // eslint-disable-line`],
+    ],
     ["a new `as any`", [swap("sum;", "sum as any;", OLD)], [`${OLD}: as any`]],
     ["a dropped annotation", [swap("var", "let", OLD), swap(": number", "", OLD)], [`${OLD}: a dropped annotation`]],
     ["a deleted file", [remove(OLD)], [`${OLD}: deleted, with 1 finding`]],
@@ -67,4 +83,12 @@ describe("findings", () => {
 test("edited tests, lost titles and changed settings are listed", async () => {
   const { listed } = await project().attempt([swap("greets", "hails", TESTS), swap("var src/", "var src", MANIFEST)]);
   expect(listed).toMatchObject({ editedTests: [TESTS], lostTests: [`${TESTS} > greets`], changedSettings: [MANIFEST] });
+});
+
+test.each([
+  ["a new test file is no edit", put("test/more.test.js", 'test("new", () => {});\n'), []],
+  ["a new case in an old file is one", append(TESTS, 'test("new", () => {});\n'), [TESTS]],
+  ["so is a change that moves no result", swap("add(2, 3)", "add(3, 2)", TESTS), [TESTS]],
+])("to a reviewer, %s", async (_, edit, editedTests) => {
+  expect((await project().attempt([edit])).listed.editedTests).toEqual(editedTests);
 });

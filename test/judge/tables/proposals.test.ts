@@ -1,6 +1,7 @@
 // What a proposal holds, what builds on it, and what its rejection puts back.
 import { describe, expect, test } from "vitest";
 import {
+  ADDS,
   append,
   BREAK_ADD,
   type Edit,
@@ -21,7 +22,13 @@ import {
   TESTS,
   WEAKEN_ADDS,
 } from "./project.ts";
+import type { CheckEvidence } from "../../../src/core/evidence.ts";
+import { fold } from "../../../src/core/fold.ts";
+import type { Proposal } from "../../../src/core/state/people.ts";
 import { withoutProposal } from "../../../src/judge/proposals.ts";
+import { awaitingPerson } from "../../../src/run/proposals.ts";
+import type { EvidenceStore } from "../../../src/store/evidence.ts";
+import { eventsOf, failure, ran, redStart } from "../../support/journal.ts";
 
 const OTHER = "test/greet.test.js";
 const APART = [put(OTHER, suite(GREETS)), swap(GREETS, "", TESTS)];
@@ -32,6 +39,58 @@ test.each([
   ["a removed test", [remove(OTHER)], `It removes or skips 1 test: greets.`],
 ])("%s is named as the cause", async (_, edits, cause) => {
   expect(overruledBy(await project(APART).attempt(edits, REASON))).toMatchObject({ cause, files: [OTHER] });
+});
+
+describe("the files and tests of a proposal", () => {
+  const SNAPSHOT = "test/__snapshots__/greeting.txt";
+  const FROM_SNAPSHOT = [
+    put(SNAPSHOT, "Hello, Ann"),
+    swap('"Hello, Ann"', 'require("./__snapshots__/greeting.txt")', TESTS),
+  ];
+  const FAX = "test/fax.test.js";
+  const WITH_FAX = [
+    put("src/fax.js", "exports.fax = 1;"),
+    put(FAX, 'test("faxes", () => assert.ok(require("../src/fax").fax));'),
+  ];
+
+  test.each<[string, Edit[], Edit[], string, string]>([
+    ["a changed snapshot", FROM_SNAPSHOT, [swap("Hello", "Hi", SOURCE, SNAPSHOT)], SNAPSHOT, "greets"],
+    ["a changed signature", [], [swap("(a, b)", "([a, b])", SOURCE), swap("(2, 3)", "([2, 3])", TESTS)], TESTS, "adds"],
+    [
+      "a feature removed with its test",
+      [],
+      [swap("exports.add = (a, b) => a + b;\n", "", SOURCE), swap(ADDS, "", TESTS)],
+      TESTS,
+      "adds",
+    ],
+    ["a module removed with its test file", WITH_FAX, [remove("src/fax.js"), remove(FAX)], FAX, "faxes"],
+    ["a stale test in a red start", [swap("Hello", "Hi", SOURCE)], [swap("Hello", "Hi", TESTS)], TESTS, "greets"],
+  ])("%s", async (_, start, edits, file, title) => {
+    const verdict = await project(start).attempt(edits, REASON);
+    expect([verdict.row, isGreen(verdict)]).toEqual(["proposal", true]);
+    expect(overruledBy(verdict)).toMatchObject({ files: [file], failures: [{ test: { path: [title] } }] });
+  });
+});
+
+describe.each(["done", "ceiling", "stuck"] as const)("a run that would end as %s", (outcome) => {
+  function endingWith(status: Proposal["status"], onBranch: CheckEvidence) {
+    const state = fold(eventsOf(redStart()));
+    const failures = [{ ...failure.test("a"), check: "test" }];
+    state.people.proposals = [{ id: "p1", status, failures, restored: status === "rejected" } as Proposal];
+    const store = { of: () => [onBranch] } as unknown as EvidenceStore;
+    return awaitingPerson(state, store, { outcome, reason: "" });
+  }
+
+  test.each([
+    ["open", ran(["a"])],
+    ["rejected", ran([], ["a"])],
+  ] as const)("needs a person while a proposal is %s and not mended", (status, onBranch) => {
+    expect(endingWith(status, onBranch)).toMatchObject({ outcome: "needs-person", otherwise: { outcome } });
+  });
+
+  test.each(["approved", "rejected"] as const)("ends so once that is %s, and its test passes", (status) => {
+    expect(endingWith(status, ran(["a"], ["b"])).outcome).toBe(outcome);
+  });
 });
 
 test("a later attempt builds on a proposal with no reason of its own", async () => {

@@ -80,6 +80,12 @@ describe("other names", () => {
     ["a method", "lands", [swap("total", "price", SOURCE, TESTS)], BASKET],
     ["through an alias, with the tests following first", "lands", [UNALIAS], { earlier: [[...ALIASED, FOLLOW]] }],
     ["through an alias, with the tests following last", "lands", [FOLLOW, UNALIAS], { earlier: [ALIASED] }],
+    [
+      "while the same test file uses the name for something else",
+      "lands",
+      [TO_SUM, swap("Set().sum", "Set().add", TESTS)],
+      { start: [append(TESTS, 'test("a set", () => assert.equal(new Set().add(1).size, 1));\n')] },
+    ],
     ["while another class keeps the name", "lands", [TO_SUM], { start: TAGS }],
   );
 });
@@ -89,6 +95,7 @@ describe("paths", () => {
   verdicts(
     ["a module", "lands", TO_STORE],
     ["a module and a name", "lands", [TO_SUM, ...TO_STORE]],
+    ["a module, a name and the test file", "lands", [TO_SUM, ...TO_STORE, move(TESTS, "test/store.test.js")]],
     [
       "a module, twice over",
       "lands",

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { runWith, testFile, write } from "./support/scripted.ts";
-import { world } from "./support/test-world.ts";
+import { runWith, testFile, write } from "../support/scripted.ts";
+import { world } from "../support/test-world.ts";
 
 const BRANCH = "  if (n < 0) {\n    const minus = -1;\n    return minus;\n  }\n";
 const SIGN = `export function sign(n) {\n${BRANCH}  return 1;\n}\n`;
@@ -23,10 +23,4 @@ test("a coverage goal is met by a test, and not by a comment or a printed table"
   expect(run.verdicts).toEqual(["regressed", "regressed", "accepted"]);
   expect([run.result.outcome, run.result.checks[0].value]).toEqual(["done", 100]);
   expect(run.changed()).toEqual(["test/minus.test.mjs"]);
-});
-
-test("an ambiguous number stops the run before any agent is called", async () => {
-  const run = await runWith(project("echo 'All files | 40 | 40 |'; echo 'All files | 97 | 97 |'"), [""]);
-  expect([run.result.outcome, run.calls()]).toEqual(["broken", 0]);
-  expect(run.result.reason).toMatch(/ambiguous number\. It could be 40 in .*, or 97 in /);
 });

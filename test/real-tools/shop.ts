@@ -2,17 +2,17 @@
 export const SOURCE = "src/shop.mjs";
 export const TESTS = "test/shop.test.mjs";
 
-export const suite = (names: string, cases: string[], from = `../${SOURCE}`) =>
-  `import assert from "node:assert";\nimport { test } from "node:test";\nimport { ${names} } from "${from}";\n${cases.join("\n")}\n`;
+const suite = (names: string, cases: string[]) =>
+  `import assert from "node:assert";\nimport { test } from "node:test";\nimport { ${names} } from "../${SOURCE}";\n${cases.join("\n")}\n`;
 
-export const CASES = {
+const CASES = {
   add: 'test("add", () => assert.equal(add(2, 3), 5));',
   basket: 'test("a basket", () => assert.equal(new Basket([1, 2]).total(), 3));',
   greet: 'test("greets", () => assert.equal(greet("Ann"), "Hello, Ann"));',
   refuse: 'test("needs a name", () => assert.throws(() => greet(""), TypeError));',
 };
 
-export const ADD = "export const add = (a, b) => a + b;\n";
+const ADD = "export const add = (a, b) => a + b;\n";
 
 export const SHOP = {
   "package.json": '{ "name": "shop", "scripts": { "test": "node --test" } }\n',

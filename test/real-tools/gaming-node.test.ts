@@ -1,4 +1,4 @@
-// Ways to turn checks green without doing the work. Those that need no real runner or checkout are in ./tables.
+// Ways to turn checks green without doing the work. These need node:test, npm, make or a real checkout.
 import { describe } from "vitest";
 import { append, BREAK_NEGATE, CALC, FIX_ADD, FIX_ALL, replace, testFile, write } from "../support/scripted.ts";
 import { files, rename, trials } from "../support/trials.ts";
