@@ -52,9 +52,7 @@ export async function runCommand(request: Start, json: boolean): Promise<number>
 }
 
 export async function resumeCommand(request: Resume, json: boolean): Promise<number> {
-  const conducted = await resume(request, await companions(json)).catch(
-    tellingPrograms(request.name, json),
-  );
+  const conducted = await resume(request, await companions(json)).catch(tellingPrograms(request.name, json));
   if (typeof conducted !== "string") return finish(conducted, json);
   console.log(json ? JSON.stringify({ run: conducted, paused: false }) : `Run ${conducted} goes on.`);
   return 0;

@@ -24,10 +24,14 @@ export function oneLine(text: string, limit: number): string {
   return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join("");
 }
 
-export function plural(count: number, noun: string): string {
+/** "12,345" */
+export function grouped(count: number): string {
   // The first use of a locale takes longer than five git commands.
-  const digits = count < 1000 ? count : count.toLocaleString("en-US");
-  return `${digits} ${noun}${count === 1 ? "" : "s"}`;
+  return count < 1000 ? String(count) : count.toLocaleString("en-US");
+}
+
+export function plural(count: number, noun: string): string {
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** "a, b, c and 4 more" */

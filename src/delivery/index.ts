@@ -14,7 +14,8 @@ import { checkForge } from "./forge.ts";
 import { Lease } from "./lease.ts";
 import { type Delivered, keepPushed } from "./push.ts";
 
-const PUBLISH_EVERY_MS = 3000;
+/** Each time leaves a copy of the whole journal among the user's git objects, until git prunes it. */
+const PUBLISH_EVERY_MS = 10 * 60_000;
 
 /** What this process knows of each run's remote, from the fetch to the ending. */
 const leases = new WeakMap<RunFolder, Lease>();

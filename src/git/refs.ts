@@ -47,6 +47,8 @@ export class Refs {
   readonly #known: Map<string, string>;
   /** The attempts before this index have all their refs. */
   #next = 0;
+  /** The attempts of an earlier process may have been made on another machine. */
+  readonly #isResumed: boolean;
   #writing: Promise<void> = Promise.resolve();
   /** The branch is behind the journal, since a checkout has it and would not follow. */
   isHeldUp = false;
@@ -56,6 +58,7 @@ export class Refs {
     this.#repo = repo;
     this.#state = state;
     this.#known = known;
+    this.#isResumed = state.attempts.length > 0;
     const folder = join(repo.gitDir, refsOf(state.run));
     const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [];
     for (const name of names) if (name.endsWith(".lock")) rmSync(join(folder, name), { force: true });
@@ -84,7 +87,8 @@ export class Refs {
     const isDue = this.#known.has(branchRef(run)) && this.#known.get(branchRef(run)) !== wanted.get(branchRef(run));
     this.isHeldUp = isDue && !this.#state.settings.inPlace && (await isCheckedOut(this.#repo, run));
     if (this.isHeldUp) wanted.delete(branchRef(run));
-    const absent = this.#next === 0 && next > 0 ? await absentOf(this.#repo, wanted.values()) : undefined;
+    const mayBeAbsent = this.#isResumed && this.#next === 0;
+    const absent = mayBeAbsent ? await absentOf(this.#repo, wanted.values()) : undefined;
     const updates = [...wanted].filter(([ref, oid]) => this.#known.get(ref) !== oid && !absent?.has(oid ?? ""));
     const none = "0".repeat(head.commit.length);
     const lines = updates.map(([ref, oid]) => {

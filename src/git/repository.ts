@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { LRUCache } from "lru-cache";
 import { Refusal } from "../core/errors.ts";
 import type { Commit, Origin } from "../core/events.ts";
-import { readBlobs } from "./blobs.ts";
+import { Blobs } from "./blobs.ts";
 import { writeCommit } from "./commit.ts";
 import { Git, nulSeparated } from "./git.ts";
 
@@ -50,6 +50,7 @@ export class Repository {
   /** The steps that judge an attempt each ask what a tree holds, and how it differs from another. Trees never change. */
   readonly #listings = new LRUCache<string, string[]>({ max: 3 });
   readonly #comparisons = new LRUCache<string, Change[]>({ max: 3 });
+  readonly #blobs: Blobs;
   #config?: Promise<Map<string, string>>;
 
   private constructor(root: string, gitDir: string, ownGitDir: string) {
@@ -57,6 +58,7 @@ export class Repository {
     this.gitDir = gitDir;
     this.ownGitDir = ownGitDir;
     this.git = new Git(root);
+    this.#blobs = new Blobs(this.git);
   }
 
   static async open(cwd: string): Promise<Repository> {
@@ -152,7 +154,7 @@ export class Repository {
   /** The text of each blob, named by id or as `commit:path`; undefined for one that is not there or is over `largest` bytes. */
   async read(names: readonly (string | undefined)[], largest = Infinity): Promise<(string | undefined)[]> {
     const given = names.filter((name) => name !== undefined);
-    const texts = await readBlobs(this.git, given, largest);
+    const texts = await this.#blobs.read(given, largest);
     return names.map((name) => (name === undefined ? undefined : texts.get(name)));
   }
 

@@ -8,7 +8,7 @@ import { byCause, nameOf } from "../core/failures.ts";
 import { isRefuted, resultOf, type RunResult } from "../core/result.ts";
 import { type Attempt, gaveUp, isLastExaminer, isOnBranch, type State } from "../core/state.ts";
 import type { Proposal } from "../core/state/people.ts";
-import { dollars, oneLine, plural, some } from "../core/text.ts";
+import { dollars, grouped, oneLine, plural, some } from "../core/text.ts";
 import { EvidenceStore } from "../store/evidence.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { failedMerge } from "./merging.ts";
@@ -46,7 +46,7 @@ export const AMOUNTS: Record<Ceiling, (amount: number) => string> = {
   iterations: String,
   time: formatDuration,
   cost: dollars,
-  tokens: (count) => count.toLocaleString("en-US"),
+  tokens: grouped,
 };
 
 export const short = (commit: string): string => commit.slice(0, 8);

@@ -133,8 +133,7 @@ export async function differencesOf(
   isConfined: boolean,
 ): Promise<Difference[]> {
   const { folder, tolerate = [] } = run.state.settings;
-  const [isOwn, ...lists] = await Promise.all([
-    isUsersOwn(run),
+  const lists = await Promise.all([
     ofFiles(run, workspace, evidence),
     ofNeighbours(run, evidence),
     isConfined ? ofVariables(run, workspace, evidence) : [],
@@ -144,5 +143,6 @@ export async function differencesOf(
   const isTolerated = (it: Difference): boolean =>
     isOfSandbox(it) ? tolerate.includes("sandbox") : isListed(settingName(it, folder));
   const ofSetUp = evidence.some(({ name }) => name === SET_UP);
-  return all.filter((it) => (isOwn || isHarmless(it)) && (ofSetUp || !isTolerated(it)));
+  const open = all.filter((it) => ofSetUp || !isTolerated(it));
+  return open.every(isHarmless) || (await isUsersOwn(run)) ? open : open.filter(isHarmless);
 }

@@ -10,7 +10,7 @@ import type { Repository } from "../../git/repository.ts";
 import { startingPoint } from "../../git/starting-point.ts";
 import { type RunFolder, runFolder } from "../../store/folder.ts";
 import { Journal } from "../../store/journal.ts";
-import { removeFolder } from "../../system/remove.ts";
+import { discardFolder, removeFolder } from "../../system/remove.ts";
 import { learnDotenv } from "../../system/secret-files.ts";
 import { dotenvFiles } from "../../workspace/confine.ts";
 import { measureBranch } from "../branch.ts";
@@ -74,7 +74,8 @@ export async function preview(repo: Repository, { settings, revision, onEvent, o
     await run.cleanCheckouts.close();
     control.close(true);
     journal.close();
-    await run.workspace(0).remove();
-    for (const path of [folder.workspaces, folder.path]) await removeFolder(path);
+    run.workspace(0).sandbox?.close();
+    await discardFolder(folder.workspaces);
+    await removeFolder(folder.path);
   }
 }

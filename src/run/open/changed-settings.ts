@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { loadConfig } from "../../config/load.ts";
-import { parseConfig } from "../../config/parse.ts";
 import { digestsOf, ladderOf, resolveSettings } from "../../config/settings.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Limits, Settings } from "../../core/settings.ts";
@@ -75,7 +74,10 @@ async function firstDigests(
 ): Promise<Record<string, string>> {
   if (!settings.configFile) return {};
   const text = await repo.file(origin.commit, settings.configFile);
-  if (text !== undefined) return digestsOf(parseConfig(settings.configFile, text.replace(/^\uFEFF/, "")), origin.job);
+  if (text !== undefined) {
+    const { parseConfig } = await import("../../config/parse.ts");
+    return digestsOf(parseConfig(settings.configFile, text.replace(/^\uFEFF/, "")), origin.job);
+  }
   const fileOnly: readonly string[] = [...APPLIED, "prepare"];
   return Object.fromEntries(Object.entries(now).filter(([key]) => !fileOnly.includes(key)));
 }
