@@ -12,6 +12,8 @@ export default defineConfig({
     hookTimeout: 120_000,
     // One more than the cores, since some tests spend their time waiting for a lease, a schedule or a time limit.
     maxWorkers: availableParallelism() + 1,
+    // Files share a worker, and so load the source once. Each test has a scratch machine of its own.
+    isolate: false,
     globalSetup: ["test/support/build.ts"],
     projects: [
       project("default", ["test/**/*.test.ts"], ["test/real-*/**", "test/fixtures/**"]),

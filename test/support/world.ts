@@ -15,6 +15,7 @@ const TOOLS =
   `awk basename bash cat chmod cmp cp cut date dd diff dirname env expr false find git grep gzip head id kill ln
   ls make mkdir mkfifo mktemp mv nohup npm npx printf ps pwd readlink realpath rm rmdir sed seq setsid sh sleep sort stat
   tail tar tee test touch tr true uname uniq wc which xargs yes`.split(/\s+/);
+const TOOL_PATHS = TOOLS.map((name) => [name, onPath(name)] as const);
 
 export interface Finished {
   code: number | null;
@@ -108,13 +109,18 @@ export function createWorld(files: Record<string, string> = {}, { commit = true 
 
     remove() {
       for (const child of children) child.kill("SIGKILL");
-      spawnSync("chmod", ["-Rf", "u+rwX", base]); // It fails if a discarded workspace vanishes under it.
-      fs.rmSync(base, { recursive: true, force: true, maxRetries: 10 });
+      const removeAll = () => fs.rmSync(base, { recursive: true, force: true, maxRetries: 10 });
+      try {
+        removeAll();
+      } catch {
+        spawnSync("chmod", ["-Rf", "u+rwX", base]); // Some tools leave folders read-only.
+        removeAll();
+      }
     },
   };
 
   w.link("node", process.execPath);
-  for (const tool of TOOLS) w.link(tool);
+  for (const [name, path] of TOOL_PATHS) w.link(name, path);
   w.git("init", "-q", "-b", "main");
   if (commit) w.commit(files, "Start");
   else w.write(files);
