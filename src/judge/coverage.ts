@@ -1,6 +1,7 @@
 // Coverage rises when the tool stops counting untested code: its file is no longer loaded, or the code has moved to a
 // name that the tool leaves out. Code that is deleted, or moves to a file that counts, is no concern here.
 import { byName, type CheckFailure, type CountedFile } from "../core/evidence.ts";
+import { addTo, groupBy } from "../core/lists.ts";
 import type { Check } from "../core/settings.ts";
 import { isCode } from "../stacks/files.ts";
 import { codeOf, withoutImports, withUnreachableCode } from "../stacks/source.ts";
@@ -47,36 +48,37 @@ async function byPath({ lab }: Case, tree: Tree, counted: readonly CountedFile[]
   return new Map(counted.flatMap(({ file, lines }) => (paths.has(file) ? [[paths.get(file) ?? file, lines]] : [])));
 }
 
-/** By path, the lines that the edits put in. */
-function arrivalsOf(edits: readonly Edit[]): Map<string, Set<string>> {
-  const arrivals = new Map<string, Set<string>>();
+/** The lines that an attempt has put in. */
+interface Arrivals {
+  inCountedFiles: Set<string>;
+  /** From each line to the uncounted files that took it. */
+  elsewhere: Map<string, string[]>;
+}
+
+function arrivalsOf(edits: readonly Edit[], counted: ReadonlyMap<string, string>): Arrivals {
+  const arrivals: Arrivals = { inCountedFiles: new Set(), elsewhere: new Map() };
   for (const { path, old, now = "" } of edits) {
     const known = linesIn(path, old);
-    arrivals.set(path, new Set([...linesIn(path, withoutImports(path, now))].filter((line) => !known.has(line))));
+    const added = [...linesIn(path, withoutImports(path, now))].filter((line) => !known.has(line));
+    for (const line of added) {
+      if (counted.has(path)) arrivals.inCountedFiles.add(line);
+      else addTo(arrivals.elsewhere, line, path);
+    }
   }
   return arrivals;
 }
 
 /** The uncounted files that have taken in most of the untested lines which an edit took out. */
-function destinationsOf(
-  { path, old, now }: Edit,
-  untested: readonly string[],
-  arrivals: ReadonlyMap<string, ReadonlySet<string>>,
-  counted: ReadonlyMap<string, string>,
-): string[] {
+function destinationsOf({ path, old, now }: Edit, untested: readonly string[], arrivals: Arrivals): string[] {
   const kept = linesIn(path, now);
-  const stillCounts = (line: string): boolean =>
-    [...arrivals].some(([to, lines]) => counted.has(to) && lines.has(line));
+  const takersOf = (line: string): string[] => arrivals.elsewhere.get(line) ?? [];
   const departed = [...linesIn(path, old)].filter((line) => !kept.has(line));
-  const lost = untested.filter((line) => !kept.has(line) && !stillCounts(line));
-  const takers = [...arrivals].filter(
-    ([to, lines]) =>
-      !counted.has(to) &&
-      lost.some((line) => lines.has(line)) &&
-      departed.filter((line) => lines.has(line)).length >= LEAST_LINES_MOVED,
-  );
-  const taken = lost.filter((line) => takers.some(([, lines]) => lines.has(line)));
-  return taken.length > lost.length / 2 ? takers.map(([to]) => to) : [];
+  const shares = groupBy(departed.flatMap(takersOf), (to) => to);
+  const tookEnough = (to: string): boolean => (shares.get(to)?.length ?? 0) >= LEAST_LINES_MOVED;
+
+  const lost = untested.filter((line) => !kept.has(line) && !arrivals.inCountedFiles.has(line));
+  const taken = lost.map((line) => takersOf(line).filter(tookEnough)).filter((takers) => takers.length > 0);
+  return taken.length > lost.length / 2 ? [...new Set(taken.flat())] : [];
 }
 
 /** The branch's untested code that is still there, in files that the attempt's report does not name. */
@@ -89,7 +91,7 @@ async function unreported(
   const branch = at.grounds.branch.tree;
   const counted = await byPath(at, at.tree, now);
   const edits = new Map(recent.map((edit) => [edit.path, edit]));
-  const arrivals = arrivalsOf(recent);
+  const arrivals = arrivalsOf(recent, counted);
   const wanting = [...(await byPath(at, branch, before))].filter(([, ranges]) => ranges !== "");
   return wanting.flatMap(([from, ranges]): Untested[] => {
     const edit = edits.get(from);
@@ -97,7 +99,7 @@ async function unreported(
     const untested = linesAmong(from, edit.old ?? "", ranges);
     const kept = linesIn(from, edit.now);
     const stays = !counted.has(from) && untested.some((line) => kept.has(line));
-    return [...(stays ? [from] : []), ...destinationsOf(edit, untested, arrivals, counted)].map((to) => ({ from, to }));
+    return [...(stays ? [from] : []), ...destinationsOf(edit, untested, arrivals)].map((to) => ({ from, to }));
   });
 }
 
