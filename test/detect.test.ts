@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { projectEnv } from "../src/checks/project-env.ts";
 import { detect } from "../src/config/detect.ts";
+import { listCheckout } from "../src/git/checkout-files.ts";
 import { affectsSetUp } from "../src/stacks/files.ts";
 import { enter, world } from "./support/test-world.ts";
 import { ROOT } from "./support/world.ts";
@@ -122,7 +123,7 @@ test("a workspace borrows the user's venv and imports its own code", () => {
     CARGO_TARGET_DIR: "/t",
     KEPT: "1",
   };
-  const env = projectEnv(given, { root: w.repo, dir: w.repo }, "/ws");
+  const env = projectEnv(given, { root: w.repo, dir: w.repo, listFiles: () => listCheckout(w.repo) }, "/ws");
   expect(env).toMatchObject({
     PATH: `/ws/.venv/bin:${w.repo}/.venv/bin:/ws/node_modules/.bin:/bin`,
     PYTHONPATH: `/ws/src:/ws/libs:${ROOT}templates/probes/python`,

@@ -3,8 +3,9 @@ import { delimiter, isAbsolute, join, relative } from "node:path";
 import type { Env } from "../core/agent.ts";
 import type { LeftOut } from "../core/attempt-record.ts";
 import { some } from "../core/text.ts";
+import type { Repository } from "../git/repository.ts";
 import { anyStackWhole, gather, merged } from "../stacks/list.ts";
-import type { Checkout } from "../stacks/stack.ts";
+import type { Checkout, UserCheckout } from "../stacks/stack.ts";
 import { isWithin } from "../system/files.ts";
 
 const ENVIRONMENTS = gather(({ environment }) => environment);
@@ -12,8 +13,13 @@ const SHARED = anyStackWhole(({ environment }) => environment?.shared);
 const SEARCH_PATHS = ["PATH", ...gather(({ environment }) => environment?.searchPaths)];
 const UNCACHED = Object.fromEntries(merged(({ environment }) => environment?.uncached));
 
+/** `folder` is where pawl was started, from the root. */
+export function userCheckout(repo: Repository, folder: string): UserCheckout {
+  return { root: repo.root, dir: join(repo.root, folder), listFiles: () => repo.checkoutFiles() };
+}
+
 /** The environment for set-up, agent and checks in the workspace whose top is `workspaceRoot`. */
-export function projectEnv(env: Env, user: Checkout, workspaceRoot: string): Env {
+export function projectEnv(env: Env, user: UserCheckout, workspaceRoot: string): Env {
   const changes = ENVIRONMENTS.flatMap((it) => it.forWorkspace?.(env, user, workspaceRoot) ?? []);
   const isDropped = (name: string): boolean =>
     name === "OLDPWD" || SHARED.test(name) || changes.some(({ unset }) => unset.includes(name));
@@ -36,7 +42,7 @@ export function projectEnv(env: Env, user: Checkout, workspaceRoot: string): Env
 }
 
 /** Gives a workspace a layer of its own over each environment that it borrows. Returns the commands that fill those. */
-export function furnish(user: Checkout, workspaceRoot: string, setUp: string): string[] {
+export function furnish(user: UserCheckout, workspaceRoot: string, setUp: string): string[] {
   return ENVIRONMENTS.flatMap((it) => it.furnish?.(user, workspaceRoot, setUp) ?? []);
 }
 

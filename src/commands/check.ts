@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { projectEnv } from "../checks/project-env.ts";
+import { projectEnv, userCheckout } from "../checks/project-env.ts";
 import { runCheck } from "../checks/run-check.ts";
 import { schedule } from "../checks/schedule.ts";
 import { noChecks, type Request, type Resolved, resolveSettings, testsNotRun } from "../config/settings.ts";
@@ -21,14 +21,15 @@ const INTERRUPTED = 130;
 
 const tell = (text: string): void => console.error(printable(text));
 
-async function inTheCheckout({ root, gitDir }: Repository, settings: Settings): Promise<Evidence> {
+async function inTheCheckout(repo: Repository, settings: Settings): Promise<Evidence> {
+  const { root, gitDir } = repo;
   const cwd = join(root, settings.folder);
   const scratch = mkdtempSync(join(tmpdir(), "pawl-check-"));
   const place = {
     root,
     cwd,
     scratch,
-    env: projectEnv(process.env, { root, dir: cwd }, root),
+    env: projectEnv(process.env, userCheckout(repo, settings.folder), root),
     signal: new AbortController().signal,
   };
   const results = await schedule(settings.checks, new Set(), (it) => {
@@ -104,7 +105,7 @@ function show(evidence: Evidence, json: boolean): number {
 export async function check(request: Request, json: boolean): Promise<number> {
   const repo = await Repository.open(request.cwd);
   // Any agent that a run would choose by itself is confined.
-  const resolved = await resolveSettings(repo.root, request, async () => [{ use: "anthropic" }]);
+  const resolved = await resolveSettings(repo, request, async () => [{ use: "anthropic" }]);
   const { settings, notices, unrun } = resolved;
   if (unrun.length > 0) throw testsNotRun(unrun);
   if (settings.checks.length === 0) throw noChecks();

@@ -26,7 +26,7 @@ async function refuseLogInCheckout({ root, git }: Repository): Promise<void> {
 
 export async function daemon(cwd: string, config?: string): Promise<number> {
   const repo = await Repository.open(cwd);
-  const plan = await loadPlan(repo.root, cwd, config);
+  const plan = await loadPlan(repo, cwd, config);
   if (plan.jobs.length === 0)
     throw new Refusal(
       `${plan.path} has no job with "cron" or "watch". Add one: jobs: { nightly: { cron: "0 2 * * *" } }`,

@@ -1,6 +1,5 @@
-import { join } from "node:path";
 import { type Confine, tryAgent } from "../agents/trial.ts";
-import { projectEnv } from "../checks/project-env.ts";
+import { projectEnv, userCheckout } from "../checks/project-env.ts";
 import { noChecks, type Request, type Resolved, resolveSettings, testsNotRun } from "../config/settings.ts";
 import { briefing } from "../core/briefing.ts";
 import { messageOf } from "../core/errors.ts";
@@ -32,10 +31,9 @@ async function gitLine(): Promise<Line> {
   };
 }
 
-function commandLines(root: string, settings: Settings): Line[] {
+function commandLines(repo: Repository, settings: Settings): Line[] {
   const { checks, setup, folder, detected } = settings;
-  const dir = join(root, folder);
-  const env = projectEnv(process.env, { root, dir }, root);
+  const env = projectEnv(process.env, userCheckout(repo, folder), repo.root);
   const line = (subject: string, command: string, found: boolean): Line => {
     const program = /^[a-z][\w-]*(?=\s|$)/.exec(command)?.[0];
     const missing =
@@ -130,8 +128,8 @@ async function showContext(root: string, settings: Settings): Promise<void> {
 /** The status is 1 when something that a run here needs is missing. */
 export async function doctor(request: Request, context: boolean): Promise<number> {
   if (context) {
-    const { root } = await Repository.open(request.cwd);
-    await showContext(root, (await resolveSettings(root, request, async () => [{ use: "anthropic" }])).settings);
+    const repo = await Repository.open(request.cwd);
+    await showContext(repo.root, (await resolveSettings(repo, request, async () => [{ use: "anthropic" }])).settings);
     return 0;
   }
   const lines: Line[] = [{ subject: "node", detail: process.versions.node }, await gitLine()];
@@ -143,11 +141,11 @@ export async function doctor(request: Request, context: boolean): Promise<number
     await repo.head();
     lines.push({ subject, detail: repo.root });
     subject = "settings";
-    const resolved = await resolveSettings(repo.root, request, async () => []);
+    const resolved = await resolveSettings(repo, request, async () => []);
     settings = resolved.settings;
     lines.push(
       { subject, detail: settings.configFile ?? "no pawl.yaml; the defaults apply" },
-      ...commandLines(repo.root, settings),
+      ...commandLines(repo, settings),
       ...detectionLines(resolved),
     );
   } catch (error) {

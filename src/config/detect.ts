@@ -2,6 +2,8 @@
 import { join, relative } from "node:path";
 import type { Check } from "../core/settings.ts";
 import { oneLine, shellWord } from "../core/text.ts";
+import { listCheckout } from "../git/checkout-files.ts";
+import type { Repository } from "../git/repository.ts";
 import { STACKS } from "../stacks/list.ts";
 import type { Detected, Guess, Project } from "../stacks/project.ts";
 import type { Stack } from "../stacks/stack.ts";
@@ -9,7 +11,7 @@ import { isWithin } from "../system/files.ts";
 import { lackOf } from "./detect/absent.ts";
 import { ciNames, ciWorksIn, foldersOf, standsAlone } from "./detect/folders.ts";
 import { fromCi, isBeyondCi } from "./detect/from-ci.ts";
-import { filesOf, type RepositoryFacts, readRepository } from "./detect/repository.ts";
+import { type RepositoryFacts, readRepository } from "./detect/repository.ts";
 import { testsAmong, unrunTests } from "./detect/unrun-tests.ts";
 
 /** `copy` and the commands are relative to the folder where pawl was started. */
@@ -136,13 +138,13 @@ function withoutObjections(part: Part, all: readonly Part[], facts: RepositoryFa
 }
 
 /** Detects at the first call, and not before: among 50,000 files that takes a quarter of a second. */
-export function detectLater(dir: string, root: string): () => Detection {
+export function detectLater(dir: string, repo: Repository): () => Detection {
   let found: Detection | undefined;
-  return () => (found ??= detect(dir, root));
+  return () => (found ??= detect(dir, repo.root, repo.checkoutFiles()));
 }
 
 /** `dir` lies in a checkout whose top is `root`. For a workspace, `files` must be given: those of its commit. */
-export function detect(dir: string, root: string, files: readonly string[] = filesOf(root)): Detection {
+export function detect(dir: string, root: string, files: readonly string[] = listCheckout(root)): Detection {
   const facts = readRepository(root, files);
   const top = facts.projectAt(dir, []);
   const parts = partsOf(top, facts).map((part, _, all) => fromTheTop(withoutObjections(part, all, facts), dir));

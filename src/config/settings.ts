@@ -14,6 +14,7 @@ import {
   teamOf,
 } from "../core/settings.ts";
 import { digest, some } from "../core/text.ts";
+import type { Repository } from "../git/repository.ts";
 import { readText, readTyped } from "../system/files.ts";
 import { shipped } from "../system/package.ts";
 import { checkListOf } from "./checks.ts";
@@ -135,10 +136,11 @@ export interface Resolved {
 
 /** `chooseAgent` is asked when none is named. */
 export async function resolveSettings(
-  root: string,
+  repo: Repository,
   request: Request,
   chooseAgent: () => Promise<AgentChoice[]>,
 ): Promise<Resolved> {
+  const { root } = repo;
   const { config, path, dir } = await loadConfig(root, request.cwd, request.config);
   const job = request.job === undefined ? {} : config.jobs?.[request.job];
   if (!job)
@@ -164,7 +166,7 @@ export async function resolveSettings(
   const sandbox =
     all.sandbox === true ? (layers.findLast((it) => typeof it.sandbox === "object")?.sandbox ?? true) : all.sandbox;
 
-  const found = request.detected ?? detectLater(dir, root);
+  const found = request.detected ?? detectLater(dir, repo);
   const { goal, file } = goalOf(
     layers.findLast((layer) => layer.goal ?? layer.prompt),
     dir,

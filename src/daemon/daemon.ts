@@ -101,7 +101,7 @@ export class Daemon {
     const { text, dir, path } = this.#plan;
     let fault: string | undefined;
     try {
-      this.#plan = await loadPlan(this.#repo.root, dir, path, this.#plan);
+      this.#plan = await loadPlan(this.#repo, dir, path, this.#plan);
     } catch (error) {
       fault = `The last good settings stay in force. ${messageOf(error)}`;
     }

@@ -6,6 +6,7 @@ import { Refusal } from "../core/errors.ts";
 import type { Commit, Origin } from "../core/events.ts";
 import { readBlobs } from "./blobs.ts";
 import { writeCommit } from "./commit.ts";
+import { listCheckout } from "./checkout-files.ts";
 import { Git, nulSeparated } from "./git.ts";
 
 export interface Entry {
@@ -49,6 +50,7 @@ export class Repository {
   /** The steps that judge an attempt each ask what it changed. */
   #lastCompared?: { from: string; to: string; changes: Change[] };
   #config?: Promise<Map<string, string>>;
+  #checkoutFiles?: string[];
 
   private constructor(root: string, gitDir: string, ownGitDir: string) {
     this.root = root;
@@ -67,6 +69,11 @@ export class Repository {
     if (code !== 0) throw new Refusal(`git cannot use ${cwd}: ${stderr.trim()}`);
     const [root = "", gitDir = "", ownGitDir = ""] = stdout.toString().split("\n");
     return new Repository(root, realpathSync(resolve(cwd, gitDir)), ownGitDir);
+  }
+
+  /** The files that git does not ignore, as they were at the first call. */
+  checkoutFiles(): readonly string[] {
+    return (this.#checkoutFiles ??= listCheckout(this.root));
   }
 
   /** The commit that a revision names, if any. */

@@ -207,6 +207,11 @@ export interface Checkout {
   dir: string;
 }
 
+export interface UserCheckout extends Checkout {
+  /** The files that git does not ignore, from `root`. */
+  listFiles(): readonly string[];
+}
+
 /** A workspace borrows the user's installed tools, but must run its own code and leave the user's checkout alone. */
 export interface Environment {
   /** The names of variables that would send a build or an install to the user's checkout, or name that checkout. */
@@ -219,12 +224,12 @@ export interface Environment {
   searchPaths?: string[];
   /** Whether such a folder holds the user's installed tools, and so stays. */
   isBorrowed?(folder: string): boolean;
-  forWorkspace?(env: Env, user: Checkout, workspaceRoot: string): EnvironmentChanges;
+  forWorkspace?(env: Env, user: UserCheckout, workspaceRoot: string): EnvironmentChanges;
   /**
    * Keeps what is installed in a workspace out of the environment that it borrows. `setUp` is about to run.
    * Returns a command that installs what the workspace declares and the user's checkout does not.
    */
-  furnish?(user: Checkout, workspaceRoot: string, setUp: string): string | undefined;
+  furnish?(user: UserCheckout, workspaceRoot: string, setUp: string): string | undefined;
   /** What was installed for the project in `dir` after a date, in epoch milliseconds. */
   installedSince?(dir: string, date: number): { folder: string; packages: string[] };
 }

@@ -1,6 +1,6 @@
 // The only module that starts programs. Nothing that it starts outlives its call, or pawl, but for a detached run
 // and the removal of a folder.
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
@@ -222,6 +222,24 @@ export async function capture([file, ...args]: readonly [string, ...string[]], o
     timers.forEach(clearTimeout);
     abort?.removeEventListener("abort", stop);
   }
+}
+
+/** `capture` for callers that cannot wait, such as a stack that asks a tool for its version. */
+export function captureNow(
+  [file, ...args]: readonly [string, ...string[]],
+  { cwd, env = process.env, timeoutMs }: Pick<Capture, "cwd" | "env" | "timeoutMs">,
+): Captured {
+  watchOverPawl();
+  const { status, stdout, stderr, error } = spawnSync(file, args, {
+    cwd,
+    env: { ...env, ...newMark().env },
+    stdio: ["ignore", "pipe", "pipe"],
+    timeout: timeoutMs,
+    killSignal: "SIGKILL",
+    maxBuffer: 2 ** 30,
+  });
+  if (error) return { code: null, stdout: Buffer.alloc(0), stderr: messageOf(error) };
+  return { code: status, stdout, stderr: stderr.toString() };
 }
 
 /** Starts a short, trusted program that may go on after pawl has exited. It resolves when that ends, and never rejects. */

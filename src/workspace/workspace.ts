@@ -1,7 +1,7 @@
 // A worktree that is ready for an agent and for the checks.
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
-import { furnish, installedByHand, projectEnv } from "../checks/project-env.ts";
+import { furnish, installedByHand, projectEnv, userCheckout } from "../checks/project-env.ts";
 import { affectsSetUp, isInstalled } from "../stacks/files.ts";
 import { dependenciesOf, unlocked } from "../stacks/manifests.ts";
 import { detect } from "../config/detect.ts";
@@ -26,7 +26,7 @@ import { isFolder, matcher } from "../system/glob.ts";
 import { withoutSecrets } from "../system/secrets.ts";
 import { discardFolder, removeFolder } from "../system/remove.ts";
 import type { OpenSandbox } from "../system/sandbox/index.ts";
-import type { Checkout } from "../stacks/stack.ts";
+import type { UserCheckout } from "../stacks/stack.ts";
 import { linkNeighbours, unlinkNeighbours } from "./beside.ts";
 import { confine } from "./confine.ts";
 import { copyAgentFiles, copyIgnored, copyIn, type Problem, runErrand } from "./provision.ts";
@@ -103,11 +103,7 @@ export class Workspace {
     this.root = this.#inPlace ? repo.root : rootIn(join(folder.workspaces, String(slot), "files"), repo, this.#terms);
     this.cwd = join(this.root, settings.folder);
     this.scratch = join(folder.workspaces, String(slot), "scratch");
-    const env = projectEnv(
-      withoutGitLocation(process.env),
-      { root: repo.root, dir: join(repo.root, settings.folder) },
-      this.root,
-    );
+    const env = projectEnv(withoutGitLocation(process.env), userCheckout(repo, settings.folder), this.root);
     // The user's own program has the user's secrets anyway, so keeping them from the checks would only break those.
     const ownProgram = !settings.sandbox && agentsOf(settings).every(({ use }) => use === "command");
     this.env = ownProgram ? env : withoutSecrets(env, this.#terms.settings.passEnv);
@@ -202,7 +198,7 @@ export class Workspace {
   }
 
   /** A run that began with no set-up goes on with none, until a commit has other dependencies than the start. */
-  async #setUpForNewDependencies({ tree }: Commit, user: Checkout): Promise<string | undefined> {
+  async #setUpForNewDependencies({ tree }: Commit, user: UserCheckout): Promise<string | undefined> {
     if (!(await changesDependencies(this.#repo, await this.#repo.changes(this.#state.base.tree, tree))))
       return undefined;
     // Detection must find the borrowed environment here, as it did in the checkout.
@@ -226,7 +222,7 @@ export class Workspace {
     const { base, attempts } = this.#state;
     const { settings, brought } = this.#terms;
     const untouched = how === "usual" && commit.tree === base.tree && (this.pristine || attempts.length === 0);
-    const user = { root: this.#repo.root, dir: join(this.#repo.root, settings.folder) };
+    const user = userCheckout(this.#repo, settings.folder);
     const usual = settings.setup ?? (await this.#setUpForNewDependencies(commit, user));
     const given = (usual && how === "unlocked" ? unlocked(usual) : usual) || "";
     if (!this.#inPlace) worktree.disown(await copyIgnored(this.#repo, settings, brought, this.root, signal));

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { programsOf } from "../../src/checks/programs.ts";
 import { projectEnv } from "../../src/checks/project-env.ts";
 import { detect } from "../../src/config/detect.ts";
+import { listCheckout } from "../../src/git/checkout-files.ts";
 import { isUsable } from "../../src/config/detect/fitness.ts";
 import { unlocked } from "../../src/stacks/manifests.ts";
 import { enter, world } from "../support/test-world.ts";
@@ -328,14 +329,18 @@ test.each([
   ["pdm.lock", undefined],
 ])("the source is on PYTHONPATH unless a manager would import it: %s", (name, path) => {
   const w = world({ "pyproject.toml": "", "src/a/__init__.py": "", [name]: "" }, { commit: false });
-  expect(projectEnv({}, { root: w.repo, dir: w.repo }, "/ws").PYTHONPATH).toBe(path);
+  expect(projectEnv({}, { root: w.repo, dir: w.repo, listFiles: () => listCheckout(w.repo) }, "/ws").PYTHONPATH).toBe(
+    path,
+  );
 });
 
 test("a subfolder's environment lends its packages, and not the user's code", () => {
   const w = world({ "api/pyproject.toml": "", ...venv("api/.venv") }, { commit: false });
   w.write({ "api/.venv/lib/python3.12/site-packages/api.pth": join(w.repo, "api/src") });
   enter(w);
-  expect(projectEnv({ PATH: "/bin" }, { root: w.repo, dir: w.repo }, "/ws")).toMatchObject({
+  expect(
+    projectEnv({ PATH: "/bin" }, { root: w.repo, dir: w.repo, listFiles: () => listCheckout(w.repo) }, "/ws"),
+  ).toMatchObject({
     PATH: "/ws/.venv/bin:/ws/api/.venv/bin:/bin",
     PYTHONPATH: "/ws/api/src",
     PIP_REQUIRE_VIRTUALENV: "true",

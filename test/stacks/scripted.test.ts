@@ -137,7 +137,11 @@ test.each([
 });
 
 test("new gems go to the workspace, and the user's stay in sight", () => {
-  const env = projectEnv({ GEM_HOME: "/gems", BUNDLE_GEMFILE: "/a/Gemfile" }, { root: "/a", dir: "/a" }, "/b");
+  const env = projectEnv(
+    { GEM_HOME: "/gems", BUNDLE_GEMFILE: "/a/Gemfile" },
+    { root: "/a", dir: "/a", listFiles: () => [] },
+    "/b",
+  );
   expect([env.GEM_HOME, env.GEM_PATH, env.BUNDLE_GEMFILE]).toEqual(["/b/.bundle/gems", "/gems:", undefined]);
 });
 

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { resolveSettings } from "../../src/config/settings.ts";
 import { fold } from "../../src/core/fold.ts";
+import { Repository } from "../../src/git/repository.ts";
 import { opening } from "../../src/views/opening.ts";
 import { check, eventsOf, goal, started, type Story } from "../support/journal.ts";
 import { world } from "../support/test-world.ts";
@@ -13,7 +14,9 @@ test("a check from `also` is not called detected", async () => {
     "package.json": JSON.stringify({ scripts: { test: "node --test" } }),
     "pawl.yaml": JSON.stringify({ sandbox: false, also: [check("mine")] }),
   });
-  const { settings } = await resolveSettings(root, { cwd: root, flags: {} }, async () => [{ use: "command" }]);
+  const { settings } = await resolveSettings(await Repository.open(root), { cwd: root, flags: {} }, async () => [
+    { use: "command" },
+  ]);
   expect(settings.checks.map(({ name }) => name)).toEqual(["test", "mine"]);
   expect(marked(started({ ...settings, detected: ["checks"] }))).toEqual(["test"]);
 });

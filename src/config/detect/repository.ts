@@ -1,9 +1,7 @@
 // What detection reads once about a whole repository.
 import { basename, dirname, relative, resolve } from "node:path";
-import { execaSync } from "execa";
 import { callsIn } from "../../checks/expand/shell.ts";
 import { programsOf } from "../../checks/programs.ts";
-import { withoutGitLocation } from "../../git/git.ts";
 import { isStaticProgram } from "../../stacks/commands.ts";
 import { gather } from "../../stacks/list.ts";
 import type { Guess, Project } from "../../stacks/project.ts";
@@ -22,18 +20,6 @@ export interface RepositoryFacts {
   calls: readonly CiCall[];
   inCi: readonly Program[];
   projectAt(dir: string, found: readonly Guess[]): Project;
-}
-
-/** For the user's checkout only. In a workspace, git would obey settings that an agent has written. */
-export function filesOf(root: string): string[] {
-  const list = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-  const { stdout } = execaSync("git", list, {
-    cwd: root,
-    env: withoutGitLocation(process.env),
-    extendEnv: false,
-    maxBuffer: Infinity,
-  });
-  return stdout.split("\0").slice(0, -1);
 }
 
 function callsOf({ text, cwd, job, hasServices }: Step): CiCall[] {

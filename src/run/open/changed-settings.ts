@@ -95,7 +95,7 @@ export async function changesInFile(repo: Repository, state: State): Promise<Cha
   if (changed.size === 0) return { settings: {}, configured };
 
   const request = { cwd, config, job: origin.job, flags: {} };
-  const { settings: wanted } = await resolveSettings(repo.root, request, async () => settings.ladder);
+  const { settings: wanted } = await resolveSettings(repo, request, async () => settings.ladder);
   const refused = fixedDifferences(settings, wanted).filter((key) => changed.has(key) || key === "folder");
   if (changed.has("base")) refused.push("base");
   if (refused.length > 0) {

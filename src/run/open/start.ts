@@ -137,7 +137,7 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
     leftOut: unguarded,
     notices,
     unrun,
-  } = await resolveSettings(repo.root, request, firstUsableAgent);
+  } = await resolveSettings(repo, request, firstUsableAgent);
   if (daemons) settings.configFile = relative(repo.root, daemons);
   const listed = listedTasks(repo, settings);
   const tasks = listed.filter(isOpen).length;

@@ -1,6 +1,6 @@
 // What a project's CI and task files show of a tool, and whether the machine has that tool.
-import { execaSync } from "execa";
 import { shellWord } from "../../core/text.ts";
+import { captureNow } from "../../system/spawn.ts";
 import type { Project } from "../project.ts";
 import type { Program } from "../stack.ts";
 
@@ -19,10 +19,13 @@ export const lineOf = (...words: (string | string[])[]): string => words.flat().
 export const withArguments = (start: string, args: readonly string[]): string =>
   [start, ...args.map(shellWord)].join(" ");
 
+/** How long a tool may take to answer a question about itself. */
+export const PATIENCE_MS = 20_000;
+
 /** It is asked outside the project, whose settings could make the command run the project's own code. */
 export function answerOf(program: string, ...args: string[]): string | undefined {
-  const { failed, stdout } = execaSync(program, args, { cwd: "/", reject: false, stdin: "ignore", timeout: 20_000 });
-  return failed ? undefined : stdout;
+  const { code, stdout } = captureNow([program, ...args], { cwd: "/", timeoutMs: PATIENCE_MS });
+  return code === 0 ? stdout.toString() : undefined;
 }
 
 export const answers = (program: string, ...args: string[]): boolean => answerOf(program, ...args) !== undefined;

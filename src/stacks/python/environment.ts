@@ -1,13 +1,11 @@
 // A workspace has a virtual environment of its own, and imports the project from its own folder.
 import { existsSync, lstatSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
-import { execaSync } from "execa";
 import type { Env } from "../../core/agent.ts";
 import { literally, shellWord } from "../../core/text.ts";
-import { withoutGitLocation } from "../../git/git.ts";
 import { isWithin, readText } from "../../system/files.ts";
 import { glob, isFile } from "../../system/glob.ts";
-import type { Checkout, Environment, EnvironmentChanges } from "../stack.ts";
+import type { Checkout, Environment, EnvironmentChanges, UserCheckout } from "../stack.ts";
 import { isVenv, venvIn, venvOf } from "./installed.ts";
 import { MARKS } from "./layout.ts";
 import { PROBES } from "./output.ts";
@@ -20,16 +18,10 @@ interface Lender extends Checkout {
 }
 
 /** Where pawl was started, and then the Python projects below it. */
-function projectsOf(user: Checkout, env: Env): Lender[] {
-  const list = "ls-files -z --cached --others --exclude-standard */*.toml */*.txt */setup.* */Pipfile".split(" ");
-  const { stdout, failed } = execaSync("git", list, {
-    cwd: user.dir,
-    env: withoutGitLocation(process.env),
-    extendEnv: false,
-    reject: false,
-  });
-  const marks = failed ? [] : stdout.split("\0").filter((path) => MARKS.test(path));
-  const below = [...new Set(marks.map((path) => join(user.dir, dirname(path))))];
+function projectsOf(user: UserCheckout, env: Env): Lender[] {
+  const marks = user.listFiles().filter((path) => MARKS.test(path));
+  const folders = new Set(marks.map((path) => join(user.root, dirname(path))));
+  const below = [...folders].filter((dir) => dir !== user.dir && isWithin(user.dir, dir));
   return [{ ...user, venv: venvOf(user, env) }, ...below.map((dir) => ({ root: user.root, dir, venv: venvIn(dir) }))];
 }
 
@@ -63,7 +55,7 @@ const IN_THE_PROJECT: Env = {
 const ONLY_INTO_A_VENV: Env = { PIP_REQUIRE_VIRTUALENV: "true", POETRY_VIRTUALENVS_CREATE: "true" };
 const INSTALLS_ELSEWHERE = ["UV_SYSTEM_PYTHON", "PIP_USER", "PIP_TARGET", "PIP_PREFIX"];
 
-function forWorkspace(env: Env, user: Checkout, workspaceRoot: string): EnvironmentChanges {
+function forWorkspace(env: Env, user: UserCheckout, workspaceRoot: string): EnvironmentChanges {
   const projects = projectsOf(user, env);
   const [top, ...below] = projects;
   const ownBin = ({ dir }: Checkout): string => join(workspaceRoot, relative(user.root, dir), ".venv/bin");
@@ -115,7 +107,7 @@ function furnishOne({ dir: userDir, venv }: Lender, dir: string, folder: string,
   return folder ? `(cd ${shellWord(folder)} && ${install})` : install;
 }
 
-function furnish(user: Checkout, workspaceRoot: string, setUp: string): string | undefined {
+function furnish(user: UserCheckout, workspaceRoot: string, setUp: string): string | undefined {
   const projects = projectsOf(user, process.env);
   const inWorkspace = ({ dir }: Checkout): string => join(workspaceRoot, relative(user.root, dir));
   const hasNoOther = !projects[0]?.venv && !MAKES_A_VENV.test(setUp) && !MANAGES.test(setUp);

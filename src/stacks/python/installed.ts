@@ -1,11 +1,12 @@
 // What is installed on the user's machine: virtual environments, and the Python on PATH.
 import { basename, join, resolve } from "node:path";
-import { execaSync } from "execa";
 import type { Env } from "../../core/agent.ts";
 import { onPath } from "../../system/files.ts";
 import { glob, isFile } from "../../system/glob.ts";
+import { captureNow } from "../../system/spawn.ts";
 import { textIn } from "../common/documents.ts";
 import { upTo } from "../common/folders.ts";
+import { PATIENCE_MS } from "../common/practice.ts";
 import type { Checkout } from "../stack.ts";
 import { packageName } from "./declared.ts";
 
@@ -41,7 +42,9 @@ export function sitesSeenBy(venv: string): string[] {
 /** Unlike `answerOf`, it is asked in the current folder, by which pyenv and its like choose a version. */
 function printedBy(program: string, args: string[], env?: Env): string {
   const path = onPath(program, env);
-  return path ? execaSync(path, args, { reject: false, stdin: "ignore", timeout: 20_000 }).stdout : "";
+  if (!path) return "";
+  const { stdout } = captureNow([path, ...args], { cwd: process.cwd(), timeoutMs: PATIENCE_MS });
+  return stdout.toString().trimEnd();
 }
 
 export interface Interpreter {

@@ -13,10 +13,11 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
-import { execaSync } from "execa";
+import { Broken } from "../../core/errors.ts";
 import { shellWord } from "../../core/text.ts";
 import { onPath, readText } from "../../system/files.ts";
 import { glob, isFile } from "../../system/glob.ts";
+import { captureNow } from "../../system/spawn.ts";
 import { BORROWED, packagesIn, pythonOnPath, sitesOf } from "./installed.ts";
 
 const LARGEST_SCRIPT = 2 ** 16;
@@ -68,7 +69,8 @@ export function overlayPython(overlay: string): void {
   if (!python) return;
   const { executable, scripts, sites } = python;
   drafted(overlay, (draft) => {
-    execaSync(executable, ["-I", "-m", "venv", "--without-pip", draft]);
+    const { code, stderr } = captureNow([executable, "-I", "-m", "venv", "--without-pip", draft], { cwd: "/" });
+    if (code !== 0) throw new Broken(`${executable} cannot make a virtual environment: ${stderr.trim()}`);
     const bin = join(draft, "bin");
     for (const path of glob(bin, "[aA]ctivate*")) writeFileSync(path, readText(path)?.replaceAll(draft, overlay) ?? "");
     for (const own of sitesOf(draft)) borrow(own, sites);
