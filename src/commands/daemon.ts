@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { Refusal } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
 import { Daemon } from "../daemon/daemon.ts";
-import { loadPlan } from "../daemon/jobs.ts";
+import { loadDaemonConfig } from "../daemon/jobs.ts";
 import { daemonLock, stopRequest } from "../daemon/memory.ts";
 import { dirtyFiles } from "../git/dirty.ts";
 import { Repository } from "../git/repository.ts";
@@ -26,10 +26,10 @@ async function refuseLogInCheckout({ root, git }: Repository): Promise<void> {
 
 export async function daemon(cwd: string, config?: string): Promise<number> {
   const repo = await Repository.open(cwd);
-  const plan = await loadPlan(repo, cwd, config);
-  if (plan.jobs.length === 0)
+  const loaded = await loadDaemonConfig(repo, cwd, config);
+  if (loaded.jobs.length === 0)
     throw new Refusal(
-      `${plan.path} has no job with "cron" or "watch". Add one: jobs: { nightly: { cron: "0 2 * * *" } }`,
+      `${loaded.path} has no job with "cron" or "watch". Add one: jobs: { nightly: { cron: "0 2 * * *" } }`,
     );
   await refuseLogInCheckout(repo);
   const release = await lock(daemonLock(repo));
@@ -39,9 +39,9 @@ export async function daemon(cwd: string, config?: string): Promise<number> {
   followTerminal(() => stop.abort());
   rmSync(stopRequest(repo), { force: true });
   watchFile(stopRequest(repo), { interval: 500, persistent: false }, (stats) => stats.isFile() && stop.abort());
-  for (const { name, trigger } of plan.jobs) log(`${name}: ${trigger}`);
+  for (const { name, trigger } of loaded.jobs) log(`${name}: ${trigger}`);
   log("Waiting. `pawl status` shows each job's next run.");
-  await new Daemon(repo, plan, stop.signal, log).serve();
+  await new Daemon(repo, loaded, stop.signal, log).serve();
   log("Stopped. Interrupted runs go on at the next start.");
   release();
   return 0;

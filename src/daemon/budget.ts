@@ -1,6 +1,6 @@
 // A budget holds because each run gets a cost ceiling out of it, and a live run counts for its whole ceiling.
 import type { JobRun } from "./history.ts";
-import type { Plan } from "./jobs.ts";
+import type { DaemonConfig } from "./jobs.ts";
 
 export type Spender = Pick<JobRun, "spent" | "ceiling" | "live" | "unknown" | "updatedAt">;
 
@@ -9,7 +9,7 @@ export function spentBy({ spent }: Pick<Spender, "spent">, since = 0): number {
 }
 
 /** The dollars that a run may still be given. Days and months are those of the machine's time zone. */
-export function budgetLeft(budget: Plan["budget"], runs: readonly Spender[], now: Date): number {
+export function budgetLeft(budget: DaemonConfig["budget"], runs: readonly Spender[], now: Date): number {
   const charge = (run: Spender, since: number): number => {
     const mayUseAll = run.live || (run.unknown && run.updatedAt >= since);
     return spentBy(run, since) + (mayUseAll ? Math.max(0, run.ceiling - spentBy(run)) : 0);

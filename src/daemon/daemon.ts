@@ -5,8 +5,8 @@ import { messageOf } from "../core/errors.ts";
 import { dollars } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
 import { readText, writeWhole } from "../system/files.ts";
-import { jobRuns } from "./history.ts";
-import { type Job, loadPlan, type Plan } from "./jobs.ts";
+import { type JobRun, jobRuns } from "./history.ts";
+import { type Job, loadDaemonConfig, type DaemonConfig } from "./jobs.ts";
 import { launch, type Launched, type Order, runName } from "./launch.ts";
 import { goodSettings, type JobMemory, type Memory, recall, remember, stopRequest } from "./memory.ts";
 import { admit, isOwed } from "./queue.ts";
@@ -16,13 +16,14 @@ import { watchJob } from "./watch.ts";
 /** Timers stand still while the machine sleeps, so the date is read at least this often. */
 const GLANCE_MS = 30_000;
 const HOUR = 3_600_000;
+const RETRY_MS = { first: 1000, longest: HOUR / 4 };
 
 export class Daemon {
   readonly #repo: Repository;
   readonly #stop: AbortSignal;
   readonly #log: (line: string) => void;
   readonly #memory: Memory;
-  #plan: Plan;
+  #config: DaemonConfig;
   /** These three are by job. */
   readonly #active = new Map<string, Order & { over: Promise<void> }>();
   readonly #retries = new Map<string, { at: number; delay: number }>();
@@ -30,9 +31,9 @@ export class Daemon {
   #tidyAt = 0;
   #wake = (): void => undefined;
 
-  constructor(repo: Repository, plan: Plan, stop: AbortSignal, log: (line: string) => void) {
+  constructor(repo: Repository, config: DaemonConfig, stop: AbortSignal, log: (line: string) => void) {
     this.#repo = repo;
-    this.#plan = plan;
+    this.#config = config;
     this.#stop = stop;
     this.#log = log;
     this.#memory = { jobs: recall(repo).jobs.map((job) => ({ ...job, waits: undefined })) };
@@ -40,7 +41,7 @@ export class Daemon {
 
   /** Returns once it has been stopped and its runs have ended. */
   async serve(): Promise<void> {
-    const { path } = this.#plan;
+    const { path } = this.#config;
     watchFile(path, { interval: 1000 }, () => this.#wake());
     this.#stop.addEventListener("abort", () => {
       for (const { name, owes } of this.#memory.jobs) if (owes && this.#active.has(name)) owes.leftAt = Date.now();
@@ -63,99 +64,120 @@ export class Daemon {
 
   /** When a job next fires or is tried again, or old runs are next tidied. */
   #nextTurn(after: number): number {
-    const times = this.#memory.jobs.flatMap(({ name, next = 0 }) => [next, this.#retries.get(name)?.at ?? 0]);
-    return Math.min(after + GLANCE_MS, ...[...times, this.#tidyAt].filter((time) => time > after));
+    const ofJobs = this.#memory.jobs.flatMap(({ name, next = 0 }) => [next, this.#retries.get(name)?.at ?? 0]);
+    const toCome = [...ofJobs, this.#tidyAt].filter((time) => time > after);
+    return Math.min(after + GLANCE_MS, ...toCome);
   }
 
-  #of({ name, trigger }: Job): JobMemory {
-    const { jobs } = this.#memory;
-    if (!jobs.some((it) => it.name === name)) jobs.push({ name, trigger, watched: Date.now() });
-    return jobs.find((it) => it.name === name) as JobMemory;
+  #memoryOf({ name, trigger }: Job): JobMemory {
+    const known = this.#memory.jobs.find((it) => it.name === name);
+    if (known) return known;
+    const fresh = { name, trigger, watched: Date.now() };
+    this.#memory.jobs.push(fresh);
+    return fresh;
   }
 
   async #turn(): Promise<void> {
     await this.#reload();
     await this.#renewWatchers();
     if (Date.now() >= this.#tidyAt) {
-      this.#tidyAt = Date.now() + Math.min(HOUR, this.#plan.keep ?? HOUR);
-      await tidy(this.#repo, this.#plan.keep);
+      this.#tidyAt = Date.now() + Math.min(HOUR, this.#config.keep ?? HOUR);
+      await tidy(this.#repo, this.#config.keep);
     }
     this.#noteFirings(Date.now());
-    const since = (job: Job): number => (this.#of(job).owes ? 0 : (this.#of(job).due ?? Infinity));
-    const waiting = this.#plan.jobs.filter((job) => since(job) < Infinity && !this.#active.has(job.name));
-    for (const job of waiting.sort((a, b) => since(a) - since(b))) this.#consider(job);
+    for (const job of this.#waitingJobs()) this.#startIfAdmitted(job);
     remember(this.#repo, this.#memory);
   }
 
+  /** Those with a run to see through come first, and then those that fired longest ago. */
+  #waitingJobs(): Job[] {
+    const waitsSince = (job: Job): number => {
+      const { owes, due = Infinity } = this.#memoryOf(job);
+      return owes ? 0 : due;
+    };
+    const waiting = this.#config.jobs.filter((job) => waitsSince(job) < Infinity && !this.#active.has(job.name));
+    return waiting.sort((a, b) => waitsSince(a) - waitsSince(b));
+  }
+
   #noteFirings(now: number): void {
-    for (const gone of this.#memory.jobs.filter(({ name }) => !this.#plan.jobs.some((job) => job.name === name)))
-      Object.assign(gone, { trigger: "", next: undefined, due: undefined });
-    for (const job of this.#plan.jobs) {
-      const memory = this.#of(job);
+    const removed = this.#memory.jobs.filter(({ name }) => !this.#config.jobs.some((job) => job.name === name));
+    for (const memory of removed) Object.assign(memory, { trigger: "", next: undefined, due: undefined });
+    for (const job of this.#config.jobs) {
+      const memory = this.#memoryOf(job);
       if (memory.trigger === job.trigger && now >= (memory.next ?? Infinity)) memory.due ??= now;
       Object.assign(memory, { trigger: job.trigger, next: job.schedule?.(now) });
     }
   }
 
   async #reload(): Promise<void> {
-    const { text, dir, path } = this.#plan;
+    const { text, dir, path } = this.#config;
     let fault: string | undefined;
     try {
-      this.#plan = await loadPlan(this.#repo, dir, path, this.#plan);
+      this.#config = await loadDaemonConfig(this.#repo, dir, path, this.#config);
     } catch (error) {
       fault = `The last good settings stay in force. ${messageOf(error)}`;
     }
-    if (fault !== this.#memory.fault || text !== this.#plan.text) this.#log(fault ?? "The settings were read again.");
+    if (fault !== this.#memory.fault || text !== this.#config.text) this.#log(fault ?? "The settings were read again.");
     this.#memory.fault = fault;
     const copy = goodSettings(this.#repo);
     mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
-    if (readText(copy) !== this.#plan.text) writeWhole(copy, this.#plan.text);
+    if (readText(copy) !== this.#config.text) writeWhole(copy, this.#config.text);
   }
 
   /** Closes the watchers of jobs that have changed or gone, and opens those that are missing. */
   async #renewWatchers(): Promise<void> {
     const keyOf = (job?: Job): string => JSON.stringify([job?.watch, job?.debounce]);
     for (const [name, { key, close }] of this.#watchers) {
-      if (key === keyOf(this.#plan.jobs.find((job) => job.name === name))) continue;
+      if (key === keyOf(this.#config.jobs.find((job) => job.name === name))) continue;
       this.#watchers.delete(name);
       await close();
     }
-    for (const job of this.#plan.jobs.filter(({ name, watch }) => watch && !this.#watchers.has(name))) {
-      const memory = this.#of(job);
+    for (const job of this.#config.jobs.filter(({ name, watch }) => watch && !this.#watchers.has(name))) {
+      const memory = this.#memoryOf(job);
       const fire = (): void => {
         Object.assign(memory, { due: memory.due ?? Date.now(), watched: Date.now() });
         this.#wake();
       };
       const fail = (error: unknown): void => this.#log(`${job.name}: ${messageOf(error)}`);
-      const close = await watchJob(job, { dir: this.#plan.dir, since: memory.watched, fire, fail });
+      const close = await watchJob(job, { dir: this.#config.dir, since: memory.watched, fire, fail });
       this.#watchers.set(job.name, { key: keyOf(job), close });
     }
   }
 
-  #consider(job: Job): void {
+  #startIfAdmitted(job: Job): void {
     if (this.#stop.aborted || Date.now() < (this.#retries.get(job.name)?.at ?? 0)) return;
-    const memory = this.#of(job);
+    const memory = this.#memoryOf(job);
     const runs = jobRuns(this.#repo);
-    const own = runs.find(({ folder }) => folder.name === memory.owes?.run);
-    if (memory.owes && !isOwed(job, memory.owes, own)) memory.owes = undefined;
-    if (!memory.owes && !memory.due) return void (memory.waits = undefined);
-    const taken = this.#memory.jobs.map(({ owes }) => owes?.run);
-    const run = memory.owes?.run ?? runName(this.#repo, job.name, taken);
-    const order = admit(this.#plan, job, run, runs, [...this.#active.values()]);
-    if (typeof order === "string") {
-      if (memory.waits !== order) this.#log(`${job.name}: ${order}`);
-      return void (memory.waits = order);
+    const owed = runs.find(({ folder }) => folder.name === memory.owes?.run);
+    if (memory.owes && !isOwed(job, memory.owes, owed)) memory.owes = undefined;
+    if (!memory.owes && !memory.due) {
+      memory.waits = undefined;
+      return;
     }
-    const resumes = memory.owes !== undefined && own !== undefined;
-    Object.assign(memory, {
-      owes: { run, endedAt: own?.endedAt },
-      due: resumes ? memory.due : undefined,
-      waits: undefined,
-    });
+
+    const taken = this.#memory.jobs.map(({ owes }) => owes?.run);
+    const name = memory.owes?.run ?? runName(this.#repo, job.name, taken);
+    const admission = admit(this.#config, job, name, runs, [...this.#active.values()]);
+    if ("waits" in admission) {
+      if (memory.waits !== admission.waits) this.#log(`${job.name}: ${admission.waits}`);
+      memory.waits = admission.waits;
+    } else {
+      this.#start(admission, memory.owes && owed);
+    }
+  }
+
+  /** `resumed` is the order's run, if that has begun before. */
+  #start(order: Order, resumed?: JobRun): void {
+    const { job, run } = order;
+    const memory = this.#memoryOf(job);
+    memory.owes = { run, endedAt: resumed?.endedAt };
+    memory.waits = undefined;
+    // To go on with an old run does not answer a new firing.
+    if (!resumed) memory.due = undefined;
     remember(this.#repo, this.#memory);
     const ceiling = order.ceiling === undefined ? "" : `, up to ${dollars(order.ceiling)}`;
-    this.#log(`${job.name}: ${resumes ? "resuming" : "starting"} run ${run}${ceiling}`);
-    const over = launch(this.#repo, this.#plan, order, this.#stop)
+    this.#log(`${job.name}: ${resumed ? "resuming" : "starting"} run ${run}${ceiling}`);
+    const over = launch(this.#repo, this.#config, order, this.#stop)
       .catch((error: unknown): Launched => ({ outcome: "failed", reason: messageOf(error) }))
       .then((launched) => this.#settle(memory, launched));
     this.#active.set(job.name, { ...order, over });
@@ -181,10 +203,13 @@ export class Daemon {
     if (outcome === "interrupted" && isByPerson) this.#dropWaiting();
 
     if (outcome === "failed") {
-      const delay = Math.min(HOUR / 4, (this.#retries.get(name)?.delay ?? 250) * 4);
+      const last = this.#retries.get(name);
+      const delay = last ? Math.min(RETRY_MS.longest, last.delay * 4) : RETRY_MS.first;
       this.#retries.set(name, { at: Date.now() + delay, delay });
       memory.waits = `will try again. ${reason}`;
-    } else this.#retries.delete(name);
+    } else {
+      this.#retries.delete(name);
+    }
     this.#tidyAt = 0;
     this.#wake();
   }

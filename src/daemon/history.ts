@@ -58,7 +58,7 @@ function read(folder: RunFolder): Omit<JobRun, "live"> | undefined {
   const { head } = state.branch;
   const { spend } = state.budget;
   const last = (type: string): number => Date.parse(events.findLast((it) => it.type === type)?.at ?? state.startedAt);
-  const turnedAway = attempts.every(
+  const noAgentWorked = attempts.every(
     ({ returned }) => returned?.tree === tree && ["limited", "broken"].includes(returned.stop.kind),
   );
   const gotNowhere = ended?.outcome === "already-green" || ended?.outcome === "broken" || ended?.ceiling === "time";
@@ -71,7 +71,7 @@ function read(folder: RunFolder): Omit<JobRun, "live"> | undefined {
     endedAt: last("ended"),
     updatedAt: Date.parse(state.updatedAt),
     start: startOf(settings, tree),
-    idle: gotNowhere && turnedAway && head.tree === tree && spend.costUsd + spend.tokens === 0,
+    idle: gotNowhere && noAgentWorked && head.tree === tree && spend.costUsd + spend.tokens === 0,
     startTree: tree,
     tree: head.tree,
     commit: head.commit,

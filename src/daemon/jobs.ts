@@ -17,7 +17,7 @@ export interface Job extends Pick<JobConfig, "watch" | "debounce" | "base"> {
   settings: Settings;
 }
 
-export interface Plan extends NonNullable<Config["daemon"]> {
+export interface DaemonConfig extends NonNullable<Config["daemon"]> {
   path: string;
   text: string;
   /** The folder that the jobs work in. */
@@ -38,12 +38,17 @@ async function jobOf(repo: Repository, request: Request, name: string, job: JobC
   const outside = job.watch?.find((glob) => /^!?(\/|\.\.\/)/.test(glob));
   if (outside) throw new Error(`"watch" takes globs below ${join(repo.root, settings.folder)}, and got "${outside}"`);
   const schedule = job.cron === undefined ? undefined : scheduleOf(job.cron, job.timezone);
-  schedule?.(Date.now());
+  schedule?.(Date.now()); // It throws if it never fires.
   return { name, trigger: triggerOf(job), schedule, watch: job.watch, debounce: job.debounce, base, settings };
 }
 
 /** Holds only the jobs that have a trigger. */
-export async function loadPlan(repo: Repository, cwd: string, file?: string, earlier?: Plan): Promise<Plan> {
+export async function loadDaemonConfig(
+  repo: Repository,
+  cwd: string,
+  file?: string,
+  earlier?: DaemonConfig,
+): Promise<DaemonConfig> {
   const { path } = await loadConfig(repo.root, cwd, file);
   if (!path) throw new Refusal('There is no pawl.yaml here. Write one with `pawl init`, and add "jobs" to it.');
   const text = readText(path) ?? "";
@@ -58,5 +63,7 @@ export async function loadPlan(repo: Repository, cwd: string, file?: string, ear
       throw new Refusal(`Job "${name}": ${messageOf(error)}`);
     }
   }
-  return readText(path) === text ? { ...config.daemon, path, text, dir, jobs, detected } : loadPlan(repo, cwd, path);
+  const wasSavedMeanwhile = readText(path) !== text;
+  if (wasSavedMeanwhile) return loadDaemonConfig(repo, cwd, path);
+  return { ...config.daemon, path, text, dir, jobs, detected };
 }

@@ -7,7 +7,7 @@ import type { Repository } from "../git/repository.ts";
 import { runFolder } from "../store/folder.ts";
 import { shipped } from "../system/package.ts";
 import { run } from "../system/spawn.ts";
-import type { Job, Plan } from "./jobs.ts";
+import type { Job, DaemonConfig } from "./jobs.ts";
 import { goodSettings } from "./memory.ts";
 
 const FETCH_MS = 600_000;
@@ -26,9 +26,6 @@ export type Launched = {
   reason: string;
   notices?: string[];
 };
-
-/** How a run begins its message when it finds that its start has been paid for. */
-export const PAID = "Nothing has changed since run";
 
 export function runName(repo: Repository, job: string, taken: readonly (string | undefined)[]): string {
   const stem = job.replaceAll(/[^A-Za-z\d]+/g, "-").replace(/^-/, "") || "job";
@@ -53,7 +50,12 @@ async function fetchBase({ git }: Repository, base: string, signal: AbortSignal)
 }
 
 /** The same order starts a run and goes on with it. */
-export async function launch(repo: Repository, plan: Plan, order: Order, signal: AbortSignal): Promise<Launched> {
+export async function launch(
+  repo: Repository,
+  config: DaemonConfig,
+  order: Order,
+  signal: AbortSignal,
+): Promise<Launched> {
   const { name, base, settings } = order.job;
   const problem = base && (await fetchBase(repo, base, signal));
   if (problem) return { outcome: "failed", reason: problem };
@@ -68,16 +70,27 @@ export async function launch(repo: Repository, plan: Plan, order: Order, signal:
   let json = "";
   const { code, output } = await run({
     command: [process.execPath, shipped("dist", "cli.js"), "run", "--json", ...flags],
-    cwd: plan.dir,
-    env: { ...process.env, PAWL_DAEMON_CONFIG: plan.path },
+    cwd: config.dir,
+    env: { ...process.env, PAWL_DAEMON_CONFIG: config.path },
     signal,
     graceMs: GRACE_MS,
     onLine: (line, stream) => (json = stream === "stdout" ? line : json),
   });
-  const result = code !== null && json.endsWith("}") ? (JSON.parse(json) as RunResult | FailedStart) : undefined;
-  if (result && !("started" in result)) return result;
-  if (code !== 1 && code !== REFUSED) return { outcome: "failed", reason: `The process of run ${order.run} died.` };
-  const reason = result?.reason ?? (output.split(/^pawl: /m).at(-1) ?? "").trim();
-  if (code === 1) return { outcome: "failed", reason };
-  return { outcome: reason.startsWith(PAID) ? "skipped" : "refused", reason };
+  return launchedOf(order.run, code, json, output);
+}
+
+/** From how a run's process ended: its exit status, its last line on stdout, and all that it printed. */
+export function launchedOf(name: string, code: number | null, json: string, output: string): Launched {
+  const died: Launched = { outcome: "failed", reason: `The process of run ${name} died.` };
+  if (code === null) return died;
+  if (!json.endsWith("}")) {
+    // It gave no result, as when its flags could not be read. Its last words are only passed on.
+    const reason = output.trim().split("\n").at(-1) ?? "";
+    if (code === REFUSED) return { outcome: "refused", reason };
+    return { ...died, reason: `${died.reason} ${reason}`.trim() };
+  }
+  const result = JSON.parse(json) as RunResult | FailedStart;
+  if (!("started" in result)) return result;
+  if (result.outcome === "broken") return { outcome: "failed", reason: result.reason };
+  return { outcome: result.alreadyPaid ? "skipped" : "refused", reason: result.reason };
 }

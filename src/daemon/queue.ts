@@ -2,7 +2,7 @@
 import { ceilingsOf } from "../core/ceilings.ts";
 import { budgetLeft, spentBy, type Spender } from "./budget.ts";
 import type { JobRun } from "./history.ts";
-import type { Job, Plan } from "./jobs.ts";
+import type { Job, DaemonConfig } from "./jobs.ts";
 import type { JobMemory } from "./memory.ts";
 import type { Order } from "./launch.ts";
 
@@ -17,17 +17,26 @@ export function isOwed(
   if (!run) return true;
   if (run.paused || run.takenAt > leftAt) return false;
   if (run.ended?.outcome === "interrupted") return run.endedAt >= leftAt || run.endedAt === endedAt;
-  return !run.ended || (run.ended.ceiling === "cost" && run.ceiling + CENT <= ceilingsOf(job.settings.limits).cost);
+  if (!run.ended) return true;
+  const hadLessThanItsJobAllows = run.ceiling + CENT <= ceilingsOf(job.settings.limits).cost;
+  return run.ended.ceiling === "cost" && hadLessThanItsJobAllows;
 }
 
 /** The order for that run of the job, or why it has to wait. */
-export function admit(plan: Plan, job: Job, name: string, runs: JobRun[], active: Order[]): Order | string {
+export function admit(
+  config: DaemonConfig,
+  job: Job,
+  name: string,
+  runs: JobRun[],
+  active: Order[],
+): Order | { waits: string } {
   const own = runs.find(({ folder }) => folder.name === name);
   const isActive = ({ folder }: JobRun): boolean => active.some(({ run }) => run === folder.name);
   const byHand = runs.filter((run) => run.live && !isActive(run));
   const overlap = byHand.find((run) => run.job === job.name);
-  if (overlap) return `waits for run ${overlap.folder.name} to end`;
-  if (active.length + byHand.length >= (plan.concurrency ?? 1)) return "waits for another job's run to end";
+  if (overlap) return { waits: `waits for run ${overlap.folder.name} to end` };
+  if (active.length + byHand.length >= (config.concurrency ?? 1))
+    return { waits: "waits for another job's run to end" };
 
   const spenders: Spender[] = [
     // What the run itself may have spent unreported lies within the ceiling that it is about to get.
@@ -41,9 +50,9 @@ export function admit(plan: Plan, job: Job, name: string, runs: JobRun[], active
       updatedAt: 0,
     })),
   ];
-  const left = budgetLeft(plan.budget, spenders, new Date());
+  const left = budgetLeft(config.budget, spenders, new Date());
   const ceiling = Math.min(ceilingsOf(job.settings.limits).cost, (own ? spentBy(own) : 0) + left);
   const wasCut = own?.ended?.ceiling === "cost";
-  if (left < CENT || (wasCut && ceiling < own.ceiling + CENT)) return "waits for the budget";
+  if (left < CENT || (wasCut && ceiling < own.ceiling + CENT)) return { waits: "waits for the budget" };
   return { job, run: name, ceiling: left < Infinity || wasCut ? ceiling : undefined };
 }

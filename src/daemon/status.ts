@@ -20,7 +20,7 @@ export interface JobStatus {
 
 type Listed = { name: string; trigger: string; next?: number; fault?: string };
 
-function unserved([name, job = {}]: [string, JobConfig | undefined]): Listed {
+function withoutDaemon([name, job = {}]: [string, JobConfig | undefined]): Listed {
   const listed = { name, trigger: triggerOf(job) };
   try {
     const next = job.cron === undefined ? undefined : scheduleOf(job.cron, job.timezone)(Date.now());
@@ -40,7 +40,7 @@ export async function jobStatuses(repo: Repository, cwd: string): Promise<JobSta
     );
   const listed: Listed[] = isLocked(daemonLock(repo))
     ? jobs.filter(({ trigger }) => trigger).map((job) => ({ ...job, fault }))
-    : Object.entries((await inFile()).jobs ?? {}).map(unserved);
+    : Object.entries((await inFile()).jobs ?? {}).map(withoutDaemon);
   const runs = listed.length > 0 ? jobRuns(repo) : [];
   return listed.map(({ name, trigger, next, fault }) => {
     const memory = jobs.find((it) => it.name === name);
@@ -50,13 +50,13 @@ export async function jobStatuses(repo: Repository, cwd: string): Promise<JobSta
       at: new Date(run.updatedAt).toISOString(),
       outcome: run.ended?.outcome ?? (run.live ? "live" : "cut off"),
     };
-    const unrun = memory?.last && memory.last.at > (ran?.at ?? "") ? memory.last : undefined;
+    const withNoRun = memory?.last && memory.last.at > (ran?.at ?? "") ? memory.last : undefined;
     return {
       name,
       trigger,
       next: next === undefined ? undefined : new Date(next).toISOString(),
-      last: unrun ? { at: unrun.at, outcome: unrun.outcome } : ran,
-      note: [fault, memory?.waits, unrun?.why].filter(Boolean).join("; ") || undefined,
+      last: withNoRun ? { at: withNoRun.at, outcome: withNoRun.outcome } : ran,
+      note: [fault, memory?.waits, withNoRun?.why].filter(Boolean).join("; ") || undefined,
     };
   });
 }

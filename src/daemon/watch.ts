@@ -32,11 +32,12 @@ export async function watchJob(
   const changed = new Set<string>();
   let timer: NodeJS.Timeout | undefined;
   let scanned = false;
-  async function settle(): Promise<void> {
+  async function fireUnlessIgnored(): Promise<void> {
     const paths = [...changed];
     changed.clear();
     const { stdout } = await git.try(["check-ignore", "-z", "--stdin"], { input: nulSeparated(paths) });
-    if (stdout.toString().split("\0").length - 1 < paths.length) fire();
+    const ignoredByGit = stdout.toString().split("\0").slice(0, -1);
+    if (ignoredByGit.length < paths.length) fire();
   }
   const roots = wanted.map((glob) => join(dir, picomatch.scan(glob, { unescape: true }).base));
   const watcher = watch(roots, { ignored, followSymlinks: false, alwaysStat: true, ignorePermissionErrors: true });
@@ -46,7 +47,7 @@ export async function watchJob(
     if (isOld || event.endsWith("Dir") || !matches(relative(dir, path))) return;
     changed.add(path);
     clearTimeout(timer);
-    timer = setTimeout(() => void settle().catch(fail), debounce);
+    timer = setTimeout(() => void fireUnlessIgnored().catch(fail), debounce);
   });
   return () => {
     clearTimeout(timer);

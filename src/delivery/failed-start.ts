@@ -1,5 +1,5 @@
 // A run that could not begin has no journal, and still tells programs how it ended.
-import { messageOf, Refusal } from "../core/errors.ts";
+import { AlreadyPaid, messageOf, Refusal } from "../core/errors.ts";
 import type { RunResult } from "../core/result.ts";
 import { redact } from "../system/secrets.ts";
 
@@ -9,6 +9,8 @@ export type FailedStart = Omit<RunResult, "run" | "outcome" | "commit"> & {
   outcome: "refused" | "broken";
   commit: null;
   started: false;
+  /** Tells the daemon that its firing is skipped, and that nothing is wrong. */
+  alreadyPaid?: true;
 };
 
 /** Its cost is unknown, as a run that is resumed may have spent before. */
@@ -20,6 +22,7 @@ export function failedStart(run: string | undefined, error: unknown): FailedStar
     outcome: error instanceof Refusal ? "refused" : "broken",
     reason: redact(messageOf(error)),
     started: false,
+    ...(error instanceof AlreadyPaid && { alreadyPaid: true }),
     branch: null,
     commit: null,
     iterations: 0,

@@ -1,13 +1,10 @@
 // A run of the daemon's goes ahead only if no earlier run of its job has paid for the same start.
-import { Refusal } from "../../core/errors.ts";
+import { AlreadyPaid } from "../../core/errors.ts";
 import { jobRuns, startOf } from "../../daemon/history.ts";
-import { PAID } from "../../daemon/launch.ts";
 import { prepareBranch } from "../branch.ts";
 import type { Companion } from "../run.ts";
 import { forget } from "../../store/prune.ts";
 import { conduct, type Conducted, type Opened } from "./conduct.ts";
-
-class Paid extends Refusal {}
 
 /** It goes before every other companion, so a run that it refuses is neither announced nor pushed. */
 const gate: Companion = async (run) => {
@@ -23,14 +20,15 @@ const gate: Companion = async (run) => {
   settings.hooks = {};
   const { name } = earlier.folder;
   const outcome = earlier.ended?.outcome ?? "cut off";
-  throw new Paid(`${PAID} ${name} (${outcome}).${outcome === "done" ? "" : ` Go on with \`pawl resume ${name}\`.`}`);
+  const advice = outcome === "done" ? "" : ` Go on with \`pawl resume ${name}\`.`;
+  throw new AlreadyPaid(`Nothing has changed since run ${name} (${outcome}).${advice}`);
 };
 
 export async function conductOnce(opened: Opened, companions: Companion[]): Promise<Conducted> {
   try {
     return await conduct(opened, [gate, ...companions]);
   } catch (error) {
-    if (error instanceof Paid) await forget(opened.repo, opened.folder, opened.journal.state.branch.head.commit);
+    if (error instanceof AlreadyPaid) await forget(opened.repo, opened.folder, opened.journal.state.branch.head.commit);
     throw error;
   }
 }
