@@ -72,6 +72,16 @@ test.each<[string, Record<string, string>, string[]]>([
     { [CI]: "\uFEFFon: push\r\njobs:\r\n  a:\r\n    steps:\r\n      - run: npm run check:deps\r\n" },
     ["npm run check:deps"],
   ],
+  [
+    "GitLab's script, after a header",
+    { ".gitlab-ci.yml": "spec: { inputs: {} }\n---\nlint:\n  script: [npm run check:deps]\n" },
+    ["npm run check:deps"],
+  ],
+  [
+    "a linter that one job runs beside a database, and another without",
+    { [CI]: workflow({ a: { ...job("npm run check:deps"), services: { db: {} } }, b: job("npm run check:deps") }) },
+    ["npm run check:deps"],
+  ],
   ["nothing from a malformed file", { [CI]: "jobs: [" }, []],
 ])("takes from CI %s", (_, files, more) => {
   expect(linesOf({ ...knip, ...files }, ["npx"])).toEqual(["npm test", ...more]);
@@ -189,10 +199,67 @@ test("a lock file that a pattern ignores is not relied on", () => {
   expect(detected({ ...files, ".gitignore": "*-lock.json\n" }).setup).toMatch(/^npm install --no-package-lock/);
 });
 
-test("a linter that is not installed is left out, with a notice", () => {
+test("a linter that is installed is taken", () => {
   const files = { ...jest, [CI]: workflow({ a: job("shellcheck *.sh") }) };
   expect(linesOf(files, ["shellcheck"])).toEqual(["npm test", "shellcheck *.sh"]);
-  expect(detected(files).notices).toEqual(["`shellcheck *.sh` is left out: it needs shellcheck."]);
+});
+
+test.each<[string, Record<string, string>]>([
+  ["`shellcheck *.sh` is left out: it needs shellcheck.", { [CI]: workflow({ a: job("shellcheck *.sh") }) }],
+  [
+    "`npm run check:deps` is left out: it needs the services that CI starts for its job.",
+    { ...knip, [CI]: workflow({ a: { ...job("npm run check:deps"), services: { db: {} } } }) },
+  ],
+  [
+    "`npm run lint` is left out: it needs a browser, a container or the network.",
+    { "package.json": pkg({ test: "jest", lint: "docker run linter" }) },
+  ],
+  [
+    "`npm run check:links` is left out: it needs a browser, a container or the network.",
+    {
+      "package.json": pkg({ test: "jest", "check:links": "curl -f $PWD" }),
+      [CI]: workflow({ a: job("npm run check:links") }),
+    },
+  ],
+  [
+    "The tests in web/ are left out, because the project's CI does not run them. To add them, use --also.",
+    { ...web, [CI]: workflow({ a: job("npm test") }) },
+  ],
+])("the user is told: %s", (notice, files) => {
+  expect(detected({ ...jest, ...files })).toMatchObject({ checks: [{ run: "npm test" }], notices: [notice] });
+});
+
+const [seen, unseen] = [(tests: string) => workflow({ a: job(tests) }), workflow({ a: job("tox") })];
+
+test.each<[string, string, Record<string, string>]>([
+  ["ruff", "pytest", { "pyproject.toml": "[tool.ruff]\n", "test_a.py": "" }],
+  ["golangci-lint", "go test ./...", { "go.mod": "module a\n", ".golangci.yml": "" }],
+  ["clippy", "cargo test", { "Cargo.toml": "[package]\n", "clippy.toml": "" }],
+  ["phpstan", "composer exec phpunit -- -v", { "composer.json": "{}", "phpunit.xml": "", "phpstan.neon": "" }],
+])("settings for %s count only where pawl cannot see what CI does", (linter, tests, files) => {
+  const isOffered = (more: object) => {
+    const { checks, notices } = detected({ ...files, ...more });
+    return JSON.stringify([checks, notices]).includes(linter);
+  };
+  expect([{}, { [CI]: unseen }, { [CI]: seen(tests) }].map(isOffered)).toEqual([true, true, false]);
+});
+
+test.each<[string, string, string, Record<string, string>?]>([
+  [CI, "on: push\njobs:\n\ta: {}", "line 3: Tabs are not allowed as indentation"],
+  [CI, "o\0n\0", "it is not UTF-8 text."],
+  [
+    ".github/a/action.yml",
+    "runs: [",
+    "line 1: Flow sequence",
+    { [CI]: workflow({ a: { steps: [{ uses: "./.github/a" }] } }) },
+  ],
+  ["Taskfile.yml", "tasks: 'a", "line 1: Missing closing 'quote"],
+  ["package.json", '{\n"a": 1\n"b": 2 }', "line 3: CommaExpected"],
+  ["pyproject.toml", "[project]\nname = a", "line 2: Invalid TOML document"],
+])("a malformed %s is named, with the reason", (path, text, why, files = {}) => {
+  expect(detected({ ...files, [path]: text }).notices).toEqual([
+    expect.stringContaining(`${path} cannot be read, so any checks that it defines are not detected: ${why}`),
+  ]);
 });
 
 test.each<[string, Record<string, string>, string[]]>([

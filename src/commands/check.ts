@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { projectEnv, userCheckout } from "../checks/project-env.ts";
 import { runCheck } from "../checks/run-check.ts";
 import { schedule } from "../checks/schedule.ts";
-import { noChecks, type Request, type Resolved, resolveSettings, testsNotRun } from "../config/settings.ts";
+import { vetUnrun } from "../config/detect/unrun-tests.ts";
+import { noChecks, type Request, type Resolved, resolveSettings } from "../config/settings.ts";
 import { formatDuration } from "../core/duration.ts";
 import { Broken, Refusal } from "../core/errors.ts";
 import type { Evidence } from "../core/evidence.ts";
@@ -107,7 +108,7 @@ export async function check(request: Request, json: boolean): Promise<number> {
   // Any agent that a run would choose by itself is confined.
   const resolved = await resolveSettings(repo, request, async () => [{ use: "anthropic" }]);
   const { settings, notices, unrun } = resolved;
-  if (unrun.length > 0) throw testsNotRun(unrun);
+  notices.push(...vetUnrun(unrun));
   if (settings.checks.length === 0) throw noChecks();
   for (const text of notices) tell(text);
   try {

@@ -1,6 +1,7 @@
 import { type Confine, tryAgent } from "../agents/trial.ts";
 import { projectEnv, userCheckout } from "../checks/project-env.ts";
-import { noChecks, type Request, type Resolved, resolveSettings, testsNotRun } from "../config/settings.ts";
+import { remarkOn } from "../config/detect/unrun-tests.ts";
+import { noChecks, type Request, type Resolved, resolveSettings } from "../config/settings.ts";
 import { briefing } from "../core/briefing.ts";
 import { messageOf } from "../core/errors.ts";
 import { JOURNAL_VERSION } from "../core/events.ts";
@@ -53,9 +54,9 @@ function commandLines(repo: Repository, settings: Settings): Line[] {
 
 function detectionLines({ notices, unrun }: Resolved): Line[] {
   const passedOver = notices.map((detail) => ({ subject: "check", detail, problem: true, optional: true }));
-  return unrun.length > 0
-    ? [...passedOver, { subject: "tests", detail: testsNotRun(unrun).message, problem: true }]
-    : passedOver;
+  const remark = remarkOn(unrun);
+  if (!remark) return passedOver;
+  return [...passedOver, { subject: "tests", detail: remark.text, problem: true, optional: !remark.stops }];
 }
 
 /** The sandbox that an attempt would have, as far as that can be known without a run. */

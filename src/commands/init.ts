@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify } from "yaml";
 import { detect } from "../config/detect.ts";
-import { testsNotRun } from "../config/settings.ts";
+import { remarkOn } from "../config/detect/unrun-tests.ts";
 import type { Check } from "../core/settings.ts";
 import { printable } from "../core/text.ts";
 import { Repository } from "../git/repository.ts";
@@ -28,8 +28,8 @@ export async function init(cwd: string): Promise<number> {
     if (!existing) writeFileSync(join(cwd, name), text, { flag: "wx" });
     console.log(existing ? `Kept ${existing}, which is there already.` : `Wrote ${name}.`);
   }
-  for (const text of [...notices, ...(unrun.length > 0 ? [testsNotRun(unrun).message] : [])])
-    console.log(printable(text));
+  const remark = remarkOn({ files: unrun, given: [], dir: cwd });
+  for (const text of remark ? [...notices, remark.text] : notices) console.log(printable(text));
   console.log("Write your goal in PROMPT.md, try the checks with `pawl check`, then start with `pawl run`.");
   return 0;
 }

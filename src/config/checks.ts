@@ -2,6 +2,24 @@
 import { Refusal } from "../core/errors.ts";
 import type { Check } from "../core/settings.ts";
 import { nearest } from "../core/text.ts";
+import type { Detection } from "./detect.ts";
+import { stillUnrun, type Unrun } from "./detect/unrun-tests.ts";
+import { type Layers, strongest } from "./layers.ts";
+
+export interface ChosenChecks {
+  checks: Check[];
+  /** The names of those that only `also` brings. */
+  added: string[];
+  /** The names of those that the run can do without, if they cannot start. */
+  optional: string[];
+  /** None is listed, and none is detected. */
+  isUndetected: boolean;
+  /** The checks that would have run but for `--check`. */
+  leftOut: Check[];
+  /** What detection passed over, if it chose the checks. */
+  notices: string[];
+  unrun: Unrun;
+}
 
 function withoutCopies(checks: readonly Check[]): Check[] {
   return [...new Map(checks.map((check) => [JSON.stringify(check), check])).values()];
@@ -34,8 +52,28 @@ function refuseImpossibleOrder(check: Check, all: readonly Check[], trail: reado
   }
 }
 
-export function checkListOf(given: readonly Check[]): Check[] {
+function checkListOf(given: readonly Check[]): Check[] {
   const checks = withUniqueNames(withoutCopies(given));
   for (const check of checks) refuseImpossibleOrder(check, checks);
   return checks;
+}
+
+/** `dir` is the run's folder. */
+export function chooseChecks(layers: Layers, found: () => Detection, dir: string): ChosenChecks {
+  const [file, job, flags] = layers;
+  const listed = strongest(layers).checks;
+  const detected = listed ? undefined : found();
+  const usual = listed ?? found().checks;
+  const also = layers.flatMap((layer) => layer.also ?? []);
+  const checks = checkListOf([...usual, ...also]);
+  const replaced = flags.checks ? (job.checks ?? file.checks ?? found().checks) : [];
+  return {
+    checks,
+    added: checks.filter((check) => !usual.some(({ run }) => run === check.run)).map(({ name }) => name),
+    optional: detected?.optional ?? [],
+    isUndetected: detected?.checks.length === 0,
+    leftOut: replaced.filter(({ run }) => !checks.some((check) => check.run.includes(run))),
+    notices: [...(detected?.notices ?? [])],
+    unrun: { files: detected ? stillUnrun(detected.unrun, also, dir) : [], given: also, dir },
+  };
 }

@@ -1,24 +1,24 @@
-// Flags win over a job, a job over pawl.yaml, and pawl.yaml over what is detected.
+// The settings of a run: what its layers give, and else what is detected or usual.
 import { existsSync, realpathSync } from "node:fs";
-import { dirname, join, relative, resolve } from "node:path";
+import { join, relative } from "node:path";
 import { DEFAULT_LIMITS } from "../core/ceilings.ts";
 import { Refusal } from "../core/errors.ts";
 import {
   type AgentChoice,
   agentsOf,
-  type Check,
   DEFAULT_GOAL,
   LIST_GOAL,
   LONGEST_GOAL,
   type Settings,
   teamOf,
 } from "../core/settings.ts";
-import { digest, some } from "../core/text.ts";
+import { digest } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
 import { readText, readTyped } from "../system/files.ts";
 import { shipped } from "../system/package.ts";
-import { checkListOf } from "./checks.ts";
+import { chooseChecks, type ChosenChecks } from "./checks.ts";
 import { type Detection, detectLater } from "./detect.ts";
+import { defined, type Layers, layersOf, strongest, strongestIn, wantedSandbox } from "./layers.ts";
 import { loadConfig } from "./load.ts";
 import type { Config, Layer } from "./schema.ts";
 
@@ -34,11 +34,8 @@ export interface Request {
   detected?: () => Detection;
 }
 
-export function defined<T extends object>(object: T): Partial<T> {
-  return Object.fromEntries(Object.entries(object).filter(([, value]) => value !== undefined)) as Partial<T>;
-}
-
-function goalOf(layer: Layer | undefined, dir: string): { goal: string; file?: string } {
+function goalOf(layers: Layers, dir: string): { goal: string; file?: string } {
+  const layer = layers.findLast(({ goal, prompt }) => goal ?? prompt);
   if (layer?.goal !== undefined) {
     if (Buffer.byteLength(layer.goal) > LONGEST_GOAL)
       throw new Refusal(`The goal is longer than the limit of ${LONGEST_GOAL} bytes.`);
@@ -54,14 +51,17 @@ function goalOf(layer: Layer | undefined, dir: string): { goal: string; file?: s
   return { goal, file };
 }
 
+/** The user's own program is confined only where a sandbox was asked for. */
+function confinedIf(sandbox: Layer["sandbox"], choice: AgentChoice): AgentChoice {
+  return sandbox && choice.command ? { ...choice, confined: true } : choice;
+}
+
 export function ladderOf(agents: readonly AgentChoice[], { model, parallel, sandbox }: Layer): AgentChoice[] {
-  const confine = (choice: AgentChoice): AgentChoice =>
-    sandbox && choice.command ? { ...choice, confined: true } : choice;
   return agents.map((choice, index) => {
     const rung = {
       parallel,
-      ...confine(choice),
-      with: choice.with?.map(confine),
+      ...confinedIf(sandbox, choice),
+      with: choice.with?.map((other) => confinedIf(sandbox, other)),
       ...(index === 0 && model && { model }),
     };
     if (teamOf(rung).length > WIDEST) throw new Refusal(`At most ${WIDEST} attempts can run side by side.`);
@@ -70,7 +70,7 @@ export function ladderOf(agents: readonly AgentChoice[], { model, parallel, sand
 }
 
 /** With no agent of its own, it is the first agent with these options. */
-export function examinerOf([first]: readonly AgentChoice[], { examiner, sandbox }: Layer): AgentChoice | undefined {
+function examinerOf([first]: readonly AgentChoice[], { examiner, sandbox }: Layer): AgentChoice | undefined {
   if (!examiner || !first) return undefined;
   const { parallel: _parallel, with: _with, ...base } = first;
   const choice = examiner.use ? { ...examiner, use: examiner.use } : { ...base, ...defined(examiner) };
@@ -78,7 +78,7 @@ export function examinerOf([first]: readonly AgentChoice[], { examiner, sandbox 
     throw new Refusal(
       '"examiner" names a model, and an agent that is a command has none. Give it { command: "..." } or an agent\'s name.',
     );
-  return sandbox && choice.command ? { ...choice, confined: true } : choice;
+  return confinedIf(sandbox, choice);
 }
 
 /** A goal that asks for no more than passing checks. */
@@ -119,20 +119,16 @@ export function digestsOf(config: Config, job?: string): Record<string, string> 
   return Object.fromEntries([...keys].map((key) => [key, digest(JSON.stringify(layers.map((layer) => layer[key])))]));
 }
 
-export interface Resolved {
+export interface Resolved extends Pick<ChosenChecks, "leftOut" | "notices" | "unrun"> {
   settings: Settings;
   /** The revision to start from, if one was given. */
   base?: string;
   /** Those that were given. */
   limits: Layer["limits"];
   configured: Record<string, string>;
-  /** The checks that would have run but for `--check`. */
-  leftOut: Check[];
-  /** What detection passed over, if it chose the checks. */
-  notices: string[];
-  /** Test files that none of the checks runs, if detection chose them all. */
-  unrun: string[];
 }
+
+const unlessEmpty = (names: string[]): string[] | undefined => (names.length > 0 ? names : undefined);
 
 /** `chooseAgent` is asked when none is named. */
 export async function resolveSettings(
@@ -140,49 +136,25 @@ export async function resolveSettings(
   request: Request,
   chooseAgent: () => Promise<AgentChoice[]>,
 ): Promise<Resolved> {
-  const { root } = repo;
-  const { config, path, dir } = await loadConfig(root, request.cwd, request.config);
-  const job = request.job === undefined ? {} : config.jobs?.[request.job];
-  if (!job)
-    throw new Refusal(
-      `There is no job "${request.job}". The jobs: ${some(Object.keys(config.jobs ?? {}), 10) || "none"}.`,
-    );
-  const anchored = (layer: Layer, from: string): Layer =>
-    defined({
-      ...layer,
-      prompt: layer.prompt && resolve(from, layer.prompt),
-      tasks: layer.tasks && resolve(from, layer.tasks),
-    });
-  const layers = [
-    anchored(config, dirname(path ?? dir)),
-    anchored(job, dirname(path ?? dir)),
-    anchored(request.flags, realpathSync(request.cwd)),
-  ];
-  const all: Layer = Object.assign({}, ...layers);
-  const merged = <Key extends "limits" | "approve" | "hooks" | "permissions" | "notify">(
-    key: Key,
-  ): NonNullable<Layer[Key]> => Object.assign({}, ...layers.map((layer) => defined(layer[key] ?? {})));
-  // `--sandbox` turns it on, and leaves its bounds as the file has them.
-  const sandbox =
-    all.sandbox === true ? (layers.findLast((it) => typeof it.sandbox === "object")?.sandbox ?? true) : all.sandbox;
-
+  const loaded = await loadConfig(repo.root, request.cwd, request.config);
+  const { config, path, dir } = loaded;
+  const layers = layersOf(loaded, request);
+  const all = strongest(layers);
+  const limits = strongestIn(layers, "limits");
   const found = request.detected ?? detectLater(dir, repo);
-  const { goal, file } = goalOf(
-    layers.findLast((layer) => layer.goal ?? layer.prompt),
-    dir,
-  );
-  const ladder = ladderOf(all.agent?.length ? all.agent : await chooseAgent(), all);
-  const examiner = examinerOf(ladder, all);
-  const given = { ...all, iterations: merged("limits").iterations };
+
+  const { goal, file } = goalOf(layers, dir);
   const isUnattended = request.job !== undefined || all.inPlace === true;
   const until = all.until ?? (isUnattended || isOnlyChecks(goal) ? "checks" : "goal");
-  const also = layers.flatMap((layer) => layer.also ?? []);
-  const usualChecks = all.checks ?? found().checks;
-  const checks = checkListOf([...usualChecks, ...also]);
-  const added = checks.filter((check) => !usualChecks.some(({ run }) => run === check.run));
-  const fromRoot = (it?: string): string | undefined => it && relative(root, it);
+  const hasWork = until === "goal" || all.redFirst === true || all.tasks !== undefined;
+  const ladder = ladderOf(all.agent?.length ? all.agent : await chooseAgent(), all);
+  const examiner = examinerOf(ladder, all);
+  const { checks, added, optional, isUndetected, leftOut, notices, unrun } = chooseChecks(layers, found, dir);
+
+  const given = { ...all, iterations: limits.iterations };
+  const fromRoot = (it?: string): string | undefined => it && relative(repo.root, it);
   const settings: Settings = {
-    folder: relative(root, dir),
+    folder: relative(repo.root, dir),
     configFile: fromRoot(path),
     promptFile: fromRoot(file),
     tasksFile: fromRoot(all.tasks),
@@ -190,9 +162,7 @@ export async function resolveSettings(
     detected: (["checks", "setup", "agent", "until", "iterations"] as const).filter((key) => given[key] === undefined),
     until,
     redFirstTasks: all.redFirst ?? false,
-    checksToCome:
-      (!all.checks && found().checks.length === 0 && (until === "goal" || all.redFirst === true || !!all.tasks)) ||
-      undefined,
+    checksToCome: (isUndetected && hasWork) || undefined,
     examiner,
     redFirst: all.redFirst ?? false,
     inPlace: all.inPlace ?? false,
@@ -204,33 +174,23 @@ export async function resolveSettings(
     heldBack: all.heldBack,
     prepare: all.prepare,
     checks,
-    also: added.length > 0 ? added.map(({ name }) => name) : undefined,
-    optional: all.checks || found().optional.length === 0 ? undefined : found().optional,
+    also: unlessEmpty(added),
+    optional: unlessEmpty(optional),
     protect: all.protect ?? [],
-    unprotect: [...((Object.assign({}, ...layers.slice(0, -1)) as Layer).unprotect ?? []), ...globsFrom(dir, request)],
-    limits: { ...DEFAULT_LIMITS, ...merged("limits") },
-    approve: { finish: false, tests: false, paths: [], ...merged("approve") },
-    hooks: merged("hooks"),
-    sandbox: sandboxOf({ ladder, examiner }, sandbox),
+    unprotect: [...(strongest(layers.slice(0, -1)).unprotect ?? []), ...globsFrom(dir, request)],
+    limits: { ...DEFAULT_LIMITS, ...limits },
+    approve: { finish: false, tests: false, paths: [], ...strongestIn(layers, "approve") },
+    hooks: strongestIn(layers, "hooks"),
+    sandbox: sandboxOf({ ladder, examiner }, wantedSandbox(layers)),
     passEnv: all.passEnv ?? [],
-    permissions: { allow: [], ask: [], deny: [], ...merged("permissions") },
+    permissions: { allow: [], ask: [], deny: [], ...strongestIn(layers, "permissions") },
     mcp: all.mcp ?? {},
     prices: all.prices ?? {},
     push: all.push ?? all.pr ?? false,
     pr: all.pr === true && all.push !== false,
-    notify: { desktop: false, ...merged("notify") },
+    notify: { desktop: false, ...strongestIn(layers, "notify") },
   };
-  const usual = request.flags.checks ? (job.checks ?? config.checks ?? found().checks) : [];
-  const leftOut = usual.filter(({ run }) => !settings.checks.some((check) => check.run.includes(run)));
-  return {
-    settings,
-    leftOut,
-    notices: all.checks ? [] : found().notices,
-    unrun: all.checks || also.length > 0 ? [] : found().unrun,
-    base: all.base,
-    limits: merged("limits"),
-    configured: digestsOf(config, request.job),
-  };
+  return { settings, leftOut, notices, unrun, base: all.base, limits, configured: digestsOf(config, request.job) };
 }
 
 export function refuseUnfitLanes({ lanes = 1, tasksFile, inPlace, ladder }: Settings): void {
@@ -240,11 +200,6 @@ export function refuseUnfitLanes({ lanes = 1, tasksFile, inPlace, ladder }: Sett
   if (inPlace) throw new Refusal("--in-place has one workspace, so it cannot go with --lanes.");
   if (ladder.some((rung) => teamOf(rung).length > 1))
     throw new Refusal("--lanes gives each agent a task of its own, and --parallel gives all the same. Choose one.");
-}
-
-export function testsNotRun(files: readonly string[]): Refusal {
-  const advice = 'Give the command that does with --also "COMMAND", or list the checks under "checks" in pawl.yaml.';
-  return new Refusal(`The repository has tests, such as ${some(files, 2)}, and no detected check runs them. ${advice}`);
 }
 
 export function noChecks(): Refusal {

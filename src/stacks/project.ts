@@ -12,6 +12,8 @@ export interface Project extends Checkout {
   practice: readonly Program[];
   /** The same before scripts are replaced, and from CI alone: `npm run lint`, `make check`. */
   ciCalls: readonly Program[];
+  /** It has CI, and pawl sees how its tests are run, so a linter that pawl does not see run is not. */
+  isPracticeKnown: boolean;
   /** The checks of the stacks earlier in the list. */
   found: readonly Guess[];
   programsOf(line: string, cwd: string): Program[];

@@ -157,6 +157,8 @@ export interface Commands {
   interpreters?: RegExp;
   /** The names of test runners. */
   runners?: RegExp;
+  /** Those of them that may run linters too, in a way that pawl cannot wholly follow. */
+  opaqueRunners?: RegExp;
   /** The names of toolchains that run tests when one argument is `test`. */
   toolchains?: RegExp;
   /** Whether it runs tests in some other way, as `mvn verify` does. */

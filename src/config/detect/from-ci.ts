@@ -2,7 +2,6 @@
 import { basename } from "node:path";
 import { expand, SHELL } from "../../checks/expand/line.ts";
 import { UNKNOWN } from "../../checks/expand/shell.ts";
-import { isHousekeeping, programsOf } from "../../checks/programs.ts";
 import { oneLine } from "../../core/text.ts";
 import { isInterpreter, isStaticProgram, isSureToTest } from "../../stacks/commands.ts";
 import { operands } from "../../stacks/common/options.ts";
@@ -10,6 +9,7 @@ import type { Guess, Project } from "../../stacks/project.ts";
 import type { Program } from "../../stacks/stack.ts";
 import { isUnfit, needsSurroundings } from "./fitness.ts";
 import type { CiCall } from "./repository.ts";
+import { shareATool, workOf, workOfLine } from "./tools.ts";
 
 const wordIn = (words: string): RegExp => new RegExp(`(^|[^a-z])(${words})([^a-z]|$)`, "i");
 const NAMES_A_STATIC = wordIn("lint|eslint|checks?|typecheck|types?|tsc|format|fmt|prettier|style|spell\\w*|vet|knip");
@@ -17,23 +17,9 @@ const NAMES_TESTS = wordIn("tests?|specs?|unit");
 const NAMES_OTHER_WORK = wordIn(
   "install|requirements|bootstrap|setup|prepare|bench\\w*|fuzz|cov|coverage|report|update|generate|gen|fix",
 );
-const VERB = /^(test|check|lint|fmt|format|vet|clippy|build|doc|verify|analy[sz]e)$/;
 const CANNOT_FAIL = /^(-V|--version|version|--exit-zero)$/;
 /** Only these variables mean the same here as they do in CI. */
 const FOREIGN_VARIABLE = /\$(?!\{?(PATH|PWD|HOME)\b)/;
-
-/** A linter in a folder is one check, whatever its options. */
-function toolOf({ name, args, cwd }: Program): string {
-  const [verb = ""] = operands(args);
-  return [cwd, name, VERB.test(verb) && verb !== "check" ? verb : ""].join("\0");
-}
-
-function overlap(some: readonly Program[], others: readonly Program[]): boolean {
-  const tools = new Set(others.map(toolOf));
-  return some.some((program) => tools.has(toolOf(program)));
-}
-
-const workOf = (programs: readonly Program[]): Program[] => programs.filter((it) => !isHousekeeping(it));
 
 interface Candidate {
   call: CiCall;
@@ -52,7 +38,9 @@ function startsOwnFile({ name, args }: CiCall, files: ReadonlySet<string>): bool
 function kindOf({ source, args }: CiCall, work: readonly Program[], isOwn: boolean): Candidate["kind"] {
   if (work.some(isUnfit)) return "unfit";
   if (work.length === 0 || args.some((arg) => CANNOT_FAIL.test(arg))) return "other";
-  if (!isOwn) return work.some(isSureToTest) ? "tests" : work.every(isStaticProgram) ? "static" : "other";
+  if (!isOwn && work.some(isSureToTest)) return "tests";
+  if (!isOwn) return work.every(isStaticProgram) ? "static" : "other";
+  // Without its variables and options, so that `lint --no-test` names no tests.
   const label = source.replaceAll(/\S+=\S+|\s-\S+/g, "");
   if (NAMES_TESTS.test(label)) return work.every(isStaticProgram) ? "static" : "tests";
   return NAMES_A_STATIC.test(label) && !NAMES_OTHER_WORK.test(label) ? "static" : "other";
@@ -71,44 +59,52 @@ function nameOf({ source }: CiCall): string {
   return oneLine(source.replace(/^(\w+=\S+\s+)+/, "").replace(/^\w+ run (?=\w)/, ""), 40);
 }
 
+const placeOf = ({ cwd, name }: Program): string => `${cwd} ${name}`;
+
+/** A stack knows best how its own tool is called, and a script that mostly calls those would only repeat them. */
+function isMostlyNew({ programs }: Candidate, covered: ReadonlySet<string>): boolean {
+  const tools = programs.filter((it) => isStaticProgram(it) || isSureToTest(it));
+  const telling = tools.length > 0 ? tools : programs;
+  return telling.filter((it) => !covered.has(placeOf(it))).length > telling.length / 2;
+}
+
+/** Such a one will be left out with a notice, so it must not take the place of the same tool in another job. */
+const needsMore = ({ call, programs }: Candidate): boolean => call.hasServices || programs.some(needsSurroundings);
+
 /**
  * Linters are taken from any job. Tests are taken from the job that runs those found already, since other jobs
  * are for other platforms and runtimes, or else from the first that has any.
  */
 export function fromCi({ dir, found }: Project, calls: readonly CiCall[]): Guess[] {
-  const workIn = (guesses: readonly Guess[]): Program[] => guesses.flatMap(({ run }) => workOf(programsOf(run, dir)));
-  const placeOf = ({ cwd, name }: Program): string => `${cwd} ${name}`;
-  const covered = new Set(workIn(found).map(placeOf));
   const candidates = calls.filter(({ cwd }) => cwd === dir).flatMap(candidateOf);
-  const testers = found.filter((it) => it.runsTests);
-  const withTests = candidates.filter(({ kind }) => kind === "tests");
-  const main = testers.length > 0 ? withTests.find((it) => overlap(it.programs, workIn(testers))) : withTests[0];
-  const build = found.filter(({ name }) => name === "build");
+  if (candidates.length === 0) return [];
+  const known = found.map((guess) => ({ ...guess, programs: workOfLine(guess.run, dir) }));
+  const covered = new Set(known.flatMap(({ programs }) => programs.map(placeOf)));
+  const build = known.flatMap(({ name, programs }) => (name === "build" ? programs : []));
+  const tests = known.flatMap(({ runsTests, programs }) => (runsTests ? programs : []));
+  const isTested = found.some(({ runsTests }) => runsTests);
+  const mainTests = candidates.find((it) => it.kind === "tests" && (!isTested || shareATool(it.programs, tests)));
 
-  const isWanted = ({ call, programs, kind }: Candidate, earlier: readonly Candidate[]): boolean => {
-    if (kind !== "static" && (kind !== "tests" || call.job !== main?.call.job)) return false;
-    if (call.hasServices || programs.some(needsSurroundings)) return false;
-    // It may rest on what that script made.
-    if (earlier.some((it) => it.isOwn && it.kind === "unfit")) return false;
-    // A stack knows best how its own tool is called, and a script that mostly calls those would only repeat them.
-    const tools = programs.filter((it) => isStaticProgram(it) || isSureToTest(it));
-    const telling = tools.length > 0 ? tools : programs;
-    return telling.filter((it) => !covered.has(placeOf(it))).length * 2 > telling.length;
-  };
+  const guesses: Guess[] = [];
+  const isOnlyTests = (candidate: Candidate): boolean => !isTested && candidate === mainTests;
+  const goesLast = (candidate: Candidate): boolean => needsMore(candidate) && !isOnlyTests(candidate);
+  for (const candidate of [...candidates.filter((it) => !goesLast(it)), ...candidates.filter(goesLast)]) {
+    const { call, programs, kind } = candidate;
+    const before = candidates.slice(0, candidates.indexOf(candidate)).filter((it) => it.call.job === call.job);
+    const isCheck = kind === "static" || (kind === "tests" && call.job === mainTests?.call.job);
+    // It may rest on what a script that pawl will not run has made.
+    const followsUnfit = before.some((it) => it.isOwn && it.kind === "unfit");
+    const runsTests = isOnlyTests(candidate);
+    if (!runsTests && (!isCheck || followsUnfit || !isMostlyNew(candidate, covered))) continue;
 
-  return candidates.flatMap((candidate, at) => {
-    const { call, programs } = candidate;
-    const earlier = candidates.slice(0, at).filter((it) => it.call.job === call.job);
-    const isOnlyTests = testers.length === 0 && candidate === main;
-    if (!isOnlyTests && !isWanted(candidate, earlier)) return [];
     for (const program of programs) covered.add(placeOf(program));
-    const followsBuild = earlier.some((it) => overlap(it.programs, workIn(build)));
-    return { name: nameOf(call), run: call.source, runsTests: isOnlyTests, ...(followsBuild && { after: ["build"] }) };
-  });
-}
-
-/** Whether the check drives a browser or the like, in a project whose CI does not simply do the same. */
-export function isBeyondCi({ run }: Guess, dir: string, inCi: readonly Program[]): boolean {
-  const programs = workOf(programsOf(run, dir));
-  return inCi.length > 0 && programs.length > 0 && programs.every(needsSurroundings) && !overlap(programs, inCi);
+    guesses.push({
+      name: nameOf(call),
+      run: call.source,
+      runsTests,
+      ...(call.hasServices && { lacks: "the services that CI starts for its job" }),
+      ...(before.some((it) => shareATool(it.programs, build)) && { after: ["build"] }),
+    });
+  }
+  return guesses;
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Layer } from "../../config/schema.ts";
-import { defined, globsFrom, ladderOf, sandboxOf } from "../../config/settings.ts";
+import { defined } from "../../config/layers.ts";
+import { globsFrom, ladderOf, sandboxOf } from "../../config/settings.ts";
 import { Refusal } from "../../core/errors.ts";
 import type { Happening } from "../../core/events.ts";
 import { LONGEST_GOAL, type Settings } from "../../core/settings.ts";

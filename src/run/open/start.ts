@@ -3,7 +3,8 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { firstUsableAgent } from "../../agents/index.ts";
-import { noChecks, type Request, resolveSettings, testsNotRun } from "../../config/settings.ts";
+import { vetUnrun } from "../../config/detect/unrun-tests.ts";
+import { noChecks, type Request, resolveSettings } from "../../config/settings.ts";
 import { withRoomFor } from "../../core/ceilings.ts";
 import { Refusal } from "../../core/errors.ts";
 import { JOURNAL_VERSION } from "../../core/events.ts";
@@ -141,8 +142,8 @@ export async function start(request: Start, companions: Companion[]): Promise<Co
   if (daemons) settings.configFile = relative(repo.root, daemons);
   const listed = listedTasks(repo, settings);
   const tasks = listed.filter(isOpen).length;
-  // A task's own check may be what runs them.
-  if (unrun.length > 0 && !listed.some(({ check }) => check)) throw testsNotRun(unrun);
+  const checksOfTasks = listed.flatMap(({ check }) => check ?? []);
+  notices.push(...vetUnrun(unrun, checksOfTasks));
   vet(repo, settings, tasks);
   settings.limits = withRoomFor(tasks, settings);
   const agents = await preflight(repo, settings);

@@ -4,7 +4,7 @@ import { parse, type ParseError } from "jsonc-parser";
 import type { Manifest } from "../stack.ts";
 import { addDropped, canonical, type Table, tableOf } from "./data.ts";
 
-export function parseJson(text: string): Table | undefined {
+function parseJson(text: string): Table | undefined {
   const errors: ParseError[] = [];
   const value: unknown = parse(text.replace(/^\uFEFF/, ""), errors, { allowTrailingComma: true });
   return errors.length > 0 ? undefined : tableOf(value);

@@ -34,9 +34,9 @@ export const answers = (program: string, ...args: string[]): boolean => answerOf
 export const isTestedAlready = ({ found }: Project): boolean => found.some(({ runsTests }) => runsTests);
 
 /**
- * Whether the project counts a tool among its checks. Settings alone count only where there is no CI: a linter that
- * CI has given up on has findings which nobody means to mend.
+ * Whether the project counts a tool among its checks. Settings alone count only where pawl cannot see what CI
+ * does: a linter that CI has given up on has findings which nobody means to mend.
  */
 export function counts(project: Project, isRun: (program: Program) => boolean, isConfigured: boolean): boolean {
-  return project.practice.some(isRun) || (isConfigured && project.ciCalls.length === 0);
+  return project.practice.some(isRun) || (isConfigured && !project.isPracticeKnown);
 }

@@ -36,7 +36,7 @@ function withFrozenSections(frozen: string, now: string, header: RegExp, names: 
     .trimStart();
 }
 
-export function parseToml(text: string): Table | undefined {
+function parseToml(text: string): Table | undefined {
   try {
     return parse(text.replace(/^\uFEFF/, ""));
   } catch {

@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { onPath, readText } from "../../system/files.ts";
 import { upTo } from "../common/folders.ts";
 import { valuesOf } from "../common/options.ts";
-import { answerOf, answers, isLiteral, lineOf, runsOf } from "../common/practice.ts";
+import { answerOf, answers, counts, isLiteral, lineOf, runsOf } from "../common/practice.ts";
 import type { Detected, Guess, Project } from "../project.ts";
 import type { Program } from "../stack.ts";
 
@@ -42,12 +42,13 @@ function lackOfGolangci(settings: string | undefined): string | undefined {
 }
 
 function golangci(project: Project, packages: string[]): Detected {
-  const runs = runsOf(project, "golangci-lint").filter(({ args }) => args.includes("run"));
+  const isRun = ({ name, args }: Program): boolean => name === "golangci-lint" && args.includes("run");
+  const runs = project.practice.filter(isRun);
   const files = upTo(project.root, project.dir).flatMap((dir) => GOLANGCI_FILES.map((name) => join(dir, name)));
   const whole = runs.find((run) => !lintsOnlyNewCode(run));
   const args = whole?.args ?? [];
   const file = [...valuesOf(args, /^(-c|--config)$/), ...files].find((path) => project.has(path));
-  if (runs.length === 0 && !file) return { checks: [] };
+  if (!counts(project, isRun, file !== undefined)) return { checks: [] };
   if (runs.length > 0 && !whole)
     return { checks: [], notices: ["golangci-lint is left out: the project's CI holds only new code to it."] };
 

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { inCache } from "../common/folders.ts";
-import { invocationOf } from "../common/options.ts";
+import { afterOptions, invocationOf } from "../common/options.ts";
 import { named } from "../common/patterns.ts";
 import type { Launch, Program, Stack } from "../stack.ts";
 import { composerJson, scriptLines } from "./composer.ts";
@@ -11,6 +11,8 @@ const TOOL = /^(artisan|composer|(simple-)?phpunit|pest|paratest|phpstan|psalm|p
 
 function launch({ name, args, cwd }: Program): Launch | undefined {
   if (name.endsWith(".phar")) return { command: [basename(name, ".phar"), ...args] };
+  if (name === "composer" && args[0] === "exec")
+    return { command: afterOptions(args.slice(1)).filter((it) => it !== "--") };
   if (name === "composer") {
     const tasks = scriptLines(args, cwd);
     return tasks && { tasks };

@@ -2,7 +2,7 @@
 import { onPath } from "../../system/files.ts";
 import { textIn } from "../common/documents.ts";
 import { operands } from "../common/options.ts";
-import { withArguments } from "../common/practice.ts";
+import { counts, withArguments } from "../common/practice.ts";
 import type { Guess, Project } from "../project.ts";
 import type { Program } from "../stack.ts";
 import { findRequirement, pinOf } from "./declared.ts";
@@ -63,17 +63,17 @@ const isHook = ({ variables }: Program): boolean => "PRE_COMMIT" in variables;
 
 /** Those that the project runs. Where no CI says which those are, also those that it has settings for. */
 export function wantedLinters(project: Project, { settings, sources }: Layout, hooks: readonly Hook[]): Wanted[] {
-  const testsInCi =
-    project.ciCalls.length > 0 && project.practice.some(({ name }) => /pytest|unittest|django/.test(name));
   return LINTERS.flatMap((linter) => {
     const [tool = ""] = linter.form.split(" ");
     const runs = project.practice.filter(
       ({ name, args, tolerated }) => name === tool && !tolerated && (linter.when?.test(args.join(" ")) ?? true),
     );
     const run = runs.find((it) => !isHook(it)) ?? runs[0];
-    const isConfigured = linter.table?.test(settings) || linter.files?.some((name) => project.has(name));
-    const isMeant = isConfigured && (!testsInCi || hooks.some((hook) => hook.tool === tool));
-    return (run && sources.length > 0) || isMeant ? [{ linter, tool, run }] : [];
+    const isConfigured = Boolean(linter.table?.test(settings) || linter.files?.some((name) => project.has(name)));
+    const isRun = (program: Program): boolean => runs.includes(program) && (sources.length > 0 || isConfigured);
+    // A type checker's hook is not among the project's practice, as it runs apart from the project's packages.
+    const isHooked = isConfigured && hooks.some((hook) => hook.tool === tool);
+    return isHooked || counts(project, isRun, isConfigured) ? [{ linter, tool, run }] : [];
   });
 }
 

@@ -1,6 +1,6 @@
 import { textIn } from "../common/documents.ts";
 import { afterOptions, valuesOf } from "../common/options.ts";
-import { answers, isLiteral, lineOf, runsOf } from "../common/practice.ts";
+import { answers, counts, isLiteral, lineOf, runsOf } from "../common/practice.ts";
 import type { Detected, Guess, Project } from "../project.ts";
 import type { Program } from "../stack.ts";
 
@@ -49,7 +49,7 @@ function tests(project: Project, manifest: string, all: string[]): Guess[] {
 function clippy(project: Project, manifest: string, all: string[]): Guess[] {
   const runs = runsOfVerb(project, /^clippy$/).filter((args) => !args.includes("--fix"));
   const isConfigured = /lints\.clippy\]/.test(manifest) || project.has("clippy.toml") || project.has(".clippy.toml");
-  if (runs.length === 0 && !isConfigured) return [];
+  if (!counts(project, (program) => runs.includes(program.args), isConfigured)) return [];
   const args = runs.find((it) => it.includes("--")) ?? runs[0] ?? ["--all-targets"];
   const levels = args.includes("--") ? args.slice(args.indexOf("--")) : [];
   const options = [...all, ...args.filter((arg) => TARGETS.test(arg)), ...featuresOf([args], manifest), "--keep-going"];
