@@ -64,6 +64,17 @@ test(".worktreeinclude names only files that git ignores", async () => {
   expect(await includedFiles(await Repository.open(w.repo))).toEqual([".env", "app/.env", "data/", "media/small"]);
 });
 
+test.each(["a \r#b\rc\\ \r", "a\t\n#b\nc\\ "])(".worktreeinclude is read as it was meant from %j", async (list) => {
+  const w = world({}, { commit: false });
+  w.write({ ".gitignore": "*", ".worktreeinclude": list, a: "", "#b": "", "c ": "" });
+  expect(await includedFiles(await Repository.open(w.repo))).toEqual(["a", "c "]);
+});
+
+test(".worktreeinclude in UTF-16 is refused", async () => {
+  const w = world({ ".worktreeinclude": "a\0\n\0" }, { commit: false });
+  await expect(includedFiles(await Repository.open(w.repo))).rejects.toThrow("Save it as UTF-8");
+});
+
 test("what the project names beside it is found, in any language", async () => {
   const w = world({
     "package.json": '{ "dependencies": { "a": "file:../npm" }, "outDir": "../dist" }',
