@@ -85,16 +85,17 @@ export function costOf(status: Pick<Status, "costUsd" | "costEstimated" | "known
   return costUsd === null ? "cost unknown" : `${dollars(costUsd)}${costEstimated ? " at list price" : ""}`;
 }
 
-export function spent(status: Status): string {
+export function describeSpend(status: Status): string {
   const { iterations, elapsedMs, tokens } = status;
   const parts = [plural(iterations, "iteration"), formatDuration(elapsedMs), costOf(status)];
   return [...parts, ...(tokens ? [plural(tokens, "token")] : [])].join(" · ");
 }
 
 /** The distance between what the agent said and what the checks found. */
-export function gap({ claims: { made, refuted } }: Status): string {
+export function describeClaims({ claims: { made, refuted } }: Status): string {
   if (made === 0) return "The agent never claimed to be done.";
-  return `The agent claimed to be done ${made === 1 ? "once" : plural(made, "time")}; the checks refuted ${refuted || "none"}.`;
+  const times = made === 1 ? "once" : plural(made, "time");
+  return `The agent claimed to be done ${times}; the checks refuted ${refuted || "none"}.`;
 }
 
 /** Why an attempt got its verdict. */
@@ -115,7 +116,9 @@ export function storyOf(attempt: Attempt): string {
 }
 
 export function describeProposal({ id, status, reason, cause, files }: Proposal): string {
-  return `${id}, ${status}: ${reason.replace(/(?<![.!?])$/, ".")} ${cause}${files.length > 0 ? ` In ${some(files)}.` : ""}`;
+  const sentence = /[.!?]$/.test(reason) ? reason : `${reason}.`;
+  const where = files.length > 0 ? ` In ${some(files)}.` : "";
+  return `${id}, ${status}: ${sentence} ${cause}${where}`;
 }
 
 /** What the last examiner wrote for the reviewer. It decides nothing. */

@@ -5,10 +5,12 @@ import type { Outlook } from "../delivery/outlook.ts";
 import { nulSeparated } from "../git/git.ts";
 import type { Repository } from "../git/repository.ts";
 import { isInTestFolder, isManifest, isPackageRoot, isTestFile } from "../stacks/files.ts";
-import { LARGE_FILES } from "./totals.ts";
+import { LARGE_FILES } from "./patch.ts";
 
 const KINDS = ["proposal", "edited test", "settings of a check", "other", "generated"] as const;
 const GENERATED = /\.min\.(js|css)$|\.(js|css)\.map$|[._](generated|pb)\.\w+$|(^|\/)[^/]*[.-]lock(\.\w+)?$/;
+/** Lines added and removed, then a path or, for a rename, two. */
+const NUMSTAT = /(\d+|-)\t(\d+|-)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g;
 
 export interface FileChange {
   path: string;
@@ -20,9 +22,8 @@ export interface FileChange {
 }
 
 /** It bears on what the checks mean, so no view cuts it. */
-export const isGuarded = ({ kind }: FileChange): boolean => kind !== "other" && kind !== "generated";
+export const isProtected = ({ kind }: FileChange): boolean => kind !== "other" && kind !== "generated";
 
-export const nameOfFile = ({ path, from }: FileChange): string => (from ? `${from} → ${path}` : path);
 export const linesOf = ({ lines }: FileChange): string => (lines ? `+${lines[0]} −${lines[1]}` : "binary or large");
 
 export function describeFiles(files: readonly FileChange[]): string {
@@ -35,25 +36,23 @@ async function markedGenerated({ git }: Repository, paths: readonly string[]): P
   return new Set(paths.filter((_, index) => ["set", "true"].includes(fields[index * 3 + 2] ?? "")));
 }
 
+/** Each file's names, and how many of its lines changed. */
+async function countLines({ git }: Repository, from: string, to: string): Promise<Omit<FileChange, "kind">[]> {
+  const output = await git.text(["-c", LARGE_FILES, "diff-tree", "-r", "-M", "-z", "--numstat", from, to]);
+  return Array.from(output.matchAll(NUMSTAT), ([, plus, minus, oldPath, path = ""]) => ({
+    path,
+    from: oldPath,
+    lines: plus === "-" ? undefined : [Number(plus), Number(minus)],
+  }));
+}
+
 export async function filesOf(repo: Repository, state: State, { change }: Outlook): Promise<FileChange[]> {
   if (!change) return [];
-  const output = await repo.git.text([
-    "-c",
-    LARGE_FILES,
-    "diff-tree",
-    "-r",
-    "-M",
-    "-z",
-    "--numstat",
-    change.from,
-    change.to,
-  ]);
-  const entries = [...output.matchAll(/(\d+|-)\t(\d+|-)\t(?:\0([^\0]+)\0)?([^\0]+)\0/g)];
-  const marked = await markedGenerated(
-    repo,
-    entries.map((entry) => entry[4] ?? ""),
-  );
-  const added = new Set((await repo.changes(change.from, change.to)).filter((it) => !it.before).map((it) => it.path));
+  const counted = await countLines(repo, change.from, change.to);
+  const paths = counted.map(({ path }) => path);
+  const marked = await markedGenerated(repo, paths);
+  const changes = await repo.changes(change.from, change.to);
+  const added = new Set(changes.filter(({ before }) => !before).map(({ path }) => path));
   const landed = state.attempts.filter(isOnBranch).flatMap(({ judged }) => judged ?? []);
   const proposed = new Set(state.people.proposals.flatMap(({ status, files }) => (status === "rejected" ? [] : files)));
   const tests = new Set(landed.flatMap(({ editedTests }) => editedTests));
@@ -63,13 +62,11 @@ export async function filesOf(repo: Repository, state: State, { change }: Outloo
     const old = from ?? path;
     if (proposed.has(path) || proposed.has(old)) return "proposal";
     // The judge has not seen a person's commits, nor their uncommitted changes.
-    if (tests.has(old) || ((from || !added.has(path)) && (isTestFile(old) || isInTestFolder(old))))
-      return "edited test";
+    const wasThere = from !== undefined || !added.has(path);
+    if (tests.has(old) || (wasThere && (isTestFile(old) || isInTestFolder(old)))) return "edited test";
     if (marked.has(path) || GENERATED.test(path) || (isManifest(path) && !isPackageRoot(path))) return "generated";
     return settings.has(path) ? "settings of a check" : "other";
   };
-  const files = entries.map(([, plus, minus, from, path = ""]): FileChange => {
-    return { path, from, kind: kindOf(path, from), lines: plus === "-" ? undefined : [Number(plus), Number(minus)] };
-  });
+  const files = counted.map((file): FileChange => ({ ...file, kind: kindOf(file.path, file.from) }));
   return files.toSorted((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
 }

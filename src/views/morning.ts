@@ -17,7 +17,7 @@ import { concerns, proofsOf, type Status, statusOf } from "./account.ts";
 import { type FileChange, filesOf } from "./change.ts";
 import { type Fate, fatesOf } from "./fates.ts";
 import { type Answer, canMerge } from "./merging.ts";
-import { commandsOf } from "./next.ts";
+import { type Command, commandsOf } from "./next.ts";
 import { type TaskAccount, taskAccounts } from "./tasks.ts";
 
 export interface Proved {
@@ -36,7 +36,7 @@ export interface Account {
   concerns: [title: string, items: string[]][];
   tasks: TaskAccount[];
   proofs: Proved[];
-  commands: [purpose: string, command: string][];
+  commands: Command[];
   fateOf: (attempt: State["attempts"][number]) => Fate;
 }
 
@@ -57,8 +57,8 @@ async function stillSuppressed(
   const texts = await repo.read(listed.map(({ path }) => `${change?.to}:${path}`));
   const gone = new Set<string>();
   for (const [index, { path, kind }] of listed.entries()) {
-    const now = newSuppressions(path, "", texts[index] ?? "").map((it) => oneLine(`${path}: ${it}`, 200));
     if (kind === "settings of a check" || kind === "proposal") continue;
+    const now = newSuppressions(path, "", texts[index] ?? "").map((it) => oneLine(`${path}: ${it}`, 200));
     for (const line of lines) if (line.startsWith(`${path}: `) && !now.includes(line)) gone.add(line);
   }
   return lines.filter((line) => !gone.has(line) && listed.some(({ path }) => line.startsWith(`${path}: `)));

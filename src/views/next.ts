@@ -33,48 +33,61 @@ function roomToGoOn(state: State): string {
 export const fetchCommand = (run: string, { remote }: Outlook): string =>
   `git fetch ${shellWord(remote)} '+refs/pawl/${run}/*:refs/pawl/${run}/*'`;
 
-/** What to type next, as a purpose and a command. */
-export function commandsOf(state: State, { outcome, holds }: Status, outlook: Outlook): [string, string][] {
-  const { run, ended, attempts } = state;
+export type Command = [purpose: string, command: string];
+type Offer = [applies: boolean, ...Command];
+
+/** Looking at the work, and saying yes or no to it. */
+function reviewOffers(state: State, outlook: Outlook, held?: string, waiting?: { id: string }): Offer[] {
+  const { run } = state;
   const { head } = state.branch;
   const { change, isMerged, into } = outlook;
-  const waits = holds !== undefined && !state.people.rulings.has(holds);
-  const [item] = outcome === "live" || outcome === "elsewhere" ? [] : waitingItems(state);
-  const rut = ranAground(ended) && attempts.length > 0 && (ended?.otherwise ?? ended)?.outcome !== "done";
-  const onlyNeedsReview = waits || (item !== undefined && ended?.otherwise?.outcome === "done");
-  // A run keeps its checks, so one whose check is wrong can only be started anew.
-  const neverBegan =
-    outcome === "broken" &&
-    attempts.length === 0 &&
-    head.measurement?.checks.some(({ status }) => status === "unrun") === true;
-  const agentFailed = outcome === "broken" && attempts.at(-1)?.returned?.stop.kind === "failed";
-  const resume = `pawl resume ${run}${roomToGoOn(state)}`;
-  const all: [boolean, string, string][] = [
-    [outcome === "already-green", "Go further", 'pawl run "the goal" --until goal'],
-    [item !== undefined, "Decide", `pawl review ${run}`],
-    [waits && holds !== head.commit, "Review", `git diff ${short(head.commit)} ${short(holds ?? "")}`],
-    [change !== undefined && !isMerged && (!waits || holds === head.commit), "Review", `pawl diff ${run}`],
+  const isHeldOffBranch = held !== undefined && held !== head.commit;
+  const reject = `pawl reject --name ${run}`;
+  return [
+    [waiting !== undefined, "Decide", `pawl review ${run}`],
+    [isHeldOffBranch, "Review", `git diff ${short(head.commit)} ${short(held ?? "")}`],
+    [change !== undefined && !isMerged && !isHeldOffBranch, "Review", `pawl diff ${run}`],
     [canMerge(state, outlook).canTry && into !== undefined, "Merge", `pawl merge ${run}`],
-    [waits || item !== undefined, "Approve", `pawl approve --name ${run}`],
-    [waits, "Or reject", `pawl reject --name ${run} "the reason"`],
-    [!waits && item !== undefined, "Or reject", `pawl reject --name ${run} ${shellWord(item?.id ?? "")} "the reason"`],
-    [
-      rut || agentFailed,
-      "Replay",
-      `pawl replay ${run} --attempt ${attemptsThatFailed(state).at(-1)?.n ?? attempts.length}`,
-    ],
-    [rut, "Give a hint", `pawl say --name ${run} "what to try"`],
+    [held !== undefined || waiting !== undefined, "Approve", `pawl approve --name ${run}`],
+    [held !== undefined, "Or reject", `${reject} "the reason"`],
+    [!held && waiting !== undefined, "Or reject", `${reject} ${shellWord(waiting?.id ?? "")} "the reason"`],
+  ];
+}
+
+/** For a run whose agent got nowhere. */
+function rutOffers(state: State, { outcome }: Status): Offer[] {
+  const { run, ended, attempts } = state;
+  const isRut = ranAground(ended) && attempts.length > 0 && (ended?.otherwise ?? ended)?.outcome !== "done";
+  const agentFailed = outcome === "broken" && attempts.at(-1)?.returned?.stop.kind === "failed";
+  const last = attemptsThatFailed(state).at(-1)?.n ?? attempts.length;
+  return [
+    [isRut || agentFailed, "Replay", `pawl replay ${run} --attempt ${last}`],
+    [isRut, "Give a hint", `pawl say --name ${run} "what to try"`],
+  ];
+}
+
+export function commandsOf(state: State, status: Status, outlook: Outlook): Command[] {
+  const { run, ended, attempts } = state;
+  const { outcome, holds } = status;
+  const held = holds !== undefined && !state.people.rulings.has(holds) ? holds : undefined;
+  const [waiting] = outcome === "live" || outcome === "elsewhere" ? [] : waitingItems(state);
+  const onlyNeedsReview = held !== undefined || (waiting !== undefined && ended?.otherwise?.outcome === "done");
+  // A run keeps its checks, so one whose check is wrong can only be started anew.
+  const hasUnrunCheck = state.branch.head.measurement?.checks.some((check) => check.status === "unrun") === true;
+  const neverBegan = outcome === "broken" && attempts.length === 0 && hasUnrunCheck;
+  const canResume = isHandOver(status) && !onlyNeedsReview && !neverBegan;
+  const resume = `pawl resume ${run}${roomToGoOn(state)}`;
+  const offers: Offer[] = [
+    [outcome === "already-green", "Go further", 'pawl run "the goal" --until goal'],
+    ...reviewOffers(state, outlook, held, waiting),
+    ...rutOffers(state, status),
     [outcome === "elsewhere", "Fetch", fetchCommand(run, outlook)],
     [outcome === "elsewhere", "Take over", resume],
     [outcome === "done" && state.people.unpushed === true, "Push", `pawl resume ${run} --push`],
     [outcome === "live", "Watch", `pawl status ${run} --follow`],
-    [
-      isHandOver({ outcome }) && !onlyNeedsReview && !neverBegan,
-      outcome === "broken" ? "Once mended" : "Resume",
-      resume,
-    ],
+    [canResume, outcome === "broken" ? "Once mended" : "Resume", resume],
     [outcome === "done", "Ask for more", `${resume} "also do this"`],
-    [isMerged || neverBegan, "Remove", `pawl rm ${run}`],
+    [outlook.isMerged || neverBegan, "Remove", `pawl rm ${run}`],
   ];
-  return all.filter(([applies]) => applies).map(([, purpose, command]) => [purpose, command]);
+  return offers.filter(([applies]) => applies).map(([, purpose, command]) => [purpose, command]);
 }

@@ -11,7 +11,8 @@ import { type Row, under } from "./screen.ts";
 function describeSandbox({ sandbox }: Settings): string {
   if (!sandbox) return "off";
   const { network } = sandbox;
-  return `on, network ${Array.isArray(network) ? `only to ${some(network)}` : network ? "open" : "cut"}`;
+  if (Array.isArray(network)) return `on, network only to ${some(network)}`;
+  return `on, network ${network ? "open" : "cut"}`;
 }
 
 function checkLines({ settings, plan }: State): string[] {

@@ -6,7 +6,7 @@ import { currentFollowUp } from "../core/follow-ups.ts";
 import { type AgentChoice, teamOf } from "../core/settings.ts";
 import type { Attempt, State } from "../core/state.ts";
 import { oneLine, some } from "../core/text.ts";
-import * as account from "./account.ts";
+import { reasonOf, tally, TONES } from "./account.ts";
 import type { Row } from "./screen.ts";
 
 const REWINDS = { repairs: "The repairs failed", rut: "The agent repeats itself", stall: "The failures do not move" };
@@ -29,7 +29,7 @@ export function describeRung(rung: AgentChoice): string {
 
 export function verdictRow({ n, judged }: Attempt, text: string): Row {
   const verdict = judged?.verdict ?? "unjudged";
-  return { label: `Attempt ${n}`, word: `${verdict}:`, tone: account.TONES[verdict], text };
+  return { label: `Attempt ${n}`, word: `${verdict}:`, tone: TONES[verdict], text };
 }
 
 export function describeWait({ reason, until }: NonNullable<State["people"]["waiting"]>): string {
@@ -47,7 +47,7 @@ function goalRow({ goal }: EventOf<"goal">): Row | undefined {
 
 function measuredRow({ measurement }: EventOf<"measured">, { branch }: State): Row {
   const { checks, clean, open } = measurement;
-  const tallies = checks.map((check) => `${check.name}: ${account.tally(check)}`);
+  const tallies = checks.map((check) => `${check.name}: ${tally(check)}`);
   const text = some(tallies, 8) || "no checks yet";
   if (measurement === branch.baseline) return { label: "Baseline", text };
   return { label: clean && open === 0 ? "Proof" : "Measured", text };
@@ -81,7 +81,7 @@ export function rowOf(event: Event, state: State): Row | undefined {
       return { label: "Task", word: "left for later:", tone: "warn", text: state.plan.goal.task?.title };
     case "judged": {
       const attempt = state.attempts[event.n - 1];
-      return attempt && verdictRow(attempt, account.reasonOf(attempt));
+      return attempt && verdictRow(attempt, reasonOf(attempt));
     }
     case "rewound": {
       const rung = state.settings.ladder[event.rung];

@@ -5,6 +5,8 @@ import type { Proposal } from "../core/state/people.ts";
 import { oneLine } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
 import { redact } from "../system/secrets.ts";
+import { short, type Tone } from "./account.ts";
+import { type FilePatch, filesInPatch, nameOfFile } from "./patch.ts";
 import { type Row, spelledOut, under } from "./screen.ts";
 
 export interface Review extends Pick<Proposal, "id" | "status" | "reason" | "cause" | "files" | "why"> {
@@ -27,21 +29,22 @@ export async function reviewOf(repo: Repository, proposal: Proposal): Promise<Re
   return { id, status, reason, cause, files, why, attempt: n, tests, diff };
 }
 
-function diffRow(line: string): Row[] {
-  const [, file] = /^diff --git "?a\/.* "?b\/(.*?)"?$/.exec(line) ?? [];
-  if (file) return [{ label: "File", word: file, tone: "strong", whole: true }];
-  if (/^(index |similarity index |rename to |(---|\+\+\+) ("?[ab]\/|\/dev\/null))/.test(line)) return [];
-  const tone = line.startsWith("+") ? "good" : line.startsWith("-") ? "bad" : line.startsWith(" ") ? undefined : "dim";
-  return [{ word: line, tone, whole: true }];
+const LINE_TONES: Partial<Record<string, Tone>> = { "+": "good", "-": "bad" };
+
+function fileRows(file: FilePatch): Row[] {
+  const lines = spelledOut(file.body).split(/\r?\n/).filter(Boolean);
+  const rows = lines.map((line): Row => {
+    const tone = line.startsWith(" ") ? undefined : (LINE_TONES[line.charAt(0)] ?? "dim");
+    return { word: line, tone, whole: true };
+  });
+  return [{ label: "File", word: nameOfFile(file), tone: "strong", whole: true }, ...rows];
 }
 
 export function proposalRows({ id, status, reason, cause, why, attempt, tests, diff }: Review): Row[] {
   const overruled = tests.slice(0, LISTED).map((it) => oneLine(`${it.id}: ${it.message}`, 300));
   if (tests.length > LISTED) overruled.push(`and ${tests.length - LISTED} more; --json lists them`);
   const changes =
-    diff === null
-      ? [{ text: "Its commits are on another machine." }]
-      : spelledOut(diff).split(/\r?\n/).flatMap(diffRow);
+    diff === null ? [{ text: "Its commits are on another machine." }] : [...filesInPatch(diff).flatMap(fileRows), {}];
   return [
     {
       label: "Proposal",
@@ -62,7 +65,7 @@ export function doubtRows({ plan, attempts }: State, id?: string): Row[] {
   const landed = attempts.filter((it) => isOnBranch(it) && it.goal.kind !== "examine" && it.goal.task?.id === id);
   const commands = landed
     .slice(0, LISTED)
-    .map(({ judged }): Row => ({ word: `git show ${judged?.commit.slice(0, 8)}`, whole: true }));
+    .map(({ judged }): Row => ({ word: `git show ${short(judged?.commit ?? "")}`, whole: true }));
   return [
     { label: "Unproved", word: task ? `task ${task.id}:` : "the goal", tone: "warn", text: task?.title },
     { label: "Why", text: task?.reason ?? plan.conclusion?.doubt },

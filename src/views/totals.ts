@@ -1,11 +1,8 @@
-// Where a run's time and tokens went, and what its branch changes.
+// Where a run's time and tokens went.
 import type { Usage } from "../core/agent.ts";
 import type { Event } from "../core/events.ts";
 
 export type Split = [name: string, amount: number][];
-
-/** Makes git call a larger file binary, and so spares comparing its lines. */
-export const LARGE_FILES = "core.bigFileThreshold=512k";
 
 /** Each moment counts once, for the first of these that was under way, so the parts add up to the elapsed time. */
 export function timeSplit(events: readonly Event[]): Split {
@@ -14,7 +11,11 @@ export function timeSplit(events: readonly Event[]): Split {
   let [before, waiting] = [0, false];
   for (const event of events) {
     const checking = judging.size > 0 || event.type === "measured";
-    time[working.size > 0 ? "agent" : checking ? "checks" : waiting ? "waiting" : "pawl"] += event.ms - before;
+    const ms = event.ms - before;
+    if (working.size > 0) time.agent += ms;
+    else if (checking) time.checks += ms;
+    else if (waiting) time.waiting += ms;
+    else time.pawl += ms;
     before = event.ms;
     if (event.type === "launched") working.add(event.n);
     if (event.type === "returned" && working.delete(event.n)) judging.add(event.n);

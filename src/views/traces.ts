@@ -9,7 +9,7 @@ import { type AgentChoice, teamAt } from "../core/settings.ts";
 import type { Attempt } from "../core/state.ts";
 import { underWay } from "../core/state/work.ts";
 import { type Companion, notice } from "../run/run.ts";
-import { readTranscript } from "../store/transcript.ts";
+import { type Entry, readTranscript } from "../store/transcript.ts";
 import { proxyAgent } from "../system/http.ts";
 
 const PROVIDERS: Partial<Record<AgentChoice["use"], string>> = {
@@ -46,8 +46,56 @@ async function openExporter(protocol: string, failed: (error: unknown) => void):
   const exporter = new OTLPTraceExporter(agent ? { httpAgentOptions: () => agent } : {});
   return {
     shutdown: () => exporter.shutdown(),
-    export: (spans, done) => exporter.export(spans, (result) => (result.error && failed(result.error), done(result))),
+    export(spans, done) {
+      exporter.export(spans, (result) => {
+        if (result.error) failed(result.error);
+        done(result);
+      });
+    },
   };
+}
+
+type Open = (name: string, parent: Span | undefined, at: number, attributes: Attributes, kind?: SpanKind) => Span;
+
+const operation = (name: string): Attributes => ({ "gen_ai.operation.name": name });
+
+/** A call that has no result ends at `end`, with its attempt. */
+function toolSpans(open: Open, parent: Span, entries: readonly Entry[], end: number): void {
+  const calls = new Map<string, Span>();
+  for (const entry of entries) {
+    if (entry.type === "call") {
+      const tool = { ...operation("execute_tool"), "gen_ai.tool.name": entry.tool, "gen_ai.tool.call.id": entry.id };
+      calls.set(entry.id, open(`execute_tool ${entry.tool}`, parent, entry.at, tool));
+    } else if (entry.type === "result") {
+      const call = calls.get(entry.id);
+      if (call) close(call, entry.at, entry.isError && "tool_error");
+      calls.delete(entry.id);
+    }
+  }
+  for (const call of calls.values()) close(call, end, "unanswered");
+}
+
+function chatSpans(open: Open, parent: Span, entries: readonly Entry[], shared: Attributes, chosen?: string): void {
+  for (const entry of entries) {
+    // Usage without output is a correction to earlier usage, and no call.
+    if (entry.type !== "usage" || (entry.usage.outputTokens <= 0 && entry.ms === undefined)) continue;
+    const { model = chosen, costUsd } = entry.usage;
+    const attributes = {
+      ...operation("chat"),
+      ...shared,
+      ...usageOf(entry.usage),
+      "gen_ai.request.model": model,
+      "pawl.cost_usd": costUsd ?? undefined,
+    };
+    const span = open(
+      model ? `chat ${model}` : "chat",
+      parent,
+      entry.at - (entry.ms ?? 0),
+      attributes,
+      SpanKind.CLIENT,
+    );
+    close(span, entry.at);
+  }
 }
 
 export const traces: Companion = async (run) => {
@@ -67,13 +115,12 @@ export const traces: Companion = async (run) => {
     spanProcessors: [new BatchSpanProcessor({ exporter, maxQueueSize: 12_000 })],
   });
   const tracer = provider.getTracer("pawl", PAWL_VERSION);
-  const open = (name: string, parent: Span | undefined, at: number, attributes: Attributes, kind?: SpanKind): Span =>
+  const open: Open = (name, parent, at, attributes, kind) =>
     tracer.startSpan(
       name,
       { kind, startTime: new Date(at), attributes: { "pawl.run": state.run, ...attributes } },
       parent ? trace.setSpan(ROOT_CONTEXT, parent) : ROOT_CONTEXT,
     );
-  const operation = (name: string): Attributes => ({ "gen_ai.operation.name": name });
   const began = Date.now();
   const root = open("invoke_workflow pawl", undefined, began, {
     ...operation("invoke_workflow"),
@@ -117,23 +164,9 @@ export const traces: Companion = async (run) => {
       "pawl.verdict": judged?.verdict,
       "pawl.cost_usd": spend.priced && !spend.unpriced ? spend.costUsd : undefined,
     });
-    const calls = new Map<string, Span>();
-    for (const entry of readTranscript(folder, n).filter((it) => it.at >= start)) {
-      if (entry.type === "call") {
-        const tool = { ...operation("execute_tool"), "gen_ai.tool.name": entry.tool, "gen_ai.tool.call.id": entry.id };
-        calls.set(entry.id, open(`execute_tool ${entry.tool}`, span, entry.at, tool));
-      }
-      const call = entry.type === "result" && calls.get(entry.id);
-      if (call && calls.delete(entry.id)) close(call, entry.at, entry.isError && "tool_error");
-      // Usage without output is a correction to earlier usage, and no call.
-      if (entry.type !== "usage" || (entry.usage.outputTokens <= 0 && entry.ms === undefined)) continue;
-      const { model: used = model, costUsd } = entry.usage;
-      const chat = { ...operation("chat"), ...shared, ...usageOf(entry.usage), "gen_ai.request.model": used };
-      const name = used ? `chat ${used}` : "chat";
-      const facts = { ...chat, "pawl.cost_usd": costUsd ?? undefined };
-      close(open(name, span, entry.at - (entry.ms ?? 0), facts, SpanKind.CLIENT), entry.at);
-    }
-    for (const call of calls.values()) close(call, at, "unanswered");
+    const entries = readTranscript(folder, n).filter((it) => it.at >= start);
+    toolSpans(open, span, entries, at);
+    chatSpans(open, span, entries, shared, model);
     checks(span, judged?.measurement, at, start);
     close(span, at, returned?.stop.kind !== "finished" && (returned?.stop.kind ?? "unfinished"));
   }

@@ -28,6 +28,11 @@ function transcript(folder: RunFolder, { n, at }: Attempt, limit: number): Part 
   return h`<ol>${rows(0, half)}</ol>${gap}<ol>${rows(-half, half)}</ol>`;
 }
 
+function byline({ agent, goal, lane, iteration }: Attempt): string {
+  const parts = [`By ${agent}`, goal.kind === "examine" && "as the examiner", lane && `in lane ${lane.number}`];
+  return `${parts.filter(Boolean).join(", ")}. Iteration ${iteration}.`;
+}
+
 /** `limit` bounds each of its diff, briefing and transcript. */
 export function attemptPart(
   folder: RunFolder,
@@ -36,7 +41,7 @@ export function attemptPart(
   patches: Patches,
   limit: number,
 ): Html {
-  const { n, agent, goal, from, returned, judged } = attempt;
+  const { n, goal, from, returned, judged } = attempt;
   const briefing = readPart(join(folder.attempt(n), "briefing.md"), 0, 2 ** 21);
   const facts = [
     goal.task && `Task: ${goal.task.title}`,
@@ -51,6 +56,6 @@ export function attemptPart(
     ? h`<h4>Transcript</h4>${transcript(folder, attempt, limit)}<details><summary>Briefing</summary><pre>${clip(briefing, limit)}</pre></details>`
     : aside(NOT_HERE);
   return h`<details class="attempt"><summary><span>${n}</span><b class="tag ${tone}">${fate}</b><span>${oneLine(reasonOf(attempt), 500)}</span><small>${describeEffort(attempt)}</small></summary>
-<div id="attempt-${n}">${aside(`By ${agent}${goal.kind === "examine" ? ", as the examiner" : ""}${attempt.lane ? `, in lane ${attempt.lane.number}` : ""}. Iteration ${attempt.iteration}.`)}${list(facts)}
+<div id="attempt-${n}">${aside(byline(attempt))}${list(facts)}
 ${returned && h`<h4>What it changed</h4>${diff(patches, [from, returned], limit)}`}${records}</div></details>\n`;
 }

@@ -5,12 +5,12 @@ import type { Repository } from "../../git/repository.ts";
 import { redact } from "../../system/secrets.ts";
 import { start } from "../../system/spawn.ts";
 import { short } from "../account.ts";
+import { filesInPatch, LARGE_FILES, nameOfFile } from "../patch.ts";
 import { spelledOut } from "../screen.ts";
-import { LARGE_FILES } from "../totals.ts";
 import { aside, h, type Part } from "./html.ts";
 
 const MOST_READ = 16 * 2 ** 20;
-const KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "", "=": "file" };
+const KINDS: Record<string, string> = { "+": "added", "-": "removed", " ": "" };
 
 export type Pair = [from: Commit, to: Commit];
 export type Patches = Map<string, string>;
@@ -44,15 +44,18 @@ export function diff(patches: Patches, pair: Pair, limit: number): Part {
   const command = h`<code>git diff ${short(from.commit)} ${short(to.commit)}</code>`;
   if (!patch) return aside(h`The diff is too large for this page, or its commits are on another machine: ${command}`);
   // Masked before it is cut, so that no half of a secret is left.
-  const text = spelledOut(redact(patch.slice(0, limit + 10_000)).slice(0, limit))
-    .replaceAll(/^index .*\n(?:--- .*\n\+\+\+ .*\n)?/gm, "")
-    .replaceAll(/^diff --git ("?)a\/(.*)\1 \1b\/\2\1$/gm, "=$2");
-  return [patchLines(text), patch.length > limit && aside(h`Cut short. All of it: ${command}`)];
+  const shown = redact(patch.slice(0, limit + 10_000)).slice(0, limit);
+  const files = filesInPatch(shown).map((file) => [
+    h`<span class="file">${nameOfFile(file)}\n</span>`,
+    spans(file.body),
+  ]);
+  return [h`<pre class="diff">${files}</pre>`, patch.length > limit && aside(h`Cut short. All of it: ${command}`)];
 }
 
-/** A line that starts with `=` names a file. */
-export function patchLines(text: string): Part {
-  const runs = text.match(/([+\- ])[^\n]*\n?(?:\1[^\n]*\n?){0,999}|[^\n]+\n?/g) ?? [];
-  const lines = runs.map((run) => h`<span class="${KINDS[run[0] ?? ""] ?? "hunk"}">${run.replace(/^=/, "")}</span>`);
-  return h`<pre class="diff">${lines}</pre>`;
+/** One for each stretch of added, removed or unchanged lines, and one for any other line. */
+function spans(body: string): Part {
+  const stretches = spelledOut(body).match(/([+\- ])[^\n]*\n?(?:\1[^\n]*\n?){0,999}|[^\n]+\n?/g) ?? [];
+  return stretches.map((lines) => h`<span class="${KINDS[lines.charAt(0)] ?? "hunk"}">${lines}</span>`);
 }
+
+export const patchLines = (body: string): Part => h`<pre class="diff">${spans(body)}</pre>`;

@@ -39,14 +39,16 @@ export function stillFailing(folder: RunFolder, { state }: Account): Part {
   const store = new EvidenceStore(folder);
   const hidden = hiddenOutput(folder, state);
   const failing = state.branch.head.measurement?.checks.filter(({ failed }) => failed > 0) ?? [];
-  return failing.map(({ name, failed, evidence }) => {
+  const bodyOf = (name: string, evidence: string): Part => {
     const output = hidden.get(name);
-    const body =
-      output !== undefined
-        ? h`${aside("It is hidden, so no agent has seen this: the last 20 kB of its output.")}<pre>${output}</pre>`
-        : store.has(evidence)
-          ? groups(name, store.get(evidence).failures)
-          : aside("The evidence is on another machine.");
-    return h`<h3>${name} <span>${plural(failed, "failure")}</span></h3>${body}`;
-  });
+    if (output !== undefined)
+      return h`${aside("It is hidden, so no agent has seen this: the last 20 kB of its output.")}<pre>${output}</pre>`;
+    return store.has(evidence)
+      ? groups(name, store.get(evidence).failures)
+      : aside("The evidence is on another machine.");
+  };
+  return failing.map(
+    ({ name, failed, evidence }) =>
+      h`<h3>${name} <span>${plural(failed, "failure")}</span></h3>${bodyOf(name, evidence)}`,
+  );
 }

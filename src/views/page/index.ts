@@ -9,7 +9,18 @@ import { clip, oneLine } from "../../core/text.ts";
 import type { Repository } from "../../git/repository.ts";
 import type { RunFolder } from "../../store/folder.ts";
 import { template } from "../../system/package.ts";
-import * as account from "../account.ts";
+import {
+  AMOUNTS,
+  attemptsThatFailed,
+  examinersNotes,
+  isHandOver,
+  short,
+  STANDINGS,
+  type Status,
+  storyOf,
+  tally,
+  TONES,
+} from "../account.ts";
 import { type Account, accountOf } from "../morning.ts";
 import { TASK_TONES } from "../tasks.ts";
 import { timeSplit, tokenSplit } from "../totals.ts";
@@ -26,13 +37,13 @@ import { questions } from "./questions.ts";
 /** In bytes: for all the attempts' diffs together, and likewise their briefings and their transcripts; and for any one. */
 const ROOM = { all: 3_000_000, one: 200_000 };
 
-function checksTable({ branch: { baseline } }: State, { checks, commit }: account.Status): Part {
+function checksTable({ branch: { baseline } }: State, { checks, commit }: Status): Part {
   const rows = checks.map((check) => {
     const before = baseline?.checks.find(({ name }) => name === check.name);
     const mark = check.status === "passed" ? "✓" : "✗";
-    return h`<tr><th scope="row">${check.name}</th><td>${before && account.tally(before)}</td><td class="${account.TONES[check.status]}">${mark} ${account.tally(check)}</td></tr>`;
+    return h`<tr><th scope="row">${check.name}</th><td>${before && tally(before)}</td><td class="${TONES[check.status]}">${mark} ${tally(check)}</td></tr>`;
   });
-  const head = h`<thead><tr><th>Check</th><th>At the start</th><th>At ${account.short(commit)}</th></tr></thead>`;
+  const head = h`<thead><tr><th>Check</th><th>At the start</th><th>At ${short(commit)}</th></tr></thead>`;
   return rows.length > 0 && h`<table class="checks">${head}${rows}</table>`;
 }
 
@@ -40,10 +51,9 @@ const attemptLinks = (attempts: readonly Attempt[]): Part =>
   attempts.map(({ n }, index) => h`${index > 0 && ", "}<a href="#attempt-${n}">${n}</a>`);
 
 function triedLast({ state, fateOf }: Account): Part {
-  const tried = account
-    .attemptsThatFailed(state)
+  const tried = attemptsThatFailed(state)
     .slice(-5)
-    .map((it) => h`<li><a href="#attempt-${it.n}">Attempt ${it.n}</a>, ${fateOf(it)[0]}: ${account.storyOf(it)}</li>`);
+    .map((it) => h`<li><a href="#attempt-${it.n}">Attempt ${it.n}</a>, ${fateOf(it)[0]}: ${storyOf(it)}</li>`);
   return tried.length > 0 && h`<ul>${tried}</ul>`;
 }
 
@@ -80,7 +90,7 @@ function proofsTable({ proofs }: Account): Part {
 function tasksPart({ tasks }: Account): Part {
   return tasks.map(({ id, title, status, reason, commits, attempts, failures }) => {
     const work = attempts.length > 0 && h`Attempt${attempts.length > 1 && "s"} ${attemptLinks(attempts)}. `;
-    const shown = commits.map((it) => h`<code>${account.short(it)}</code> `);
+    const shown = commits.map((it) => h`<code>${short(it)}</code> `);
     return h`<div class="task"><b class="tag ${TASK_TONES[status]}">${status}</b><div><b>${id}</b> ${id !== title && title}${work && aside([work, shown])}${reason && h`<p>${reason}</p>`}${failuresPart(failures)}</div></div>`;
   });
 }
@@ -104,12 +114,12 @@ async function attemptsPart(
 export async function htmlReport(repo: Repository, folder: RunFolder, events: Event[], live: boolean): Promise<string> {
   const state = fold(events);
   const { run, settings, plan, people, work } = state;
-  const told = await accountOf(repo, folder, state, live);
-  const { status } = told;
-  const [title, tone] = account.STANDINGS[status.outcome];
-  const handOver = account.isHandOver(status);
-  const commands = told.commands.map(([what, line]) => h`<dt>${what}</dt><dd><code>${line}</code></dd>`);
-  const notes = account.examinersNotes(state);
+  const account = await accountOf(repo, folder, state, live);
+  const { status } = account;
+  const [title, tone] = STANDINGS[status.outcome];
+  const handOver = isHandOver(status);
+  const commands = account.commands.map(([what, line]) => h`<dt>${what}</dt><dd><code>${line}</code></dd>`);
+  const notes = examinersNotes(state);
 
   return h`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
@@ -117,24 +127,24 @@ export async function htmlReport(repo: Repository, folder: RunFolder, events: Ev
 <title>${title}: ${run} · pawl</title><style>${{ markup: template("report.css") }}</style>
 <main><header>${aside(`pawl · run ${run} · started ${state.startedAt.slice(0, 16).replace("T", " ")} UTC`)}
 <h1><b class="tag ${tone}">${title}</b> ${settings.tasksFile ? `The tasks of ${settings.tasksFile}` : goalTitle(state)}</h1>${plan.followUps.map((it) => h`<p>Follow-up: ${oneLine(it, 300)}</p>`)}<p class="reason">${status.reason}</p>
-${questions(told)}${checksTable(state, status)}</header>
+${questions(account)}${checksTable(state, status)}</header>
 ${section("Proposals", await Promise.all(people.proposals.map((it) => proposalPart(repo, it))))}
 ${section("A worker was blocked", status.blocked && h`<p>${status.blocked}</p>`)}
-${section("Look at", lookAt(told))}
-${section("Still failing", stillFailing(folder, told))}
-${section("Tasks", tasksPart(told))}
-${section("Lanes", lanesPart(told))}
-${section("Tried last", handOver && triedLast(told))}
+${section("Look at", lookAt(account))}
+${section("Still failing", stillFailing(folder, account))}
+${section("Tasks", tasksPart(account))}
+${section("Lanes", lanesPart(account))}
+${section("Tried last", handOver && triedLast(account))}
 ${section("The agent's notes", handOver && work.notes && h`<pre>${work.notes}</pre>`)}
-${section("Proved by", proofsTable(told))}
+${section("Proved by", proofsTable(account))}
 ${section("The examiner's notes", notes && h`<pre>${notes}</pre>`)}
 ${section("Next", commands.length > 0 && h`<dl>${commands}</dl>`)}
-${section("The change", await changePart(repo, told))}
+${section("The change", await changePart(repo, account))}
 ${section("Progress", [plots(state, status), grid(folder, state)])}
-${section("Spent", [splitBar("Time", timeSplit(events), formatDuration), splitBar("Tokens", tokenSplit(state.budget.spend), account.AMOUNTS.tokens)])}
+${section("Spent", [splitBar("Time", timeSplit(events), formatDuration), splitBar("Tokens", tokenSplit(state.budget.spend), AMOUNTS.tokens)])}
 ${section("The goal", settings.goal.includes("\n") && h`<details><summary>As it was at the start</summary><pre>${clip(settings.goal, ROOM.one)}</pre></details>`)}
 ${section("Notices", list(status.notices))}
-${section("Attempts", await attemptsPart(repo, folder, told))}
+${section("Attempts", await attemptsPart(repo, folder, account))}
 </main></html>
 `.markup;
 }

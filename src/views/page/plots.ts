@@ -51,12 +51,19 @@ function drawing({ title, height, line, levels, format, marks }: Plot, last: num
 
 export const key = (tone: string, text: string): Html => h`<span class="key"><i class="${tone}"></i>${text}</span>`;
 
-export function plots(
-  { attempts, branch: { baseline }, work: { iterations } }: State,
-  { costUsd: whole, knownCostUsd, tokens }: Status,
-): Part {
+export function plots({ attempts, branch: { baseline }, work }: State, status: Status): Part {
   if (!baseline || attempts.length === 0) return undefined;
-  const last = Math.max(iterations, attempts.at(-1)?.iteration ?? 1);
+  const last = Math.max(work.iterations, attempts.at(-1)?.iteration ?? 1);
+  return [failuresPlot(attempts, baseline.failing, last), spendPlot(attempts, status, last)];
+}
+
+function dotRadius(iterations: number): number {
+  if (iterations > 300) return 1.5;
+  if (iterations > 60) return 2.5;
+  return iterations > 15 ? 3.5 : 6;
+}
+
+function failuresPlot(attempts: readonly Attempt[], atStart: number, last: number): Html {
   const failing = (attempt: Attempt): number | undefined => attempt.judged?.measurement?.failing;
   const measured = attempts.filter((attempt) => failing(attempt) !== undefined);
   const kept = attempts.map((it): Point => [
@@ -70,27 +77,31 @@ export function plots(
     measured.map((attempt) => {
       const { n, iteration, judged } = attempt;
       const [x, y] = place([iteration, failing(attempt) ?? 0]);
-      const radius = last > 300 ? 1.5 : last > 60 ? 2.5 : last > 15 ? 3.5 : 6;
-      return h`<a href="#attempt-${n}" tabindex="-1"><circle class="${judged && TONES[judged.verdict]}" cx="${x}" cy="${y}" r="${radius}"><title>Attempt ${n}: ${judged?.verdict}, ${failing(attempt)} failing</title></circle></a>`;
+      return h`<a href="#attempt-${n}" tabindex="-1"><circle class="${judged && TONES[judged.verdict]}" cx="${x}" cy="${y}" r="${dotRadius(last)}"><title>Attempt ${n}: ${judged?.verdict}, ${failing(attempt)} failing</title></circle></a>`;
     });
-  const levels = ticks(Math.max(baseline.failing, ...measured.map((it) => failing(it) ?? 0)), 4, 1);
-  const title = `Failures by iteration, from ${baseline.failing} to ${line.at(-1)?.[1]}`;
+  const levels = ticks(Math.max(atStart, ...measured.map((it) => failing(it) ?? 0)), 4, 1);
+  const title = `Failures by iteration, from ${atStart} to ${line.at(-1)?.[1]}`;
   const verdicts = [...new Set(measured.flatMap(({ judged }) => judged?.verdict ?? []))];
-  const failures = h`<h3>Failures by iteration <span>${key("stroke", "on the branch")}${verdicts.map((it) => key(`dot ${TONES[it]}`, it))}</span></h3>
-${plot({ title, height: 190, line: [[0, baseline.failing], ...line], levels, format: AMOUNTS.tokens, marks: dots }, last)}`;
+  return h`<h3>Failures by iteration <span>${key("stroke", "on the branch")}${verdicts.map((it) => key(`dot ${TONES[it]}`, it))}</span></h3>
+${plot({ title, height: 190, line: [[0, atStart], ...line], levels, format: AMOUNTS.tokens, marks: dots }, last)}`;
+}
+
+/** In dollars, or in tokens where no cost is known. */
+function spendPlot(attempts: readonly Attempt[], { costUsd: whole, knownCostUsd, tokens }: Status, last: number): Part {
   const costUsd = whole ?? knownCostUsd;
-  if (!costUsd && !tokens) return failures;
+  if (!costUsd && !tokens) return undefined;
 
   let sum = 0;
-  const spend = attempts.map(({ iteration, spend }): Point => [
-    iteration,
-    (sum += costUsd ? spend.costUsd : spend.tokens),
-  ]);
+  const line: Point[] = [[0, 0]];
+  for (const { iteration, spend } of attempts) {
+    sum += costUsd ? spend.costUsd : spend.tokens;
+    line.push([iteration, sum]);
+  }
   const name = costUsd ? `Dollars spent${whole ? "" : ", as far as is known"}` : "Tokens spent";
   const compact = new Intl.NumberFormat("en-US", { notation: "compact" });
   const format = costUsd ? AMOUNTS.cost : (count: number): string => compact.format(count);
-  const rest = { levels: ticks(sum, 3, costUsd ? 0.001 : 1), format };
-  return h`${failures}<h3>${name}</h3>${plot({ title: name, height: 130, line: [[0, 0], ...spend], ...rest }, last)}`;
+  const levels = ticks(sum, 3, costUsd ? 0.001 : 1);
+  return h`<h3>${name}</h3>${plot({ title: name, height: 130, line, levels, format }, last)}`;
 }
 
 export function splitBar(title: string, split: Split, format: (amount: number) => string): Part {
