@@ -108,13 +108,3 @@ export function planNotice(path: string, files: PlanFiles): string | undefined {
   const body = bodies.get(main);
   return body && JSON_FILE.test(main) ? tagNotice(main, body, bodies) : undefined;
 }
-
-/** `readPlan` for one file. */
-export function readTasks(path: string, text: string): Task[] {
-  return readPlan(path, new Map([[path, text]]));
-}
-
-/** `tickPlan` for one file. */
-export function tickTask(path: string, text: string, id: string): string {
-  return tickPlan(path, new Map([[path, text]]), id).text;
-}

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { isPlanFile, readPlan, readTasks, tickPlan } from "../../src/tasks/index.ts";
+import { isPlanFile, readPlan, tickPlan } from "../../src/tasks/index.ts";
+import { readTasks } from "./one-file.ts";
 
 const BODY = `## Description
 Halves are needed.

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readTasks, tickTask } from "../../src/tasks/index.ts";
+import { readTasks, tickTask } from "./one-file.ts";
 
 const md = (text: string) => readTasks("plan.md", text);
 const ids = (text: string) =>

@@ -1,7 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { Refusal } from "../../src/core/errors.ts";
-import { LARGEST_TASK_FILE, readTasks, tickTask } from "../../src/tasks/index.ts";
+import { LARGEST_TASK_FILE } from "../../src/tasks/index.ts";
+import { readTasks, tickTask } from "./one-file.ts";
 
 const md = (text: string) => readTasks("plan.md", text);
 const ids = (tasks) => tasks.map((task) => task.id);

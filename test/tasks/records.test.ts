@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readTasks, tickTask } from "../../src/tasks/index.ts";
+import { readTasks, tickTask } from "./one-file.ts";
 
 const json = (value: unknown) => readTasks("prd.json", JSON.stringify(value));
 const ids = (tasks) => tasks.map((task) => task.id);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readyAmong } from "../../src/core/task.ts";
-import { readTasks } from "../../src/tasks/index.ts";
+import { readTasks } from "./one-file.ts";
 
 /** The tasks in the rounds in which endless lanes would work them. */
 function rounds(text: string, path = "plan.md") {
