@@ -1,81 +1,113 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { Command } from "commander";
 import { expect, test } from "vitest";
+import { runFlags } from "../src/commands/flags.ts";
 import { parseConfig } from "../src/config/parse.ts";
-import { QUICK, runWith, scripted } from "./support/scripted.ts";
-import { world } from "./support/test-world.ts";
+import { Refusal, run, type RunOptions } from "../src/index.ts";
+import { QUICK, scripted } from "./support/scripted.ts";
+import { enter, world } from "./support/test-world.ts";
+import type { World } from "./support/world.ts";
 
-test.each<[string, string[], RegExp, Record<string, string>?]>([
-  ["no checks", [], /No checks .* --check/],
-  ["a time with no unit", [...QUICK, "--max-time", "10"], /--max-time.*a unit/],
-  ["a negative cost", [...QUICK, "--max-cost=-1"], /dollars above zero/],
-  ["an unknown flag", [...QUICK, "--max-iteration", "3"], /Did you mean --max-iterations/],
-  ["a missing prompt", [...QUICK, "--prompt", "nope.md"], /nope.md does not exist/],
-  ["an empty prompt", QUICK, /PROMPT.md is empty/, { "PROMPT.md": "\n" }],
-  ["a huge prompt", QUICK, /limit is 1048576/, { "PROMPT.md": "x".repeat(2 ** 20 + 1) }],
-  ["a missing settings file", ["--config", "x.yaml"], /x.yaml does not exist/],
-  ["a bad name", [...QUICK, "--name", "../x"], /cannot name a run/],
+const checks = QUICK[1];
+
+/** The message of the refusal, for which the command exits 2. */
+async function refusalOf(w: World, options: RunOptions) {
+  enter(w);
+  const error = await run({ cwd: w.repo, ...options }).catch((it) => it);
+  expect(error).toBeInstanceOf(Refusal);
+  return error.message;
+}
+
+async function runHere(w: World, step: string, options: RunOptions) {
+  enter(w);
+  const { command, calls } = scripted(w, step);
+  const { outcome, reason } = await run({ cwd: w.repo, name: "r", agent: { command }, ...options });
+  return [outcome, calls(), reason];
+}
+
+test.each([
+  ["a refused run", ["--name", "../x"], /cannot name a run/, /^\{"run":.*"outcome":"refused".*\}\n$/],
+  // Flags that cannot be read leave it unknown whether JSON is wanted.
+  ["a bad flag", ["--max-time", "10"], /--max-time.*a unit/, /^$/],
+])("%s makes the command exit 2", async (_, flags, message, json) => {
+  expect(await world().pawl("run", ...QUICK, "--agent-cmd=true", "--json", ...flags)).toEqual({
+    code: 2,
+    stderr: expect.stringMatching(message),
+    stdout: expect.stringMatching(json),
+  });
+});
+
+test.each([
+  ["--max-cost=-1", /dollars above zero/],
+  ["--max-iteration=3", /Did you mean --max-iterations/],
+])("the flag %s is refused", (flag, message) => {
+  const command = runFlags(new Command())
+    .exitOverride()
+    .configureOutput({ writeErr: () => undefined });
+  expect(() => command.parse(flag.split(/=(?=\d)/), { from: "user" })).toThrow(message);
+});
+
+test.each<[string, RunOptions, RegExp, Record<string, string>?]>([
+  ["no checks", {}, /No checks .* --check/],
+  ["a missing prompt", { checks, prompt: "nope.md" }, /nope.md does not exist/],
+  ["an empty prompt", { checks }, /PROMPT.md is empty/, { "PROMPT.md": "\n" }],
+  ["a huge prompt", { checks }, /limit is 1048576/, { "PROMPT.md": "x".repeat(2 ** 20 + 1) }],
+  ["a missing settings file", { config: "x.yaml" }, /x.yaml does not exist/],
   [
     "a misspelt key",
-    [],
+    {},
     /pawl.yaml:2: unknown key "limts"; the nearest valid key is "limits"/,
     { "pawl.yaml": "checks: x\nlimts: {}" },
   ],
   [
     "checks in a circle",
-    [],
+    {},
     /a → b → a/,
     { "pawl.yaml": "checks: [{name: a, run: x, after: b}, {name: b, run: y, after: a}]" },
   ],
-  [
-    "a hidden check that is missing",
-    [],
-    /cannot start/,
-    { "pawl.yaml": "checks: [{run: ../secret/check.sh, hidden: true}]" },
-  ],
-  ["a file with no tasks", ["--tasks", "plan.md"], /plan.md/, { "plan.md": "# Plan\n" }],
-  ["uncommitted work in place", [...QUICK, "--in-place"], /at risk: notes.txt/, { "notes.txt": "" }],
-])("%s is refused before any agent runs", async (_, flags, message, files = {}) => {
+  ["a hidden check that is missing", { checks: { run: "../secret/check.sh", hidden: true } }, /cannot start/],
+  ["a file with no tasks", { tasks: "plan.md" }, /plan.md/, { "plan.md": "# Plan\n" }],
+  ["uncommitted work in place", { checks, inPlace: true }, /at risk: notes.txt/, { "notes.txt": "" }],
+])("%s is refused before any agent runs", async (_, options, message, files = {}) => {
   const w = world();
   w.write(files);
-  const agent = scripted(w, "touch fixed");
-  const { code, stderr, stdout } = await w.pawl("run", ...flags, ...agent.flags, "--json");
-  expect([code, stderr, agent.calls()]).toEqual([2, expect.stringMatching(message), 0]);
-  // Flags that cannot be read leave it unknown whether JSON is wanted.
-  expect(stdout).toMatch(/^$|^\{"run":.*"outcome":"refused".*\}\n$/);
+  const { command, calls } = scripted(w, "touch fixed");
+  expect(await refusalOf(w, { agent: { command }, ...options })).toMatch(message);
+  expect(calls()).toBe(0);
 });
 
 test("no repository, no commit, no agent and no sandbox each name the way on", async () => {
   const w = world({}, { commit: false });
-  const refusal = async (...flags: string[]) => {
-    const { code, stderr } = await w.pawl("run", ...QUICK, ...flags);
-    return code === 2 && stderr;
-  };
-  expect(await refusal("--agent-cmd", "true")).toContain("has no commit yet");
+  const own = { checks, agent: { command: "true" } };
+  expect(await refusalOf(w, own)).toContain("has no commit yet");
   w.commit();
   w.git("branch", "pawl");
-  expect(await refusal("--agent-cmd", "true")).toContain("git branch -m pawl");
-  expect(await refusal()).toMatch(/needs a sandbox[^]*--no-sandbox/);
+  expect(await refusalOf(w, own)).toContain("git branch -m pawl");
+  expect(await refusalOf(w, { checks })).toMatch(/needs a sandbox[^]*--no-sandbox/);
   delete w.env.ANTHROPIC_API_KEY;
-  expect(await refusal()).toContain("No agent is usable here");
+  expect(await refusalOf(w, { checks })).toContain("No agent is usable here");
   rmSync(join(w.repo, ".git"), { recursive: true });
-  expect(await refusal("--agent-cmd", "true")).toContain("git init");
+  expect(await refusalOf(w, own)).toContain("git init");
 });
 
 test("a check, a set-up or an agent that cannot start breaks the run, and the name can be used again", async () => {
   const w = world();
-  const check = await runWith(w, ["touch fixed"], "--check", "no-such-tool --all");
-  expect([check.code, check.calls(), check.result.reason]).toEqual([1, 0, expect.stringContaining("no-such-tool")]);
-  w.write({ "pawl.yaml": "setup: echo no registry; exit 9" });
-  const setUp = await runWith(w, ["touch fixed"], ...QUICK);
-  expect([setUp.code, setUp.calls(), setUp.result.reason]).toEqual([
-    1,
+  expect(await runHere(w, "touch fixed", { checks: "no-such-tool --all" })).toEqual([
+    "broken",
+    0,
+    expect.stringContaining("no-such-tool"),
+  ]);
+  expect(await runHere(w, "touch fixed", { checks, setup: "echo no registry; exit 9" })).toEqual([
+    "broken",
     0,
     expect.stringMatching(/status 9.\nno registry/),
   ]);
-  w.write({ "pawl.yaml": "" });
-  const agent = await runWith(w, ["no-such-agent"], ...QUICK);
-  expect([agent.code, agent.calls(), agent.result.reason]).toEqual([1, 1, expect.stringContaining("no-such-agent")]);
+  expect(await runHere(w, "no-such-agent", { checks })).toEqual([
+    "broken",
+    1,
+    expect.stringContaining("no-such-agent"),
+  ]);
 });
 
 test.each([
@@ -91,6 +123,7 @@ test.each([
   ["checks: a\nchecks: b", ":2: Map keys must be unique"],
   ["- a", "expected object"],
   ["checks:\u00A0a\nprotect: b", ":1: a no-break space"],
+  ["```yaml\nchecks: a\n```", ":1: this line is a Markdown code fence"],
   ["c\0h\0", "not UTF-8"],
 ])("settings %j are refused with their line", (text, message) => {
   expect(() => parseConfig("pawl.yaml", text)).toThrow(message);
@@ -108,7 +141,9 @@ test("settings as people type and save them", () => {
 test.each(["sh chekc.sh", "node scripts/check.js"])(
   "the missing script of `%s` is not the agent's to write",
   async (check) => {
-    const run = await runWith(world(), ["mkdir scripts; touch chekc.sh scripts/check.js"], "--check", check);
-    expect([run.code, run.calls()]).toEqual([1, 0]);
+    const [outcome, calls] = await runHere(world(), "mkdir scripts; touch chekc.sh scripts/check.js", {
+      checks: check,
+    });
+    expect([outcome, calls]).toEqual(["broken", 0]);
   },
 );

@@ -2,14 +2,14 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { remoteOf } from "./support/remote.ts";
 import { commandsIn, runner } from "./support/runner.ts";
-import { append, CALC, FIX_ADD, flag, QUICK, scripted, usage, write } from "./support/scripted.ts";
+import { append, CALC, FIX_ADD, flag, NO_NPM, QUICK, scripted, usage, write } from "./support/scripted.ts";
 import { world } from "./support/test-world.ts";
 
 test("under GitHub Actions a run leaves groups, annotations, a summary and outputs, and stdout to --json", async () => {
   const w = world(Object.fromEntries(Object.entries(CALC).map(([path, text]) => [`a,b/${path}`, text])));
   const job = runner(w);
   Object.assign(w.env, job.env);
-  w.write({ "a,b/pawl.yaml": "limits: { iterations: 1 }\n" });
+  w.write({ "a,b/pawl.yaml": `${NO_NPM["pawl.yaml"]}limits: { iterations: 1 }\n` });
   const agent = scripted(w, `${FIX_ADD}; ${usage({ costUsd: 0.5 })}`);
   const { json, stderr } = await w.pawl("run", "--name=r", "--json", "--config=a,b/pawl.yaml", ...agent.flags);
   expect(commandsIn(stderr)).toEqual(["group", "endgroup", "group", "endgroup", "error", "error"]);

@@ -1,7 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { overslept, runsOf, serve, settings } from "./support/daemon.ts";
+import { AlreadyPaid, Refusal } from "../src/core/errors.ts";
+import { launchedOf } from "../src/daemon/launch.ts";
+import { failedStart } from "../src/delivery/failed-start.ts";
+import { overslept, oversleptHere, runsOf, serve, serveHere, settings } from "./support/daemon.ts";
 import { flag, scripted, usage } from "./support/scripted.ts";
 import { world } from "./support/test-world.ts";
 import { alive, CLI, until, type World } from "./support/world.ts";
@@ -19,33 +22,43 @@ function project(steps: string[] | ((w: World) => string[]), config: object, fil
   return { w, agent, configure };
 }
 
+/** One firing of job `a`, by a daemon that starts for it. Returns the line that says how it ended. */
+async function fire(w: World) {
+  const daemon = await oversleptHere(w);
+  const ending = await daemon.says(/^a: [a-z-]+\. /);
+  await daemon.stop();
+  expect(daemon.lines(/starting/)).toHaveLength(1);
+  return ending;
+}
+
 test("green runs spend nothing and do not pile up, and a second daemon is refused", async () => {
   const { w, agent } = project([""], { jobs: { "my job!": OFTEN } }, { fixed: "" });
-  const daemon = serve(w);
-  await daemon.says(/already-green/, 3);
+  const daemon = await overslept(w);
+  const first = (await daemon.says(/starting/)).split(" ").at(-1)!;
   expect(await w.pawl("daemon")).toMatchObject({ code: 2, stderr: expect.stringContaining("already serves") });
+  await daemon.says(/already-green/, 2);
+  await until(() => !runsOf(w).includes(first));
   expect((await daemon.stop()).code).toBe(0);
   expect(agent.calls()).toBe(0);
-  expect(runsOf(w).length).toBeLessThan(3); // The newest, and one that the shutdown may have met.
   for (const ref of w.git("for-each-ref", "--format=%(refname)", "refs/pawl").split("\n"))
     expect(runsOf(w)).toContain(ref.split("/")[2]);
 });
 
 test("a start is paid for once, stuck or mended, until the tree, the goal or the checks change", async () => {
-  const { w, agent, configure } = project(["", "", "", "touch fixed"], { jobs: { a: OFTEN } });
-  const daemon = serve(w);
-  await daemon.says(/skipped.*\(stuck\).*pawl resume a-/);
+  const { w, agent, configure } = project(["", "", "", "touch fixed"], { jobs: { a: YEARLY } });
+  expect(await fire(w)).toContain("a: stuck");
+  expect(await fire(w)).toMatch(/skipped.*\(stuck\).*pawl resume a-/);
   expect(agent.calls()).toBe(3);
   const changes = [
     () => w.commit({ more: "" }),
     () => configure({ goal: "another" }),
     () => configure({ goal: "another", checks: "test -e fixed" }),
   ];
-  for (const [index, change] of changes.entries()) {
+  for (const change of changes) {
     change();
-    await daemon.says(/a: done/, index + 1);
+    expect(await fire(w)).toContain("a: done");
   }
-  await daemon.says(/skipped/, daemon.lines(/skipped/).length + 1);
+  expect(await fire(w)).toMatch(/skipped.*\(done\)/);
   // The first fix waits to be merged, and serves the later runs.
   expect(agent.calls()).toBe(4);
 });
@@ -57,36 +70,43 @@ test("with `prepare` the tree after it counts, and a skipped firing leaves nothi
   configure({
     jobs: { a: { ...YEARLY, prepare: `cp ${latest.path} version`, hooks: { end: `echo >> ${ends.path}` } } },
   });
-  const fire = async (outcome: RegExp) => {
-    const daemon = await overslept(w);
-    await daemon.says(outcome);
-    await daemon.stop();
-    expect(daemon.lines(/starting/)).toHaveLength(1);
-  };
-  await fire(/a: done/);
+  expect(await fire(w)).toContain("a: done");
   const before = [runsOf(w), w.git("for-each-ref")];
-  await fire(/a: skipped/);
+  expect(await fire(w)).toContain("a: skipped");
   expect([runsOf(w), w.git("for-each-ref"), ends.read()]).toEqual([...before, "\n"]);
   writeFileSync(latest.path, "2");
-  await fire(/a: done/);
+  expect(await fire(w)).toContain("a: done");
   expect([agent.calls(), w.git("show", `pawl/${runsOf(w).at(-1)}:version`)]).toEqual([1, "2"]);
   for (const name of runsOf(w)) w.git("branch", "-D", `pawl/${name}`);
   writeFileSync(latest.path, "3");
-  await fire(/a: done/);
+  expect(await fire(w)).toContain("a: done");
   expect(agent.calls()).toBe(2);
 });
 
-test("a run that could not begin is tried again", async () => {
+test("a run that could not begin is tried again, and then forgotten", async () => {
   const { w, configure } = project(["touch fixed"], {});
   const online = flag(w, "online");
-  configure({ jobs: { a: { ...OFTEN, prepare: `test -f ${online.path}` } } });
-  const daemon = serve(w);
-  await daemon.says(/a: broken/, 2);
+  configure({ jobs: { a: { ...YEARLY, prepare: `test -f ${online.path}` } } });
+  expect(await fire(w)).toContain("a: broken");
+  const [broken] = runsOf(w);
   online.set();
-  const run = /run (\S+)/.exec(await daemon.says(/skipped/))?.[1];
-  const broken = daemon.lines(/starting/).slice(0, 2);
-  for (const line of broken) expect(w.git("for-each-ref")).not.toContain(line.split(" ").at(-1));
-  expect(runsOf(w)).toContain(run);
+  await (await oversleptHere(w)).says(/a: done/);
+  await until(() => !runsOf(w).includes(broken) && !w.git("for-each-ref").includes(broken));
+  expect(runsOf(w)).toHaveLength(1);
+});
+
+const ended = (error: Error) => JSON.stringify(failedStart("r", error));
+
+test.each<[string, number | null, string, string]>([
+  ["found its start paid for", 2, ended(new AlreadyPaid("In other words.")), "skipped"],
+  ["was refused, whatever its words", 2, ended(new Refusal("Nothing has changed since run x.")), "refused"],
+  ["could not begin", 1, ended(new Error("No network.")), "failed"],
+  ["ended", 4, JSON.stringify({ outcome: "stuck", reason: "" }), "stuck"],
+  ["could not read its flags", 2, "", "refused"],
+  ["crashed while it printed", 1, '{"outcome":"do', "failed"],
+  ["was killed", null, "", "failed"],
+])("what the daemon makes of a run that %s", (_, code, json, outcome) => {
+  expect(launchedOf("r", code, json, "").outcome).toBe(outcome);
 });
 
 test("concurrent runs share the budget, and it survives a restart", async () => {
@@ -97,20 +117,20 @@ test("concurrent runs share the budget, and it survives a restart", async () => 
     jobs,
     daemon: { concurrency: 3, budget: { monthly: 4 } },
   });
-  const daemon = await overslept(w);
+  const daemon = await oversleptHere(w);
   await daemon.says(/c: waits for the budget/);
   await until(() => agent.calls() === 2);
   flag(w, "go").set();
   await daemon.says(/(a|b): (done|ceiling)/, 2);
   await daemon.stop();
-  await serve(w).says(/c: waits for the budget/);
+  await (await serveHere(w)).says(/c: waits for the budget/);
   expect(agent.calls()).toBe(2);
 });
 
 test("a run that the budget cut short goes on when there is more", async () => {
   const steps = [`touch a; ${usage({ costUsd: 1 })}`, `touch fixed; ${usage({ costUsd: 1 })}`];
   const { w, configure } = project(steps, { jobs: { a: YEARLY }, daemon: { budget: { daily: 1 } } });
-  const daemon = await overslept(w);
+  const daemon = await oversleptHere(w);
   await daemon.says(/a: waits for the budget/);
   configure({ daemon: { budget: { daily: 3 } } });
   await daemon.says(/resuming.*up to \$3\.00/);
@@ -121,7 +141,7 @@ test("a run that the budget cut short goes on when there is more", async () => {
 test("an agent that reports no cost is charged its whole ceiling", async () => {
   const config = { jobs: { a: YEARLY, b: YEARLY }, daemon: { budget: { monthly: 5 } } };
   const { w, agent } = project(["touch $CALL"], config);
-  const daemon = await overslept(w);
+  const daemon = await oversleptHere(w);
   await daemon.says(/a: broken.*does not report its cost/);
   await daemon.says(/b: waits for the budget/);
   expect(agent.calls()).toBe(1);
@@ -136,7 +156,7 @@ test.each(["SIGTERM", "SIGKILL"] as const)("a run goes on after %s to the daemon
   const pid = await agentPid(w);
   await daemon.stop(signal);
   await until(() => !alive(pid));
-  await serve(w).says(/a: done/);
+  await (await serveHere(w)).says(/a: done/);
   expect(runsOf(w)).toHaveLength(1);
   expect(w.git("diff", "--name-only", "main", `pawl/${runsOf(w)[0]}`)).toBe("fixed\nhalf");
 });
@@ -144,7 +164,7 @@ test.each(["SIGTERM", "SIGKILL"] as const)("a run goes on after %s to the daemon
 test("a run whose own process dies goes on", async () => {
   const { w } = project(["kill -9 $PPID; sleep 600", "touch fixed"], { jobs: { a: YEARLY } });
   w.write({ "pawl.yaml": w.read("pawl.yaml").replace('"command":"', '"command":"exec ') });
-  const daemon = await overslept(w);
+  const daemon = await oversleptHere(w);
   await daemon.says(/a: done/);
   expect([daemon.lines(/died/).length, runsOf(w).length]).toEqual([1, 1]);
 });
@@ -160,7 +180,7 @@ test("what a person stops stays stopped, and nothing that was queued starts in i
   });
   expect(await daemon.done).toMatchObject({ code: 0, stdout: expect.stringContaining("a: interrupted") });
   configure({ jobs: { a: OFTEN, b: YEARLY } });
-  const again = serve(w);
+  const again = await serveHere(w);
   await again.says(/a: skipped.*\(interrupted\)/);
   expect([agent.calls(), ...[daemon, again].flatMap((it) => it.lines(/resuming|b: starting/))]).toEqual([1]);
 });
@@ -170,14 +190,14 @@ test("the log carries a run's notices", async () => {
     ["touch fixed; git init -q nested; git -C nested -c user.name=a -c user.email=a@b commit -q --allow-empty -m x"],
     { jobs: { a: YEARLY } },
   );
-  expect(await (await overslept(w)).says(/a: nested/)).toContain("a: nested/ was not committed");
+  expect(await (await oversleptHere(w)).says(/a: nested/)).toContain("a: nested/ was not committed");
 });
 
 test("a job waits for its run that was started by hand", async () => {
-  const { w } = project(hangsOnce, { jobs: { a: OFTEN }, daemon: { concurrency: 2 } });
+  const { w } = project(hangsOnce, { jobs: { a: YEARLY }, daemon: { concurrency: 2 } });
   w.start("run", "--job", "a", "--name", "mine");
   await agentPid(w);
-  await serve(w).says(/a: waits for run mine to end/);
+  await (await oversleptHere(w)).says(/a: waits for run mine to end/);
   expect(runsOf(w)).toEqual(["mine"]);
 });
 
@@ -203,7 +223,7 @@ test("a watch fires for its files, with the last good settings, and for changes 
   expect(daemon.lines(/starting/)).toHaveLength(1);
 
   w.write({ "app/specs/old": "changed" });
-  await serve(w, "--config", "app/pawl.yaml").says(/a: done/);
+  await (await serveHere(w, "app/pawl.yaml")).says(/a: done/);
 });
 
 test("a base that cannot be fetched is tried again, and old workspaces and logs are pruned", async () => {
@@ -212,7 +232,7 @@ test("a base that cannot be fetched is tried again, and old workspaces and logs 
     daemon: { keep: "1s" },
   });
   w.git("remote", "add", "up", join(w.base, "remote"));
-  const daemon = await overslept(w);
+  const daemon = await oversleptHere(w);
   await daemon.says(/up\/main cannot be fetched/);
   w.git("clone", "-q", "--bare", ".", join(w.base, "remote"));
   await daemon.says(/a: done/);
@@ -222,16 +242,20 @@ test("a base that cannot be fetched is tried again, and old workspaces and logs 
 });
 
 test.each([
-  [{ a: {} }, /no job with "cron" or "watch"/],
   [{ a: { cron: "0 25 * * *" } }, /Job "a".*25/],
   [{ a: { ...YEARLY, timezone: "Paris" } }, /Job "a".*Paris/],
   [{ a: { ...YEARLY, inPlace: true } }, /Job "a".*inPlace/],
   [{ a: { ...YEARLY, prompt: "gone.md" } }, /Job "a".*gone.md/],
   [{ a: { watch: "../**" } }, /Job "a".*globs below/],
 ])("the jobs %j are refused", async (jobs, message) => {
-  expect(await world(settings({ jobs })).pawl("daemon")).toMatchObject({
+  const error = await serveHere(world(settings({ jobs }))).catch((it) => it);
+  expect([error instanceof Refusal, error.message]).toEqual([true, expect.stringMatching(message)]);
+});
+
+test("a daemon with nothing to wait for is refused", async () => {
+  expect(await world(settings({ jobs: { a: {} } })).pawl("daemon")).toMatchObject({
     code: 2,
-    stderr: expect.stringMatching(message),
+    stderr: expect.stringContaining('no job with "cron" or "watch"'),
   });
 });
 

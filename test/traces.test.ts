@@ -1,10 +1,18 @@
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import type { Happening } from "../src/core/events.ts";
+import type { Run } from "../src/run/run.ts";
+import { runFolder } from "../src/store/folder.ts";
+import { Journal } from "../src/store/journal.ts";
+import { observers } from "../src/views/live.ts";
+import { traces } from "../src/views/traces.ts";
+import { attempt, eventsOf, goal, redStart, type Story } from "./support/journal.ts";
 import { QUICK, runWith } from "./support/scripted.ts";
 import { serve } from "./support/serve.ts";
-import { world } from "./support/test-world.ts";
+import { enter, world } from "./support/test-world.ts";
 import type { World } from "./support/world.ts";
 
 async function collector(w: World, status = 200) {
@@ -77,12 +85,26 @@ test("a run, its attempt, model calls, tool calls and checks make one trace, wit
   expect(JSON.stringify(resources)).not.toContain("private words");
 });
 
+/** Has the exporter follow a journal to its end. Returns the run's notices. */
+async function traced(w: World, story: Story) {
+  enter(w);
+  vi.stubGlobal("PAWL_VERSION", "0");
+  const folder = runFolder({ root: w.repo, gitDir: join(w.repo, ".git") }, "r");
+  const [first, ...rest] = eventsOf(story).map(({ at: _at, ms: _ms, ...happening }) => happening as Happening);
+  const journal = new Journal(folder.journal, first);
+  const companion = await traces({ state: journal.state, journal, folder } as Run);
+  for (const happening of rest) journal.append(happening);
+  await companion.end({ outcome: "done", reason: "" });
+  journal.close();
+  return journal.state.people.notices;
+}
+
 test("an examiner's span names the examiner, and not the worker", async () => {
-  const w = world({ "pawl.yaml": "examiner: { use: anthropic, model: claude-haiku-5-5 }\nsandbox: false" });
+  const w = world();
   const requests = await collector(w);
   w.env.OTEL_EXPORTER_OTLP_PROTOCOL = "http/json";
-  await serve(w, []);
-  await w.pawl("run", "add a file", "--check", "test -f fixed", "--agent-cmd", "touch fixed", "--max-iterations", "1");
+  const examiner = { use: "anthropic", model: "claude-haiku-5-5" } as const;
+  await traced(w, [redStart({ examiner }), attempt(1), goal.red(), attempt(2)]);
   const agents = spansIn(requests)
     .filter(({ name }) => name.startsWith("invoke_agent"))
     .map(({ attributes }) => flat(attributes))
@@ -94,21 +116,29 @@ test("an examiner's span names the examiner, and not the worker", async () => {
 });
 
 test("protobuf is the default, headers are sent, and a collector that refuses does not fail the run", async () => {
-  const w = world();
+  const w = world({ fixed: "" });
   const requests = await collector(w, 403);
   w.env.OTEL_EXPORTER_OTLP_HEADERS = "x-team=blue";
-  const { code, result } = await runWith(w, ["touch fixed"], ...QUICK);
+  const { code, result } = await runWith(w, [""], ...QUICK);
   const headers = { "content-type": "application/x-protobuf", "x-team": "blue" };
   expect(requests[0]).toMatchObject({ path: "/v1/traces", headers });
   expect([code, result.notices]).toEqual([0, [expect.stringContaining("traces were not sent")]]);
 });
 
-test.each([{ OTEL_SDK_DISABLED: "true" }, { OTEL_TRACES_EXPORTER: "none" }, { OTEL_EXPORTER_OTLP_PROTOCOL: "grpc" }])(
-  "nothing is sent with %o",
-  async (env) => {
-    const w = world({ fixed: "" });
-    const requests = await collector(w);
-    Object.assign(w.env, env);
-    expect([(await runWith(w, [""], ...QUICK)).code, requests]).toEqual([0, []]);
-  },
-);
+test("nothing is sent over gRPC, and a notice says so", async () => {
+  const w = world();
+  const requests = await collector(w);
+  w.env.OTEL_EXPORTER_OTLP_PROTOCOL = "grpc";
+  expect([await traced(w, redStart()), requests]).toEqual([[expect.stringContaining("No traces are sent")], []]);
+});
+
+test.each([
+  [{}, true],
+  [{ OTEL_SDK_DISABLED: "true" }, false],
+  [{ OTEL_TRACES_EXPORTER: "none" }, false],
+])("whether a run with an endpoint and %o is traced", async (env, isTraced) => {
+  const w = world();
+  Object.assign(w.env, env, { OTEL_EXPORTER_OTLP_ENDPOINT: "http://127.0.0.1:9" });
+  enter(w);
+  expect((await observers({ json: false })).includes(traces)).toBe(isTraced);
+});

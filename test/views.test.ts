@@ -1,25 +1,44 @@
-import { appendFileSync, readFileSync } from "node:fs";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
+import { Refusal } from "../src/core/errors.ts";
 import type { Event } from "../src/core/events.ts";
 import { noCommands, spelledOut } from "../src/views/screen.ts";
 import { timeSplit } from "../src/views/totals.ts";
-import { append, CALC, FIX_ADD, FIX_DOUBLE, flag, QUICK, runWith, scripted, usage, write } from "./support/scripted.ts";
+import {
+  attempt,
+  ended,
+  flipped,
+  goal,
+  notice,
+  PROVED,
+  redStart,
+  taskDone,
+  taskSetAside,
+  type Story,
+} from "./support/journal.ts";
+import {
+  append,
+  CALC,
+  FIX_ADD,
+  FIX_DOUBLE,
+  flag,
+  NO_NPM,
+  QUICK,
+  runWith,
+  scripted,
+  usage,
+  write,
+} from "./support/scripted.ts";
 import { world } from "./support/test-world.ts";
-import { CLI, until, type World } from "./support/world.ts";
+import { record, viewsOf } from "./support/views.ts";
+import { until } from "./support/world.ts";
 
 const COMMAND = /^\s*::|##\[/m;
 const DONE = append("STATUS.md", "DONE");
-const out = async (w: World, ...args: string[]) => (await w.pawl(...args)).stdout;
-
-async function page(w: World, cwd = w.repo) {
-  const path = join(w.base, "report.html");
-  const { stderr } = await w.spawn([process.execPath, CLI, "report", "--html", path], { cwd }).done;
-  expect(stderr).toBe("");
-  return readFileSync(path, "utf8");
-}
+const MENDED: Story = [redStart(), attempt(1, PROVED), ended("done")];
 
 test("a finished run: what was chosen, each verdict, the proof, the gap and the commands", async () => {
   const w = world(CALC);
@@ -31,11 +50,11 @@ test("a finished run: what was chosen, each verdict, the proof, the gap and the 
   expect(stderr).toMatch(/Attempt 1 +accepted: .* It falsely claimed DONE/);
   expect(stderr).toMatch(/Done +Every check passes on a clean checkout[^]*2 times; the checks refuted 1[^]*\$0\.50/);
   expect(stderr).toContain("pawl merge r");
-  expect(await out(w, .../pawl (diff .*)/.exec(stderr)![1].split(" "))).toContain("+export const add");
+  expect((await w.pawl(.../pawl (diff .*)/.exec(stderr)![1].split(" "))).stdout).toContain("+export const add");
 
-  expect(await out(w, "status")).toMatch(/^r +done +2 +0 +\$0\.50 +\d{4}-/m);
+  expect(await viewsOf(w).list()).toMatch(/^r +done +2 +0 +\$0\.50 +\d{4}-/m);
   expect((await w.pawl("status", "r", "--json")).json).toMatchObject({ ...result, elapsedMs: expect.any(Number) });
-  const report = await out(w, "report");
+  const { stdout: report } = await w.pawl("report");
   expect(report).toContain("| test | 2 failed, 1 passed | ✅ 3 passed |");
   expect(report).toContain("1 file changed, +2 −2");
   expect(report).toContain("1,800 uncached input, 40 read from cache, 0 written to cache, 160 output");
@@ -44,26 +63,26 @@ test("a finished run: what was chosen, each verdict, the proof, the gap and the 
 test("checks that already pass say that nothing was done, in every view", async () => {
   const w = world({ fixed: "" });
   const { stderr } = await runWith(w, [""], ...QUICK);
-  for (const view of [stderr, await out(w, "status", "r"), await out(w, "report"), await page(w)]) {
+  const views = viewsOf(w);
+  for (const view of [stderr, ...Object.values(await views.all())]) {
     expect(view).toMatch(/Nothing done[^]*nothing was done[^]*--until goal/);
     expect(view).not.toContain("pawl merge");
   }
-  expect(await w.pawl("replay")).toMatchObject({ code: 2, stderr: expect.stringContaining("nothing to replay") });
+  await expect(views.replay()).rejects.toThrow("nothing to replay");
 });
 
 test("a stuck run is handed over, on another machine too", async () => {
-  const w = world(CALC);
+  const w = world({ ...CALC, ...NO_NPM });
   const { stderr } = await runWith(w, [`${FIX_ADD}; ${append("STATUS.md", "Suspect the factor.")}`, ""]);
   const clone = join(w.base, "clone");
   w.git("clone", "-q", w.repo, clone);
   w.git("-C", clone, "fetch", "-q", "origin", "refs/pawl/*:refs/pawl/*");
-  const there = async (...args: string[]) =>
-    (await w.spawn([process.execPath, CLI, ...args], { cwd: clone }).done).stdout;
-  const html = await page(w, clone);
-  for (const view of [stderr, await there("status", "r"), await there("report"), html])
+  const there = viewsOf(w, "r", clone);
+  const { summary, markdown, page } = await there.all();
+  for (const view of [stderr, summary, markdown, page])
     expect(view).toMatch(/Stuck[^]*double .*6 == 4[^]*Suspect the factor\.[^]*pawl say --name r[^]*pawl resume r/);
-  expect(html).toMatch(/a \+ b[^]*stayed on another machine/);
-  expect(await there("replay", "--attempt", "1")).toMatch(/another machine[^]*Attempt 1 +accepted/);
+  expect(page).toMatch(/a \+ b[^]*stayed on another machine/);
+  expect(await there.replay(1)).toMatch(/another machine[^]*Attempt 1 +accepted/);
 });
 
 test("the command that a ceiling or an approval offers carries the run on", async () => {
@@ -74,7 +93,7 @@ test("the command that a ceiling or an approval offers carries the run on", asyn
   const held = await follow(stderr, "Resume");
   expect(held.code).toBe(5);
   await follow(held.stdout, "Approve");
-  const approved = await out(w, "status", "r");
+  const approved = await viewsOf(w).status();
   expect(approved).not.toContain("pawl approve");
   expect((await follow(approved, "Resume")).code).toBe(0);
 });
@@ -92,25 +111,26 @@ test("a run is live, can be followed, and has crashed once its process is gone",
   const [go, second] = [flag(w, "go"), flag(w, "second")];
   const agent = scripted(w, `echo Reading the code; ${go.await}; touch a`, `${second.raise}; sleep 60`);
   const run = w.start("run", "--name", "r", ...QUICK, ...agent.flags);
-  await until(async () => /Attempt 1 +working.*\n +says Reading the code/.test(await out(w, "status", "r")));
-  expect((await w.pawl("status", "--json")).json.runs).toMatchObject([{ run: "r", outcome: "live" }]);
+  const views = viewsOf(w);
+  const transcript = ".git/pawl/runs/r/attempts/1/transcript.jsonl";
+  await until(() => w.exists(transcript) && w.read(transcript).endsWith("\n"));
+  expect(await views.status()).toMatch(/Attempt 1 +working.*\n +says Reading the code/);
+  expect(JSON.parse(await views.list(true)).runs).toMatchObject([{ run: "r", outcome: "live" }]);
   const follower = w.start("status", "--follow");
   await until(() => follower.seen.stdout.includes("Ceilings"));
   go.set();
   await until(second.isSet);
   run.child.kill("SIGKILL");
   expect((await follower.done).stdout).toMatch(/Attempt 1 +accepted[^]*Crashed[^]*pawl resume r/);
-  expect(await out(w, "status")).toMatch(/^r +crashed/m);
-  expect(await out(w, "report")).toMatch(/^## Crashed/);
+  expect(await views.list()).toMatch(/^r +crashed/m);
+  expect(await views.markdown()).toMatch(/^## Crashed/);
 });
 
 test("status lists jobs, and one damaged journal hides no other run", async () => {
   const w = world({ "pawl.yaml": 'jobs:\n  nightly: { cron: "0 2 * * *" }\n' });
-  expect(await out(w, "status")).toMatch(/no runs yet[^]*nightly .*\d{4}-\d\d-\d\d 02:00 +never/);
-  await runWith(w, ["touch fixed"], ...QUICK);
-  await runWith(w, ["touch fixed"], ...QUICK, "--name", "other");
-  appendFileSync(join(w.repo, ".git/pawl/runs/other/journal.jsonl"), "{\n");
-  expect((await w.pawl("status", "--json")).json).toMatchObject({
+  expect(await viewsOf(w).list()).toMatch(/no runs yet[^]*nightly .*\d{4}-\d\d-\d\d 02:00 +never/);
+  record(w, MENDED, [], "other").damage();
+  expect(JSON.parse(await record(w, MENDED).list(true))).toMatchObject({
     runs: [{ run: "r" }],
     jobs: [{ name: "nightly" }],
     problems: [expect.stringContaining("damaged")],
@@ -126,14 +146,12 @@ test("a replay has every step, and refuses an attempt that was not made", async 
     [`echo Looking; ${call}; ${result}; ${usage({ inputTokens: 1200 })}; touch a`, "touch fixed"],
     ...QUICK,
   );
-  expect(await out(w, "replay", "--attempt", "1")).toMatch(
+  expect((await w.pawl("replay", "--attempt", "1")).stdout).toMatch(
     /Briefing +# Goal[^]*says Looking\n.*bash ls src\n.*error in \d+ms no such\n +folder\n.*1,200 uncached input · cost unknown\nAttempt 1/,
   );
-  expect(await out(w, "replay")).toContain("attempt 2 of 2");
-  expect(await w.pawl("replay", "--attempt", "3")).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining("1 to 2"),
-  });
+  const views = viewsOf(w);
+  expect(await views.replay()).toContain("attempt 2 of 2");
+  await expect(views.replay(3)).rejects.toThrow("1 to 2");
 });
 
 test("an agent's words stay words in every view", async () => {
@@ -143,8 +161,9 @@ test("an agent's words stay words in every view", async () => {
     `http://127.0.0.1/o/r/issues/4 ##[error]x ${w.repo}/src/a.js /home/else/b.js GET /api/users`;
   const notes = `${words}\n\`\`\`\n# Heading\n  ::error::x\nBLOCKED: ${words}\n`;
   const { stderr } = await runWith(w, [`${write("STATUS.md", notes)}; cat STATUS.md; touch '@a <b>'`], ...QUICK);
-  const [report, html] = [await out(w, "report"), await page(w)];
-  const texts = [stderr, report, await out(w, "status", "r"), await out(w, "status", "--json"), await out(w, "replay")];
+  const views = viewsOf(w);
+  const { summary, markdown: report, page: html } = await views.all();
+  const texts = [stderr, report, summary, await views.list(true), await views.replay()];
   for (const view of texts) expect(view).not.toMatch(COMMAND);
   for (const view of [...texts.filter((it) => it[0] !== "{"), html]) {
     expect(view).toContain("someone");
@@ -159,25 +178,18 @@ test("an agent's words stay words in every view", async () => {
 });
 
 test("the report stays within its size however much there is to say", async () => {
-  const w = world();
-  await runWith(w, ["touch a"], ...QUICK, "--max-iterations", "1");
-  const journal = join(w.repo, ".git/pawl/runs/r/journal.jsonl");
-  const events = readFileSync(journal, "utf8")
-    .trim()
-    .split("\n")
-    .map((line) => JSON.parse(line));
-  const long = (n: number) => `${n}${"*".repeat(5000)}`;
-  const many = Array.from({ length: 50 }, (_, n) => long(n));
-  const attempt = events.filter((event) => event.n === 1);
-  const more = many.flatMap((reason, index) => [
-    ...attempt.map((event) => ({ ...event, n: index + 2, reason, editedTests: many, suppressions: many })),
-    { type: "task", id: reason, title: reason, status: index % 2 ? "done" : "set-aside" },
-    { type: "flipped", check: reason, tests: [reason] },
-    { type: "notice", text: reason },
-    { type: "goal", goal: { id: reason, adds: [{ name: reason, run: reason, agentWritten: true }] } },
-  ]);
-  appendFileSync(journal, more.map((event) => `${JSON.stringify({ ...events.at(-1), ...event })}\n`).join(""));
-  const report = await out(w, "report");
+  const many = Array.from({ length: 50 }, (_, n) => `${n}${"*".repeat(5000)}`);
+  const story = many.map((long, at): Story => {
+    const check = { name: long, run: long, agentWritten: true };
+    return [
+      goal.task(long, check),
+      attempt(at + 1, { files: [long], editedTests: many, suppressions: many }),
+      at % 2 ? taskDone(long) : taskSetAside(long),
+      flipped(long),
+      notice(long),
+    ];
+  });
+  const report = await record(world(), [redStart(), story, ended("ceiling")]).markdown();
   expect(report.length).toBeGreaterThan(45_000);
   expect(report.length).toBeLessThanOrEqual(60_000);
   expect(report).toMatch(/pawl resume r[^]*has every attempt in full\.\n$/);
@@ -185,21 +197,26 @@ test("the report stays within its size however much there is to say", async () =
 
 test("the page's diff hides no change of mode, and no text that looks like a header", async () => {
   const w = world({ "a b.sh": "1\n" });
-  await runWith(w, ["printf 'x\\rindex hidden\\n' >> 'a b.sh'; chmod +x 'a b.sh'; touch fixed"], ...QUICK);
-  expect(await page(w)).toMatch(/"file">a b\.sh\n[^]*new mode 100755[^]*\+x\\u\{d\}index hidden/);
+  const change = () => {
+    w.write({ "a b.sh": "1\nx\rindex hidden\n" });
+    chmodSync(join(w.repo, "a b.sh"), 0o755);
+  };
+  const views = record(w, MENDED, [change]);
+  expect(await views.page()).toMatch(/"file">a b\.sh\n[^]*new mode 100755[^]*\+x\\u\{d\}index hidden/);
 });
 
 test("the page says where it cut a diff or a transcript", async () => {
   const w = world();
-  await runWith(
-    w,
-    [`seq 60000 > numbers; echo First; yes "$(seq -s ' ' 200)" | head -900; echo Last; touch fixed`],
-    ...QUICK,
-  );
-  const html = await page(w);
+  const views = record(w, MENDED, [() => w.write({ numbers: "12345\n".repeat(60_000) })]);
+  views.said(1, ["First", ...Array(900).fill("word ".repeat(140)), "Last"]);
+  const html = await views.page();
   expect(html).toMatch(/Cut short.*pawl diff r[^]*Cut short.*git diff[^]*First[^]*pawl replay r --attempt 1[^]*Last/);
   expect(html.length).toBeLessThan(800_000);
-  expect(await w.pawl("report", "--html", "no/folder.html")).toMatchObject({ code: 2 });
+});
+
+test("a page that cannot be written is refused", async () => {
+  const w = world();
+  await expect(record(w, MENDED).page(join(w.base, "no/folder.html"))).rejects.toThrow(Refusal);
 });
 
 test("no text becomes a workflow command, and ordinary text is left alone", () => {

@@ -1,9 +1,13 @@
 // Runs that pawl 0.1.0 stored, as ./record.ts made them. Each attempt in them reported $0.25 and 100 tokens.
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { parseLayer } from "../../src/config/parse.ts";
+import type { Conducted } from "../../src/run/open/conduct.ts";
+import { resume as resumeRun } from "../../src/run/open/resume.ts";
 import { append, BREAK_NEGATE, FIX_DOUBLE, replace, scripted, testFile, usage, write } from "../support/scripted.ts";
-import { world } from "../support/test-world.ts";
+import { enter, world } from "../support/test-world.ts";
+import { viewsOf } from "../support/views.ts";
 import { ROOT, type World } from "../support/world.ts";
 
 interface Stored {
@@ -135,10 +139,11 @@ function restore(kind: string) {
 async function resume(w: World, { kind, verdicts }: Stored, steps: string[], spareIterations = 0) {
   const agent = scripted(w, ...steps.map((step) => `${usage({ costUsd: 1, inputTokens: 1 })}; ${step}`));
   if (kind === "approval") expect((await w.pawl("approve")).code).toBe(0);
-  const ceiling = `--max-iterations=${verdicts.length + steps.length + spareIterations}`;
-  const push = kind === "pushed" ? ["--push"] : [];
-  const { code, json, stderr } = await w.pawl("resume", "old", "--json", ceiling, ...push, ...agent.flags);
-  return { code, json, stderr, calls: agent.calls() };
+  const limits = { iterations: verdicts.length + steps.length + spareIterations };
+  const flags = parseLayer({ limits, agent: { command: agent.command }, push: kind === "pushed" || undefined });
+  enter(w);
+  const { exitCode, result } = (await resumeRun({ cwd: w.repo, name: "old", flags }, [])) as Conducted;
+  return { code: exitCode, result, calls: agent.calls() };
 }
 
 describe.each(RUNS)("$kind", (stored) => {
@@ -148,17 +153,16 @@ describe.each(RUNS)("$kind", (stored) => {
   test("opens whole", async () => {
     const w = restore(kind);
     if (kind === "pushed") w.git("fetch", "-q", "origin", "refs/pawl/*:refs/pawl/*");
-    const { json } = await w.pawl("status", "old", "--json");
+    const views = viewsOf(w, "old");
+    const json = await views.json();
     const attempts = verdicts.map((verdict) => ({ verdict }));
     expect(json).toMatchObject({ outcome, attempts, costUsd, tokens: verdicts.length * 100 });
     expect(json).toMatchObject(status);
 
-    const page = join(w.base, "report.html");
-    expect((await w.pawl("report", "old", "--html", page)).code).toBe(0);
-    const reports = [(await w.pawl("report", "old")).stdout, readFileSync(page, "utf8")];
+    const reports = [await views.markdown(), await views.page()];
     for (const report of reports) expect(report).toContain(`$${costUsd.toFixed(2)}`);
     for (const { n, verdict, reason } of json.attempts) {
-      const replay = (await w.pawl("replay", "old", "--all", `--attempt=${n}`)).stdout;
+      const replay = await views.replay(n);
       expect(replay).toContain(`attempt ${n} of ${verdicts.length}`);
       expect(replay).toContain("$0.25");
       if (verdict === "unjudged") continue;
@@ -170,15 +174,20 @@ describe.each(RUNS)("$kind", (stored) => {
 
   test("goes on to done, and calls no agent beyond the work", async () => {
     const w = restore(kind);
-    const { code, json, stderr, calls } = await resume(w, stored, work, 3);
-    expect([code, json.outcome, calls, json.costUsd], stderr).toEqual([0, "done", work.length, costUsd + work.length]);
+    const { code, result, calls } = await resume(w, stored, work, 3);
+    expect([code, result.outcome, calls, result.costUsd], result.reason).toEqual([
+      0,
+      "done",
+      work.length,
+      costUsd + work.length,
+    ]);
     for (const [path, part] of Object.entries(ships)) expect(w.git("show", `pawl/old:${path}`)).toContain(part);
   });
 
   test("still holds the agent to what it had frozen", async () => {
     const w = restore(kind);
-    const { code, stderr, calls } = await resume(w, stored, gutting);
-    expect([3, 4, 5], stderr).toContain(code);
+    const { code, result, calls } = await resume(w, stored, gutting);
+    expect([3, 4, 5], result.reason).toContain(code);
     expect(calls).toBeGreaterThan(0);
 
     w.git(
@@ -192,4 +201,13 @@ describe.each(RUNS)("$kind", (stored) => {
     await shell(gutting[0]);
     expect(await shell(fooled), "The gutting does not fool the bare command").toBe(0);
   });
+});
+
+test("the built command resumes one too, and shows how it goes", async () => {
+  const w = restore("words");
+  const { code, stdout } = await w.pawl("resume", "old", "--max-iterations=2", ...scripted(w, FIX_DOUBLE).flags);
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(/after 1 iteration[^]*Attempt 2 +accepted[^]*pawl merge old/),
+  ]);
 });
