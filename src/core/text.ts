@@ -24,8 +24,14 @@ export function oneLine(text: string, limit: number): string {
   return characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join("");
 }
 
+/** "12,345" */
+export function grouped(count: number): string {
+  // The first use of a locale takes longer than five git commands.
+  return count < 1000 ? String(count) : count.toLocaleString("en-US");
+}
+
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** "a, b, c and 4 more" */

@@ -2,9 +2,10 @@
 import { randomUUID } from "node:crypto";
 import { realpathSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { LRUCache } from "lru-cache";
 import { Refusal } from "../core/errors.ts";
 import type { Commit, Origin } from "../core/events.ts";
-import { readBlobs } from "./blobs.ts";
+import { Blobs } from "./blobs.ts";
 import { writeCommit } from "./commit.ts";
 import { listCheckout } from "./checkout-files.ts";
 import { Git, nulSeparated } from "./git.ts";
@@ -47,8 +48,10 @@ export class Repository {
   /** That of this worktree alone, with its HEAD and index. */
   readonly ownGitDir: string;
   readonly git: Git;
-  /** The steps that judge an attempt each ask what it changed. */
-  #lastCompared?: { from: string; to: string; changes: Change[] };
+  /** The steps that judge an attempt each ask what a tree holds, and how it differs from another. Trees never change. */
+  readonly #listings = new LRUCache<string, string[]>({ max: 3 });
+  readonly #comparisons = new LRUCache<string, Change[]>({ max: 3 });
+  readonly #blobs: Blobs;
   #config?: Promise<Map<string, string>>;
   #checkoutFiles?: string[];
 
@@ -57,6 +60,7 @@ export class Repository {
     this.gitDir = gitDir;
     this.ownGitDir = ownGitDir;
     this.git = new Git(root);
+    this.#blobs = new Blobs(this.git);
   }
 
   static async open(cwd: string): Promise<Repository> {
@@ -131,17 +135,21 @@ export class Repository {
     return { commit: await writeCommit(this, tree, [parent ?? []].flat(), message), tree };
   }
 
-  files(tree: string): Promise<string[]> {
-    return this.git.list(["ls-tree", "-r", "-z", "--name-only", "--full-tree", tree]);
+  /** The paths in a tree, given by its id. */
+  async files(tree: string): Promise<string[]> {
+    const paths =
+      this.#listings.get(tree) ?? (await this.git.list(["ls-tree", "-r", "-z", "--name-only", "--full-tree", tree]));
+    this.#listings.set(tree, paths);
+    return [...paths];
   }
 
   /** Between two trees, given by their ids. */
   async changes(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];
-    const last = this.#lastCompared;
-    if (last?.from === from && last.to === to) return [...last.changes];
-    const changes = changesIn(await this.git.list(["diff-tree", "-r", "-z", "--no-renames", from, to]));
-    this.#lastCompared = { from, to, changes };
+    const key = `${from} ${to}`;
+    const changes =
+      this.#comparisons.get(key) ?? changesIn(await this.git.list(["diff-tree", "-r", "-z", "--no-renames", from, to]));
+    this.#comparisons.set(key, changes);
     return [...changes];
   }
 
@@ -153,7 +161,7 @@ export class Repository {
   /** The text of each blob, named by id or as `commit:path`; undefined for one that is not there or is over `largest` bytes. */
   async read(names: readonly (string | undefined)[], largest = Infinity): Promise<(string | undefined)[]> {
     const given = names.filter((name) => name !== undefined);
-    const texts = await readBlobs(this.git, given, largest);
+    const texts = await this.#blobs.read(given, largest);
     return names.map((name) => (name === undefined ? undefined : texts.get(name)));
   }
 
