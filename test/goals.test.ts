@@ -114,7 +114,7 @@ test.each([
   ["its test file", "node --test test/calc.test.mjs", write("test/calc.test.mjs", testFile('test("x", () => {});'))],
 ])("an earlier task cannot gut a later task's check through %s", async (_, check, gut) => {
   const w = world({ ...CALC, "package.json": "{}", "second.sh": "test -f b", "plan.md": planOf("test -f a", check) });
-  const run = await runWith(w, [`touch a; ${gut}`, "true"], "--tasks", "plan.md");
+  const run = await runWith(w, [`touch a; ${gut}`, "true"], "--tasks", "plan.md", "--check", "true");
   expect([run.code, run.verdicts[0], run.changed()]).toEqual([4, "regressed", []]);
 });
 

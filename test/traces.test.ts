@@ -89,6 +89,7 @@ test("a run, its attempt, model calls, tool calls and checks make one trace, wit
 async function traced(w: World, story: Story) {
   enter(w);
   vi.stubGlobal("PAWL_VERSION", "0");
+  onTestFinished(() => void vi.unstubAllGlobals());
   const folder = runFolder({ root: w.repo, gitDir: join(w.repo, ".git") }, "r");
   const [first, ...rest] = eventsOf(story).map(({ at: _at, ms: _ms, ...happening }) => happening as Happening);
   const journal = new Journal(folder.journal, first);
