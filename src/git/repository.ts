@@ -7,6 +7,7 @@ import { Refusal } from "../core/errors.ts";
 import type { Commit, Origin } from "../core/events.ts";
 import { Blobs } from "./blobs.ts";
 import { writeCommit } from "./commit.ts";
+import { listCheckout } from "./checkout-files.ts";
 import { Git, nulSeparated } from "./git.ts";
 
 export interface Entry {
@@ -52,6 +53,7 @@ export class Repository {
   readonly #comparisons = new LRUCache<string, Change[]>({ max: 3 });
   readonly #blobs: Blobs;
   #config?: Promise<Map<string, string>>;
+  #checkoutFiles?: string[];
 
   private constructor(root: string, gitDir: string, ownGitDir: string) {
     this.root = root;
@@ -71,6 +73,11 @@ export class Repository {
     if (code !== 0) throw new Refusal(`git cannot use ${cwd}: ${stderr.trim()}`);
     const [root = "", gitDir = "", ownGitDir = ""] = stdout.toString().split("\n");
     return new Repository(root, realpathSync(resolve(cwd, gitDir)), ownGitDir);
+  }
+
+  /** The files that git does not ignore, as they were at the first call. */
+  checkoutFiles(): readonly string[] {
+    return (this.#checkoutFiles ??= listCheckout(this.root));
   }
 
   /** The commit that a revision names, if any. */
