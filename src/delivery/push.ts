@@ -7,12 +7,15 @@ import { Broken, messageOf } from "../core/errors.ts";
 import { branchOf } from "../core/state.ts";
 import { tipOf } from "../core/state/merging.ts";
 import { notice, type Run } from "../run/run.ts";
+import { within } from "../system/spawn.ts";
 import { type Lease, RENEWALS_IN_A_TERM, Taken } from "./lease.ts";
 import { Pace } from "./pace.ts";
 import { propose } from "./pull-request.ts";
 import { Silence } from "./remote.ts";
 
 const LAST_TRIES_AFTER_MS = [0, 500, 2000];
+/** How long a push may take before the run's end cuts it off. */
+const PUSH_GRACE_MS = 5000;
 
 /** What reached the remote. */
 export interface Delivered {
@@ -25,7 +28,7 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
   const { state, journal, control } = run;
   const { remote, term = 0 } = lease;
   const advice = `The work is kept here. Go on with \`pawl resume ${state.run} --push\`.`;
-  const over = new AbortController();
+  const [over, cutOff] = [new AbortController(), new AbortController()];
   const queue = pLimit(1);
   const pace = new Pace(term);
   pace.note(performance.now()); // Taking the lease was a push.
@@ -34,7 +37,7 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
   /** How many launches the remote has been offered. */
   let offered: number | undefined;
   let timer: NodeJS.Timeout | undefined;
-  let [due, spentAt] = [Infinity, -Infinity];
+  let [due, spentAt, sentAt] = [Infinity, -Infinity, -Infinity];
 
   const lapse = setTimeout(() => {
     const silence = `Nothing reached ${remote.name} for ${formatDuration(term)}, so another machine may take over.`;
@@ -46,31 +49,32 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
       if (kind === "launch" && offered === state.attempts.length) return;
       await sleep(pace.wait(kind, performance.now()), undefined, over).catch(() => undefined);
       if (over.signal.aborted) return;
-      pace.note(performance.now());
+      sentAt = performance.now();
+      pace.note(sentAt);
       if (kind === "launch") offered = state.attempts.length;
       clearTimeout(timer);
       due = Infinity;
       try {
-        await lease.send(state, journal.clock(), { signal: over.signal });
+        await lease.send(state, journal.clock(), { signal: cutOff.signal });
         lapse.refresh();
       } catch (error) {
         failure = error;
         if (error instanceof Taken) control.fail(error);
       }
-      within(term / RENEWALS_IN_A_TERM);
+      renewWithin(term / RENEWALS_IN_A_TERM);
     });
-  function within(ms: number): void {
+  function renewWithin(ms: number): void {
     if (over.signal.aborted || performance.now() + ms >= due) return;
     due = performance.now() + ms;
     clearTimeout(timer);
     timer = setTimeout(() => void renew("news"), ms);
   }
-  within(term / RENEWALS_IN_A_TERM);
+  renewWithin(term / RENEWALS_IN_A_TERM);
   const stop = journal.subscribe(({ type }) => {
     if (type !== "usage" && type !== "reserved") return;
     const wait = Math.max(0, spentAt + spacing - performance.now());
     if (wait === 0) spentAt = performance.now();
-    within(wait);
+    renewWithin(wait);
   });
 
   // An agent starts only once its launch has been offered to the remote, which is also when a lost lease shows.
@@ -112,7 +116,11 @@ export function keepPushed(run: Run, lease: Lease): () => Promise<Delivered> {
     stop();
     over.abort();
     clearTimeout(timer);
-    await queue(() => clearTimeout(lapse));
+    // A push that is killed can leave a ref locked on a remote in the file system, and then no later push gets through.
+    const atRest = queue(() => clearTimeout(lapse));
+    await within(Math.max(0, sentAt + Math.min(term, PUSH_GRACE_MS) - performance.now()), atRest);
+    cutOff.abort();
+    await atRest;
     // The lease is kept until the pull request is settled, so that two machines never open one each.
     const hasWork = state.ended?.outcome !== "already-green";
     const proposes = state.settings.pr && hasWork;
