@@ -90,7 +90,7 @@ export class Lease {
     const own = refsOf(name);
     const here = await repo.refs(own);
     const neverMoves = (ref: string): boolean =>
-      ref.startsWith(own) && /\/(base|attempts\/\d+|as-left\/\d+)$/.test(ref);
+      ref.startsWith(own) && /\/(base|(attempts|as-left|lanes)\/\d+)$/.test(ref);
     const wanted = new Map([...this.#seen].filter(([ref]) => neverMoves(ref) && !here.has(ref)));
     wanted.set(stateRef(name), state);
     const input = Array.from(wanted, ([ref, oid]) => `update ${ref} ${oid}\n`).join("");

@@ -91,7 +91,7 @@ function hasDiverged(local: string, fetched: string): boolean {
 async function keepDiverged(repo: Repository, folder: RunFolder, journal: string, suffix: string): Promise<void> {
   writeWhole(`${folder.journal}.${suffix}`, journal);
   const own = refsOf(folder.name);
-  const refs = await repo.refs(branchRef(folder.name), `${own}/attempts`, `${own}/as-left`);
+  const refs = await repo.refs(branchRef(folder.name), `${own}/attempts`, `${own}/as-left`, `${own}/lanes`);
   const keptAs = (ref: string): string =>
     `${own}/${suffix}/${ref.startsWith(own) ? ref.slice(own.length + 1) : "branch"}`;
   const input = Array.from(refs, ([ref, oid]) => `create ${keptAs(ref)} ${oid}\n`).join("");
