@@ -84,7 +84,8 @@ export async function goOn(
   const { state } = journal;
   const { from, drop, followUp, configured } = changes;
   const settings = { ...state.settings, ...changes.settings };
-  if (from && !state.attempts[from - 1]?.judged) {
+  const { judged, lane } = state.attempts[(from ?? 0) - 1] ?? {};
+  if (from && (!judged || (lane && !lane.left))) {
     throw new Refusal(
       `Run ${folder.name} has no judged attempt ${from}. It has made ${state.attempts.length}; --from 0 is its start.`,
     );
