@@ -1,6 +1,7 @@
 // The next step, from the state alone. The first rule that applies wins.
 import { atCeiling, spentCeiling, unmeasurable } from "./ceilings.ts";
 import type { Ending } from "./events.ts";
+import { fromALane, hasRoomForAgent, toALane } from "./lanes.ts";
 import { submoduleEdited } from "./left-behind.ts";
 import { waitOutOutage } from "./outage.ts";
 import { rollBack, rut, stall } from "./ruts.ts";
@@ -13,7 +14,6 @@ import {
   type JudgedAttempt,
   type State,
   wasCutShort,
-  wasTurnedAway,
 } from "./state.ts";
 import { type Now, record, type Rule, type Step, stop } from "./step.ts";
 import { plural, some } from "./text.ts";
@@ -146,11 +146,6 @@ const unmeasured: Rule = (state) => {
   return candidate ? { do: "measure", clean: true, again: false } : undefined;
 };
 
-const fromALane: Rule = ({ work, plan }) => {
-  const attempt = work.ahead.find(({ goal, returned }) => goal.id === plan.goal.id && returned);
-  return attempt && { do: "join", n: attempt.n };
-};
-
 const ceilingCannotHold: Rule = (state) => {
   const last = state.budget.justResumed ? undefined : state.work.last;
   const reason = last && unmeasurable(state, last.agent, !wasCutShort(last));
@@ -189,8 +184,8 @@ const held: Rule = ({ people: { paused, waiting }, attempts, settings }, { date 
   return rate && until > date ? { do: "wait", reason: `at most ${plural(rate, "attempt")} an hour`, until } : undefined;
 };
 
-/** Tries the current rung, or the next one that is not waiting out a usage limit. */
-function attempt({ settings, rut: { rung }, budget: { limited } }: State, { date, elapsedMs }: Now): Step {
+/** Tries that rung, or the next one that is not waiting out a usage limit. */
+function attempt({ settings, budget: { limited } }: State, { date, elapsedMs }: Now, rung: number): Step {
   const usable = settings.ladder
     .map((_, index) => ({ index, until: 0, reason: "", ...limited.get(index) }))
     .slice(rung);
@@ -205,12 +200,14 @@ function attempt({ settings, rut: { rung }, budget: { limited } }: State, { date
   });
 }
 
-/** Whether one more agent may be paid for, whatever the current goal is. */
-export function mayStartLane(state: State, now: Now): boolean {
-  const { work, budget, branch } = state;
-  const isLimited = (budget.limited.get(0)?.until ?? 0) > now.date;
-  const isObjected = [halted, ceilingCannotHold, agentCannotRun, ceilings, held].some((rule) => rule(state, now));
-  return !now.interrupt && !isLimited && !isObjected && !branch.outage && !work.ahead.some(wasTurnedAway);
+/** The rung on which a lane may start an agent for that goal, if one more may be paid for. */
+export function rungForLane(state: State, now: Now, goalId: string): number | undefined {
+  const postponed = state.work.postponed.get(goalId);
+  // The check of a task that is yet to begin may fail only for the outage.
+  if (now.interrupt || !hasRoomForAgent(state) || (state.branch.outage && !postponed)) return undefined;
+  if ([halted, ceilingCannotHold, agentCannotRun, ceilings, held].some((rule) => rule(state, now))) return undefined;
+  const step = attempt(state, now, postponed?.rut.rung ?? 0);
+  return step.do === "attempt" ? step.rung : undefined;
 }
 
 const RULES: Rule[] = [
@@ -242,5 +239,6 @@ export function decide(state: State, now: Now): Step {
     const step = rule(state, now);
     if (step) return step;
   }
-  return attempt(state, now);
+  const step = attempt(state, now, state.rut.rung);
+  return (step.do === "attempt" && toALane(state, now)) || step;
 }

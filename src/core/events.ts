@@ -119,8 +119,8 @@ export type Happening =
   | ({ type: "launched"; n: number } & Launched)
   /** A lane's attempt is brought up to date with the branch, and is the iteration under way from here on. */
   | ({ type: "joined"; n: number; conflicts: string[] } & Commit & Pick<Returned, "notes" | "leftOut">)
-  /** The current task is left for later, so that the lanes' finished work can land. */
-  | { type: "postponed" }
+  /** The current task is left for later, so that other tasks can land. With `toLane`, a lane is to go on with it. */
+  | { type: "postponed"; toLane?: boolean }
   | { type: "reserved"; n: number; id: number; amount: Amount }
   | { type: "released"; id: number }
   | { type: "usage"; n: number; usage: Usage }

@@ -29,7 +29,7 @@ export function fold([first, ...rest]: readonly Event[]): State {
     attempts: [],
     plan: newPlan(settings),
     branch: newBranch(base),
-    work: { iterations: 0, open: [], ahead: [], taken: [], notes },
+    work: { iterations: 0, open: [], ahead: [], taken: [], postponed: new Map(), notes },
     budget: newBudget(),
     rut: newRut(),
     people: newPeople(),

@@ -33,6 +33,14 @@ function hookDelay({ people: { waiting } }: State): number {
   return Math.min(60_000, Math.max(2000, waiting?.until ? 2 * (waiting.until - Date.parse(waiting.at)) : 0));
 }
 
+/** Whether the hook `before` lets an agent start. */
+export async function hookAllows(run: Run, iteration: number): Promise<boolean> {
+  const objection = await runHook(run, "before", { iteration });
+  run.control.halt.throwIfAborted();
+  if (objection) run.journal.append({ type: "waiting", reason: objection, until: Date.now() + hookDelay(run.state) });
+  return !objection;
+}
+
 export function choiceFor({ state }: Run, rung: number): AgentChoice[] {
   const { goal } = state.plan;
   const team = teamAt(state.settings, rung, goal.kind === "examine" ? "examine" : "work");
@@ -52,10 +60,9 @@ export async function meteredLabel(run: Run, choice: AgentChoice): Promise<strin
 /** Journals the launches once every workspace is ready, so that after a crash a workspace's files are its attempt. */
 async function launch(run: Run, rung: number): Promise<void> {
   const { state, journal, control } = run;
-  const iteration = state.work.iterations + Number(!isLastExaminer(state.plan.goal));
-  const objection = await runHook(run, "before", { iteration });
-  control.halt.throwIfAborted();
-  if (objection) return journal.append({ type: "waiting", reason: objection, until: Date.now() + hookDelay(state) });
+  const [made, iterations] = [state.attempts.length, state.work.iterations];
+  const iteration = iterations + Number(!isLastExaminer(state.plan.goal));
+  if (!(await hookAllows(run, iteration))) return;
 
   const { commit, tree } = state.work.tip?.judged ?? state.branch.head;
   const from = { commit, tree };
@@ -68,7 +75,8 @@ async function launch(run: Run, rung: number): Promise<void> {
   const prepared = run.cleanCheckouts.prepare(from);
   if (!state.settings.sandbox) await prepared;
   control.halt.throwIfAborted();
-  if (control.now().interrupt) return;
+  // A lane that has started meanwhile may have had the last iteration.
+  if (control.now().interrupt || state.attempts.length !== made || state.work.iterations !== iterations) return;
   for (const slot of labels.keys()) layStatus(run, run.workspace(slot));
   for (const slot of state.plan.goal.kind === "examine" ? [] : labels.keys()) layLeftOut(run, run.workspace(slot));
   for (const [slot, agent] of labels.entries()) {

@@ -11,8 +11,10 @@ export interface Aim {
   check?: Check;
 }
 
+export const goalIdOf = (task: string): string => `task ${task}`;
+
 export function aimOfTask({ plan }: State, { id, title, text, check: line }: Task): Aim {
-  const goal = { id: `task ${id}`, kind: "task" as const, task: { id, title, text }, tolerates: [] };
+  const goal = { id: goalIdOf(id), kind: "task" as const, task: { id, title, text }, tolerates: [] };
   if (!line) return { goal: { ...goal, until: "goal" } };
   // A check that the run has already is not added twice.
   const shared = plan.checks.find((it) => it.run === line && !it.hidden);

@@ -1,5 +1,6 @@
 // A task list: one task after another, each proved by its check or by experiment, and one examination to close it.
 import type { Ending, Happening, TaskNote } from "../core/events.ts";
+import { TO_A_LANE } from "../core/lanes.ts";
 import { FINDINGS_TASK } from "../core/result.ts";
 import type { Check } from "../core/settings.ts";
 import { isJudged, isOnBranch, type JudgedAttempt, type State } from "../core/state.ts";
@@ -12,7 +13,7 @@ import { Lanes } from "./lanes/index.ts";
 import { carryEvidence } from "./measure.ts";
 import type { Run } from "./run.ts";
 import { isOpen, takeInNewTasks, tasksOf, tickFinished } from "./task-file.ts";
-import { aimOfTask, blockerOf } from "./task-goal.ts";
+import { aimOfTask, blockerOf, goalIdOf } from "./task-goal.ts";
 import { examinationOf, NO_CHECKS, redThenGreen, toward } from "./toward.ts";
 
 type Outcome = Omit<Extract<Happening, { type: "task" }>, "type" | "id" | "title">;
@@ -31,7 +32,9 @@ function failingAt({ measurement }: Head, except?: string): string[] {
 
 async function workOn(run: Run, task: Task): Promise<Ending> {
   const { state } = run;
-  const before = await toward(run, { id: `before task ${task.id}`, kind: "measure" });
+  const isBack = state.work.postponed.has(goalIdOf(task.id)) && !isInTheMiddle(state);
+  const id = `before task ${task.id}${isBack ? `, after ${state.plan.goals.size} goals` : ""}`;
+  const before = await toward(run, { id, kind: "measure" });
   if (before.outcome !== "done") return before;
   const { goal, check } = aimOfTask(state, task);
   // The failures of its own check are this task's business.
@@ -53,7 +56,9 @@ function attemptsAtIt({ work: { taken: attempts }, plan }: State): JudgedAttempt
 async function byExperiment(run: Run): Promise<Outcome> {
   const { state } = run;
   const attempts = attemptsAtIt(state);
-  const lines = new Set(attempts.flatMap(({ returned }) => returned.checks ?? []));
+  // Other tasks may have landed between the attempt that wrote a line and its repair.
+  const all = state.work.taken.filter(({ goal, takenBack }) => goal.id === state.plan.goal.id && !takenBack);
+  const lines = new Set(all.flatMap(({ returned }) => returned?.checks ?? []));
   const before = attempts[0]?.head ?? state.branch.head;
   const { provedBy, proving } = await provedSince(run, before, checksFor(state, state.plan.goal, [...lines]));
   if (provedBy.length > 0) return { status: "done", provedBy, adds: proving };
@@ -72,7 +77,7 @@ async function outcomeOf(run: Run, id: string, { outcome, reason, holds }: Endin
   // Some of it is done and nothing fails, so it is for a person to say whether that will do.
   const isPartDone =
     restsOnWorker && run.state.branch.head.measurement?.open === 0 && attemptsAtIt(run.state).some(isOnBranch);
-  return isPartDone ? { status: "unproved", reason } : { status: "set-aside", reason, outcome, drops: `task ${id}` };
+  return isPartDone ? { status: "unproved", reason } : { status: "set-aside", reason, outcome, drops: goalIdOf(id) };
 }
 
 /** What is under way is finished first. */
@@ -199,6 +204,7 @@ async function workEach(run: Run, path: string, lanes: Lanes): Promise<Ending | 
       ? await outcomeOf(run, id, ending)
       : ({ status: "set-aside", reason: `It depends on task ${blocker}, which was set aside.` } as const);
     if (outcome) journal.append({ type: "task", id, title, ...outcome });
+    else if (ending === TO_A_LANE) journal.append({ type: "postponed", toLane: true });
     else if (ending && lanes.hasWork && leavesTimeToLand(run, ending)) journal.append({ type: "postponed" });
     else return ending;
   }

@@ -29,7 +29,9 @@ export async function toward(run: Run, goal: Goal): Promise<Ending> {
   const written = examination
     ? (examination.judged.adds ?? checksFor(state, plan.goal, examination.returned.checks))
     : [];
-  const next = earlier ?? { ...goal, adds: [...(goal.adds ?? []), ...written] };
+  // What has come to fail while a task was postponed is the business of the tasks that landed meanwhile.
+  const kept = state.work.postponed.has(goal.id) ? undefined : earlier;
+  const next = kept ?? { ...goal, adds: [...(goal.adds ?? []), ...written] };
   run.journal.append({ type: "goal", goal: next, freeze: examination && (await freezeOf(run, examination)) });
   return loop(run);
 }

@@ -78,6 +78,7 @@ export function rowOf(event: Event, state: State): Row | undefined {
       return task && { label: `Lane ${event.slot}`, text: `attempt ${event.n} starts on ${task.id}: ${task.title}` };
     }
     case "postponed":
+      if (event.toLane) return undefined;
       return { label: "Task", word: "left for later:", tone: "warn", text: state.plan.goal.task?.title };
     case "judged": {
       const attempt = state.attempts[event.n - 1];

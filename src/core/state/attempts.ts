@@ -115,7 +115,9 @@ function join(attempt: Attempt, { commit, tree, conflicts, notes, leftOut }: Eve
   const { returned, lane } = attempt;
   if (!returned || !lane) return;
   const { head } = state.branch;
-  Object.assign(attempt, standing(state), { slot: 0, from: { commit: head.commit, tree: head.tree } });
+  // A repair that changed nothing brings only the work that it was given.
+  const from = returned.tree === attempt.from.tree ? { commit, tree } : { commit: head.commit, tree: head.tree };
+  Object.assign(attempt, standing(state), { slot: 0, from });
   attempt.lane = { ...lane, left: { commit: returned.commit, tree: returned.tree }, conflicts };
   attempt.returned = { ...returned, commit, tree, notes, leftOut };
 }

@@ -39,15 +39,14 @@ function resume(budget: Budget, attempts: readonly Attempt[]): void {
   Object.assign(budget, { justResumed: true, cannotRun: undefined, exhausted: undefined });
 }
 
-function noteStops(budget: Budget, open: readonly Attempt[], chosen: number): void {
-  for (const { returned, rung, n } of open) {
-    if (!returned) continue;
-    const { kind, reason = kind, until = 0, ceiling } = returned.stop;
-    if (kind === "limited") budget.limited.set(rung, { until, reason });
-    if (kind === "broken") budget.cannotRun = reason;
-    // Only an attempt that had the whole remainder to itself shows that a ceiling is used up.
-    if (kind === "ceiling" && ceiling !== "time" && n === chosen) budget.exhausted = ceiling;
-  }
+/** Of attempts that race, only the chosen one had the whole remainder to itself, and shows that a ceiling is used up. */
+function noteStop(budget: Budget, { returned, rung }: Attempt, isChosen: boolean): void {
+  if (!returned) return;
+  const { kind, reason = kind, until = 0, ceiling } = returned.stop;
+  const isLonger = until >= (budget.limited.get(rung)?.until ?? 0);
+  if (kind === "limited" && isLonger) budget.limited.set(rung, { until, reason });
+  if (kind === "broken") budget.cannotRun = reason;
+  if (kind === "ceiling" && ceiling !== "time" && isChosen) budget.exhausted = ceiling;
 }
 
 export function reduceBudget(budget: Budget, event: Event, { attempts, work }: State): void {
@@ -64,8 +63,13 @@ export function reduceBudget(budget: Budget, event: Event, { attempts, work }: S
       break;
     case "usage":
       return charge(budget, attempts[event.n - 1], event.usage);
+    // A lane's work may be judged much later, or after a resume that has mended the cause.
+    case "returned":
+      for (const attempt of work.ahead) if (attempt.n === event.n) noteStop(budget, attempt, true);
+      break;
     case "settled":
-      return noteStops(budget, work.open, event.n);
+      for (const attempt of work.open) if (!attempt.lane) noteStop(budget, attempt, attempt.n === event.n);
+      break;
     case "resumed":
       return resume(budget, attempts);
     default:

@@ -77,6 +77,18 @@ function move(plan: Plan, event: EventOf<"moved">, { attempts, branch: { merging
   if (dropped) drop(plan, dropped);
 }
 
+function goBack(plan: Plan, { goal, surroundings, lane }: Attempt): void {
+  Object.assign(plan, { goal, checks: surroundings.checks, conclusion: undefined, detectedAt: undefined });
+  plan.goals = new Map([...plan.goals].slice(0, surroundings.goals));
+  plan.tasks = new Map([...plan.tasks].slice(0, surroundings.tasks));
+  // A task that was postponed then may have been finished since.
+  for (const it of plan.goals.values()) {
+    if (it.kind === "task" && it.id !== goal.id && !plan.tasks.has(it.task.id)) plan.unmet.add(it.id);
+  }
+  // The run never took up the task of a lane that did not join, so its check is yet to be added.
+  if (lane && !lane.left) plan.unmet.add(goal.id);
+}
+
 /** Follows the branch's reducer, which keeps the goal and the checks that this puts aside. */
 export function takeUpMerge(plan: Plan, event: Event): void {
   if (event.type !== "moved" || event.why !== "merging") return;
@@ -143,12 +155,7 @@ export function reducePlan(plan: Plan, event: Event, state: State): void {
       break;
     default: {
       const attempt = resetBy(event, attempts)?.before;
-      if (!attempt) break;
-      plan.goal = attempt.goal;
-      Object.assign(plan, { conclusion: undefined, detectedAt: undefined });
-      plan.checks = attempt.surroundings.checks;
-      plan.goals = new Map([...plan.goals].slice(0, attempt.surroundings.goals));
-      plan.tasks = new Map([...plan.tasks].slice(0, attempt.surroundings.tasks));
+      if (attempt) goBack(plan, attempt);
     }
   }
 }

@@ -40,8 +40,12 @@ function settle(rut: Rut, attempt: JudgedAttempt, { open, tip }: Work): void {
   else if (attempt.landed) rut.stalls = 0;
   const { repeat, verdict, brokeCount } = attempt.judged;
   const { repeats, cycles, failedRepairs, blocked } = rut.streaks;
+  // A repair in a lane is not to blame for a conflict with what landed meanwhile.
   const isFailedRepair =
-    verdict === "regressed" && tip?.judged.verdict === verdict && brokeCount >= tip.judged.brokeCount;
+    verdict === "regressed" &&
+    tip?.judged.verdict === verdict &&
+    brokeCount >= tip.judged.brokeCount &&
+    !attempt.lane?.conflicts?.length;
   rut.streaks = {
     repeats: repeat ? repeats + 1 : 0,
     cycles: repeat?.cycle ? cycles + 1 : 0,
@@ -52,6 +56,7 @@ function settle(rut: Rut, attempt: JudgedAttempt, { open, tip }: Work): void {
 
 export function reduceRut(rut: Rut, event: Event, { attempts, branch, work, ended, settings }: State): void {
   if (startsAfresh(event, attempts)) Object.assign(rut, newRut());
+  if (event.type === "goal") Object.assign(rut, work.postponed.get(event.goal.id)?.rut);
   const settled = settledBy(event, attempts);
   if (settled) settle(rut, settled, work);
   if (event.type === "measured") {
@@ -66,6 +71,8 @@ export function reduceRut(rut: Rut, event: Event, { attempts, branch, work, ende
   }
   if (event.type === "resumed") {
     if (ranAground(ended)) Object.assign(rut, { streaks: noStreaks(), stalls: 0 });
-    rut.rung = Math.min(rut.rung, (event.settings.ladder ?? settings.ladder).length - 1);
+    const top = (event.settings.ladder ?? settings.ladder).length - 1;
+    for (const it of [rut, ...Array.from(work.postponed.values(), (kept) => kept.rut)])
+      it.rung = Math.min(it.rung, top);
   }
 }

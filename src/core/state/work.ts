@@ -10,6 +10,7 @@ import {
   settledBy,
   startsAfresh,
 } from "./attempts.ts";
+import { type Postponed, toKeep } from "./postponed.ts";
 
 export interface Work {
   iterations: number;
@@ -25,6 +26,8 @@ export interface Work {
   last?: JudgedAttempt;
   /** Why the workspace has gone back to the branch since then. */
   rewound?: EventOf<"rewound">["why"];
+  /** By the id of their goal, until their next attempt is the iteration under way. */
+  postponed: Map<string, Postponed>;
   notes: string;
 }
 
@@ -52,13 +55,27 @@ function place(work: Work, attempt: Attempt, event: Event): void {
   if (event.type === "judged" && attempt.returned?.stop.kind === "limited") work.iterations -= 1;
 }
 
+function postpone(work: Work, event: Event, state: State): void {
+  const { id } = state.plan.goal;
+  const kept = event.type === "postponed" ? toKeep(state) : work.postponed.get(id);
+  if (event.type === "reset") work.postponed.clear();
+  if (event.type === "task") work.postponed.delete(`task ${event.id}`);
+  if (!kept) return;
+  if (event.type === "postponed") work.postponed.set(id, kept);
+  if (event.type === "goal") Object.assign(work, { last: kept.last, rewound: kept.rewound });
+  if (event.type === "rewound") kept.tip = undefined;
+  if (event.type === "joined") work.tip = kept.tip;
+  if (work.open.length > 0) work.postponed.delete(id);
+}
+
 /** The attempts that have not been settled, in a lane or not. */
 export const underWay = ({ open, ahead }: Work): Attempt[] => [...open, ...ahead];
 
 /** Whether a workspace holds work that is in no commit yet. */
 export const isUncommitted = (work: Work): boolean => underWay(work).some(({ returned }) => !returned);
 
-export function reduceWork(work: Work, event: Event, { attempts, branch }: State): void {
+export function reduceWork(work: Work, event: Event, state: State): void {
+  const { attempts, branch } = state;
   if (startsAfresh(event, attempts)) {
     Object.assign(work, { tip: undefined, last: undefined, rewound: undefined });
     if (event.type !== "goal") work.open = [];
@@ -68,6 +85,7 @@ export function reduceWork(work: Work, event: Event, { attempts, branch }: State
   if (event.type === "reset") work.ahead = [];
   const attempt = "n" in event ? attempts[event.n - 1] : undefined;
   if (attempt) place(work, attempt, event);
+  postpone(work, event, state);
   const settled = settledBy(event, attempts);
   if (settled) settle(work, settled, branch.head.tree);
   const resetTo = resetBy(event, attempts)?.after;

@@ -15,9 +15,11 @@ export async function join(run: Run, n: number): Promise<void> {
   const { state, repo, journal } = run;
   const attempt = state.attempts[n - 1];
   if (!attempt?.returned) throw new Error(`Attempt ${n} has not returned.`);
-  const { from, returned } = attempt;
+  const { from, returned, goal } = attempt;
   const { head } = state.branch;
-  const merged = await mergeTrees(repo, from.tree, head.tree, returned.tree);
+  // A repair brings the work that it was given too.
+  const base = state.work.postponed.get(goal.id)?.tip?.head ?? from;
+  const merged = await mergeTrees(repo, base.tree, head.tree, returned.tree);
   const { tree, conflicts } = await withTheirOwnFiles(run, merged, head);
   const files = (await repo.changes(head.tree, tree)).map(({ path }) => path);
   const message = commitMessage(state, attempt, { summary: returned.summary, files });
@@ -38,7 +40,9 @@ async function stillMarked({ repo }: Run, tree: string, paths: readonly string[]
 /** Work with a conflict in it goes back to a worker, and costs no run of the checks. */
 export async function inConflict(run: Run, { attempt, returned }: Left): Promise<Ruling | undefined> {
   const earlier = run.state.work.tip?.judged.conflicts ?? [];
-  const conflicts = attempt.lane?.conflicts ?? (await stillMarked(run, returned.tree, earlier));
+  const conflicts = [
+    ...new Set([...(attempt.lane?.conflicts ?? []), ...(await stillMarked(run, returned.tree, earlier))]),
+  ];
   if (conflicts.length === 0) return undefined;
   const broke: Judged["broke"] = conflicts
     .slice(0, LISTED)
