@@ -13,6 +13,7 @@ const STATIC = inTurn(
   / /,
 );
 const OTHER_SHORT_OPTIONS = anyStackWhole(({ commands }) => commands?.withOtherShortOptions);
+const PICKING_OPTIONS = anyStackWhole(({ commands }) => commands?.pickingOptions);
 
 export const isInterpreter = (name: string): boolean => INTERPRETER.test(name);
 
@@ -27,6 +28,11 @@ export function runsTests(program: Program): boolean {
 /** An interpreter may run any script, so it counts only when it is told to test. */
 export function isSureToTest(program: Program): boolean {
   return runsTests(program) && (!isInterpreter(program.name) || program.args.some((arg) => /^(--)?test$/.test(arg)));
+}
+
+/** A runner's arguments, less the options that pick tests by name and their values. */
+export function withoutPicking(args: readonly string[]): string[] {
+  return args.filter((arg, at) => ![arg.replace(/=.*/s, ""), args[at - 1] ?? ""].some((it) => PICKING_OPTIONS.test(it)));
 }
 
 /** Whether it only lints, formats, checks types or builds. */

@@ -169,6 +169,8 @@ export interface Commands {
   settingsOptions?: RegExp;
   /** The file that is meant when such an option names a folder. */
   settingsInFolder?: string;
+  /** Options of its test runners whose value picks tests by name, and does nothing else. */
+  pickingOptions?: RegExp;
   /** Variables that hold a program's options, each with that program. */
   optionVariables?: Record<string, string>;
   /** Where a project's installed programs are, from its folder. */

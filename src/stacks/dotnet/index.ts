@@ -86,6 +86,7 @@ export const dotnet: Stack = {
   },
   commands: {
     toolchains: /dotnet/,
+    pickingOptions: /--filter/,
     statics: /dotnet (build|format)/,
     isUnfit: ({ name, args }) => name === "dotnet" && args[0] === "format" && !args.includes("--verify-no-changes"),
     unlock: [[/\b(dotnet restore\b[^&|;]*) --locked-mode\b/g, "$1"]],

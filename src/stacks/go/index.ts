@@ -84,6 +84,7 @@ export const go: Stack = {
   coverage,
   commands: {
     toolchains: /go/,
+    pickingOptions: /-run/,
     statics: /gofmt|gofumpt|golangci-lint|staticcheck|go (vet|build|fmt)/,
     launch,
     isUnfit: (program) => rewrites(program) || lintsOnlyNewCode(program),

@@ -73,6 +73,7 @@ export const commands: Commands = {
     /(vite|next|astro|nuxt) (build|lint|check)|node (-c|--check)/,
   ),
   withOtherShortOptions: /prettier/,
+  pickingOptions: /-t|--(grep|testNamePattern|test-name-pattern)/,
   settingsOptions: /--(tsconfig|(experimental-)?loader|globalSetup|setupFiles\w*)/,
   settingsInFolder: "tsconfig.json",
   optionVariables: { NODE_OPTIONS: "node" },

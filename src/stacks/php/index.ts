@@ -62,6 +62,7 @@ export const php: Stack = {
     interpreters: /php/,
     runners: /(simple-)?phpunit|pest|paratest/,
     toolchains: /artisan/,
+    pickingOptions: /--filter/,
     statics: /phpstan|psalm|phpcs|php-cs-fixer|pint|rector|parallel-lint|php -l/,
     settingsOptions: /--(configuration|bootstrap|standard)/,
     programFolder: "vendor/bin",

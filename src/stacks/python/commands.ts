@@ -46,6 +46,7 @@ export const commands: Commands = {
   aliases: { "py.test": "pytest", django: "django-admin" },
   interpreters: INTERPRETER,
   runners: /pytest|unittest|tox|nox/,
+  pickingOptions: /-k/,
   toolchains: /django-admin/,
   statics: /ruff|mypy|pyright|flake8|pylint|black|isort|py_compile|compileall/,
   launch,
