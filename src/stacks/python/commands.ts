@@ -47,6 +47,7 @@ export const commands: Commands = {
   interpreters: INTERPRETER,
   runners: /pytest|unittest|tox|nox/,
   opaqueRunners: /tox|nox/,
+  pickingOptions: /-k/,
   toolchains: /django-admin/,
   statics: /ruff|mypy|pyright|flake8|pylint|black|isort|py_compile|compileall/,
   launch,
