@@ -10,6 +10,7 @@ import { oneLine, plural, some } from "../core/text.ts";
 import { provedSince } from "./achievement.ts";
 import { checksFor } from "./judge-examiner.ts";
 import { Lanes } from "./lanes/index.ts";
+import { carryFromLane } from "./lanes/join.ts";
 import { carryEvidence } from "./measure.ts";
 import type { Run } from "./run.ts";
 import { isOpen, takeInNewTasks, tasksOf, tickFinished } from "./task-file.ts";
@@ -37,6 +38,7 @@ async function workOn(run: Run, task: Task): Promise<Ending> {
   const before = await toward(run, { id, kind: "measure" });
   if (before.outcome !== "done") return before;
   const { goal, check } = aimOfTask(state, task);
+  if (check) carryFromLane(run, goal, check);
   // The failures of its own check are this task's business.
   const tolerates = failingAt(examinationOf(run, `${goal.id}: tests`)?.head ?? state.branch.head, check?.name);
   if (!check && state.settings.redFirstTasks) return redThenGreen(run, { ...goal, tolerates, until: "checks" });

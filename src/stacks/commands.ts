@@ -32,7 +32,9 @@ export function isSureToTest(program: Program): boolean {
 
 /** A runner's arguments, less the options that pick tests by name and their values. */
 export function withoutPicking(args: readonly string[]): string[] {
-  return args.filter((arg, at) => ![arg.replace(/=.*/s, ""), args[at - 1] ?? ""].some((it) => PICKING_OPTIONS.test(it)));
+  return args.filter(
+    (arg, at) => ![arg.replace(/=.*/s, ""), args[at - 1] ?? ""].some((it) => PICKING_OPTIONS.test(it)),
+  );
 }
 
 /** Whether it only lints, formats, checks types or builds. */

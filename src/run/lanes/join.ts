@@ -1,15 +1,30 @@
 // A lane's work meets the branch as it is by then. The result is one commit on top of it, judged like any attempt.
 import type { Judged } from "../../core/attempt-record.ts";
-import { LISTED } from "../../core/events.ts";
+import { type Goal, LISTED } from "../../core/events.ts";
 import type { CheckFailure } from "../../core/evidence.ts";
 import { commitMessage } from "../../core/message.ts";
 import { withNewLines } from "../../core/notes.ts";
+import type { Check } from "../../core/settings.ts";
 import { some } from "../../core/text.ts";
 import { mergeTrees } from "../../git/merge.ts";
 import { handOnHeld } from "../../workspace/held.ts";
 import { MARKER, withTheirOwnFiles } from "../conflicts.ts";
+import { stillFails } from "../covered.ts";
 import { changeOf, type Left, type Ruling, unmeasured } from "../judged.ts";
+import { evidenceKey } from "../measure.ts";
 import type { Run } from "../run.ts";
+
+/** Spares the branch a run of the task's check, if what that said to its lane is known to hold still. */
+export function carryFromLane(run: Run, goal: Goal, check: Check): void {
+  const { state, judged, evidence } = run;
+  const { head } = state.branch;
+  const attempt = state.work.ahead.find((it) => it.goal.id === goal.id);
+  const earlier = attempt && judged.get(evidenceKey(attempt.head.tree, check));
+  if (!earlier || judged.has(evidenceKey(head.tree, check))) return;
+  const onBranch = evidence.of(head.measurement, true);
+  if (stillFails(state, check, evidence.load(earlier), onBranch, run.workspace(0).cwd))
+    judged.set(evidenceKey(head.tree, check), earlier);
+}
 
 export async function join(run: Run, n: number): Promise<void> {
   const { state, repo, journal } = run;
