@@ -3,7 +3,7 @@ import { ceilingsOf } from "../core/ceilings.ts";
 import { formatDuration } from "../core/duration.ts";
 import type { Ceiling } from "../core/attempt-record.ts";
 import type { Attempt, State } from "../core/state.ts";
-import { oneLine } from "../core/text.ts";
+import { oneLine, plural, some } from "../core/text.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { AMOUNTS } from "./account.ts";
 import { describeWait } from "./progress.ts";
@@ -29,14 +29,43 @@ function activity(folder: RunFolder, attempt: Attempt, elapsedMs: number): Row[]
   ];
 }
 
-/** A line for each lane, with what its agent did last. */
-function laneRow(folder: RunFolder, attempt: Attempt, elapsedMs: number): Row {
-  const { slot, goal, returned, ms } = attempt;
-  const [label, task] = [`Lane ${slot}`, oneLine(goal.task?.title ?? "", 40)];
-  if (returned) return { label, word: "waits its turn", tone: "dim", text: task };
+const idOf = (task: string): string => oneLine(task, 16);
+
+/** The title takes a part of the room, so that what its agent did last can be seen. */
+function laneRow(folder: RunFolder, attempt: Attempt, elapsedMs: number, room: number): Row {
+  const { slot, goal, ms } = attempt;
+  const { id = "", title = "" } = goal.task ?? {};
   const [, step] = activity(folder, attempt, elapsedMs);
-  const text = `for ${seconds(elapsedMs - ms)} · ${task} · ${step?.word} ${step?.text}`;
-  return { label, word: "working", tone: "strong", text };
+  const doing = [step?.word, step?.text].filter(Boolean).join(" ");
+  const text = `${oneLine(title, Math.max(12, Math.floor(room / 3)))} · ${seconds(elapsedMs - ms)} · ${doing}`;
+  return { label: `Lane ${slot}`, word: `${idOf(id)}:`, tone: "strong", text };
+}
+
+/** A row for each lane that is at work. Finished work has left its lane, which may have another task by now. */
+function laneRows(folder: RunFolder, { work, plan }: State, elapsedMs: number, room: number): Row[] {
+  const working = work.ahead.filter(({ returned }) => !returned).toSorted((a, b) => a.slot - b.slot);
+  const finished = work.ahead.filter(({ returned }) => returned).map(({ goal }) => goal.task?.id);
+  const postponed = [...work.postponed.keys()]
+    .filter((id) => plan.unmet.has(id) && !work.ahead.some(({ goal }) => goal.id === id))
+    .map((id) => plan.goals.get(id)?.task?.id);
+  const queue = (label: string, ids: (string | undefined)[]): Row[] =>
+    ids.length > 0
+      ? [
+          {
+            label,
+            text: some(
+              ids.map((id = "") => idOf(id)),
+              8,
+            ),
+          },
+        ]
+      : [];
+  return [
+    ...working.slice(0, MOST_LANES).map((attempt) => laneRow(folder, attempt, elapsedMs, room)),
+    ...(working.length > MOST_LANES ? [{ text: `and ${plural(working.length - MOST_LANES, "more lane")}` }] : []),
+    ...queue("To judge", finished),
+    ...queue("To go on", postponed),
+  ];
 }
 
 /** The failures over the whole run. */
@@ -53,7 +82,7 @@ function trend({ attempts, branch: { baseline, head } }: State, width: number): 
 export function panel(folder: RunFolder, state: State, elapsedMs: number, room: number): Row[] {
   const { open, ahead, iterations } = state.work;
   const { waiting } = state.people;
-  const { goal, tasks } = state.plan;
+  const { goal, tasks, unmet } = state.plan;
   const { spend } = state.budget;
   const { head } = state.branch;
   const width = Math.max(4, Math.min(36, room - 26));
@@ -64,15 +93,14 @@ export function panel(folder: RunFolder, state: State, elapsedMs: number, room: 
     const text = `${format(used)} of ${AMOUNTS[ceiling](limits[ceiling])}`;
     return { label, word, track: "─".repeat(width - word.length), tone: share < 0.8 ? "strong" : "warn", text };
   };
-  const lanes = ahead.toSorted((a, b) => a.slot - b.slot);
+  const current = goal.task && !tasks.has(goal.task.id) && !unmet.has(goal.id) ? goal.task : undefined;
   const idle: Row = { label: "Now", word: head.measurement ? "preparing" : "running the checks", tone: "strong" };
   return [
     {},
-    ...(goal.task && !tasks.has(goal.task.id) ? [{ label: "Task", text: oneLine(goal.task.title, 200) }] : []),
+    ...(current ? [{ label: "Task", text: oneLine(current.title, 200) }] : []),
     ...open.slice(0, 4).flatMap((attempt) => activity(folder, attempt, elapsedMs)),
     ...(open.length > 4 ? [{ text: `and ${open.length - 4} more attempts` }] : []),
-    ...lanes.slice(0, MOST_LANES).map((attempt) => laneRow(folder, attempt, elapsedMs)),
-    ...(lanes.length > MOST_LANES ? [{ text: `and ${lanes.length - MOST_LANES} more lanes` }] : []),
+    ...laneRows(folder, state, elapsedMs, room),
     ...(waiting ? [{ label: "Waiting", tone: "warn" as const, text: oneLine(describeWait(waiting), 200) }] : []),
     ...(open.length + ahead.length > 0 || waiting ? [] : [idle]),
     ...checkRows((head.measurement ?? head.earlier)?.checks ?? [], 5),

@@ -74,8 +74,9 @@ export function rowOf(event: Event, state: State): Row | undefined {
     case "measured":
       return event.same ? undefined : measuredRow(event, state);
     case "launched": {
-      const { task } = event.ahead ?? {};
-      return task && { label: `Lane ${event.slot}`, text: `attempt ${event.n} starts on ${task.id}: ${task.title}` };
+      const { id = "", task } = event.ahead ?? {};
+      const does = state.work.postponed.get(id)?.last ? "goes on with" : "starts on";
+      return task && { label: `Lane ${event.slot}`, text: `attempt ${event.n} ${does} ${task.id}: ${task.title}` };
     }
     case "postponed":
       if (event.toLane) return undefined;

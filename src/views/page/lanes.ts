@@ -21,6 +21,6 @@ export function lanesPart({ state: { attempts, elapsedMs }, fateOf }: Account): 
       const bars = attempts.filter((it) => laneOf(it) === lane).map(bar);
       return h`<div class="lane"><b>${lane === Infinity ? "In turn" : `Lane ${lane}`}</b><div>${bars}</div></div>`;
     });
-  const key = `Each bar is an agent at work, over the run's ${formatDuration(elapsedMs)}. Repairs and examinations go in turn.`;
+  const key = `Each bar is an agent at work, over the run's ${formatDuration(elapsedMs)}. While one works in turn, no other task lands.`;
   return [rows, aside(key)];
 }
