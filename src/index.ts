@@ -3,7 +3,7 @@ import { parseLayer } from "./config/parse.ts";
 import type { Event } from "./core/events.ts";
 import type { RunResult } from "./core/result.ts";
 import type { AgentChoice, AgentName, Check, McpServer, Price, SandboxSettings, Settings } from "./core/settings.ts";
-import { start } from "./run/open/start.ts";
+import { start } from "./open/start.ts";
 import type { Companion } from "./run/run.ts";
 import { readEvents } from "./store/journal.ts";
 

@@ -1,4 +1,4 @@
-import { decide, waitingRun } from "../run/open/decisions.ts";
+import { decide, waitingRun } from "../open/decisions.ts";
 import { openRecords } from "../store/recorded.ts";
 
 export async function approve(cwd: string, ids: readonly string[], name?: string): Promise<number> {

@@ -5,7 +5,7 @@ import { exitCode, resultOf } from "../core/result.ts";
 import { jsonLine, shellWord } from "../core/text.ts";
 import { Git } from "../git/git.ts";
 import { Repository } from "../git/repository.ts";
-import { recordDecision } from "../run/open/decisions.ts";
+import { recordDecision } from "../open/decisions.ts";
 import { runFolder } from "../store/folder.ts";
 import { readState } from "../store/journal.ts";
 import { shipped } from "../system/package.ts";

@@ -1,5 +1,5 @@
 import { Refusal } from "../core/errors.ts";
-import { decide, waitingRun } from "../run/open/decisions.ts";
+import { decide, waitingRun } from "../open/decisions.ts";
 import { waitingItems } from "../core/waiting.ts";
 import { readState } from "../store/journal.ts";
 import { openRecords } from "../store/recorded.ts";

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import { jsonLine, shellWord } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
-import { type Decision, decide } from "../run/open/decisions.ts";
+import { type Decision, decide } from "../open/decisions.ts";
 import { findRun, type RunFolder } from "../store/folder.ts";
 import { waitingItems } from "../core/waiting.ts";
 import { readState } from "../store/journal.ts";

@@ -14,7 +14,7 @@ import { forget } from "../store/prune.ts";
 import { openRecords } from "../store/recorded.ts";
 import { ancestors } from "../system/marks.ts";
 import { DISCARDED, removeFolder } from "../system/remove.ts";
-import { heldBack } from "../workspace/held.ts";
+import { heldBack } from "../run/held.ts";
 
 /** What would be lost. Attempts that were turned down do not count. */
 async function unmergedWork(repo: Repository, folder: RunFolder, state: State): Promise<string | undefined> {

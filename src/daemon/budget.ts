@@ -1,5 +1,5 @@
 // A budget holds because each run gets a cost ceiling out of it, and a live run counts for its whole ceiling.
-import type { JobRun } from "./history.ts";
+import type { JobRun } from "../store/job-runs.ts";
 import type { DaemonConfig } from "./jobs.ts";
 
 export type Spender = Pick<JobRun, "spent" | "ceiling" | "live" | "unknown" | "updatedAt">;

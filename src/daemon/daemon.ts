@@ -5,7 +5,7 @@ import { messageOf } from "../core/errors.ts";
 import { dollars } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
 import { readText, writeWhole } from "../system/files.ts";
-import { type JobRun, jobRuns } from "./history.ts";
+import { type JobRun, jobRuns } from "../store/job-runs.ts";
 import { type Job, loadDaemonConfig, type DaemonConfig } from "./jobs.ts";
 import { launch, type Launched, type Order, runName } from "./launch.ts";
 import { goodSettings, type JobMemory, type Memory, recall, remember, stopRequest } from "./memory.ts";

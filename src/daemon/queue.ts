@@ -1,7 +1,7 @@
 // Which of the waiting jobs may start now, and with what ceiling.
 import { ceilingsOf } from "../core/ceilings.ts";
 import { budgetLeft, spentBy, type Spender } from "./budget.ts";
-import type { JobRun } from "./history.ts";
+import type { JobRun } from "../store/job-runs.ts";
 import type { Job, DaemonConfig } from "./jobs.ts";
 import type { JobMemory } from "./memory.ts";
 import type { Order } from "./launch.ts";

@@ -5,7 +5,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Repository } from "../git/repository.ts";
 import { isLocked } from "../store/lock.ts";
 import { scheduleOf } from "./cron.ts";
-import { jobRuns } from "./history.ts";
+import { jobRuns } from "../store/job-runs.ts";
 import { triggerOf } from "./jobs.ts";
 import { daemonLock, recall } from "./memory.ts";
 

@@ -11,7 +11,7 @@ import type { Repository } from "../git/repository.ts";
 import { writePulse } from "../run/control.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { publishState, restoreState, stateRef } from "../store/state-ref.ts";
-import { isOwn } from "./ancestry.ts";
+import { isOwn } from "../git/ancestry.ts";
 import { describeHolding, holderOf, holdingIn } from "./holder.ts";
 import { type Call, PATIENT, Remote, Silence } from "./remote.ts";
 

@@ -9,18 +9,18 @@ import { branchRef, isCheckedOut, refsOf } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { bringIn, proveMerge } from "../run/bring-in.ts";
 import { Control } from "../run/control.ts";
-import { preflight } from "../run/open/conduct.ts";
-import { personsWork } from "../run/open/resume.ts";
-import { wire } from "../run/open/wire.ts";
+import { preflight } from "../run/preflight.ts";
+import { personsWork } from "../run/persons-work.ts";
+import { wire } from "../run/wire.ts";
 import type { Run } from "../run/run.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { Journal } from "../store/journal.ts";
 import { lockRun } from "../store/lock.ts";
 import { pruneIfFinished } from "../store/prune.ts";
 import { publishState } from "../store/state-ref.ts";
-import { descends } from "./ancestry.ts";
+import { descends } from "../git/ancestry.ts";
 import { checkoutOf, filesToReplace, moveFiles, refuseCheckedOut } from "./checkout.ts";
-import { combine } from "./combine.ts";
+import { combine } from "../git/combine.ts";
 import { outlookOf } from "./outlook.ts";
 
 export interface Merge {

@@ -13,8 +13,8 @@ import type { Repository } from "../git/repository.ts";
 import { isUnmended } from "../run/proposals.ts";
 import { EvidenceStore } from "../store/evidence.ts";
 import type { RunFolder } from "../store/folder.ts";
-import { descends, isOwn } from "./ancestry.ts";
-import { combine } from "./combine.ts";
+import { descends, isOwn } from "../git/ancestry.ts";
+import { combine } from "../git/combine.ts";
 import { remoteName } from "./remote.ts";
 
 export interface Outlook {

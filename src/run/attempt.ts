@@ -22,10 +22,11 @@ import { type Left, unmeasured } from "./judged.ts";
 import { inConflict } from "./lanes/join.ts";
 import { seemsToWin } from "./race.ts";
 import { notice, type Run } from "./run.ts";
-import { isHeld, keepLeftOut, layLeftOut } from "../workspace/held.ts";
+import { isHeld, keepLeftOut, layLeftOut } from "./held.ts";
 import { layScripts, liftScripts } from "../workspace/scripts.ts";
 import { tickedItsTask } from "./task-file.ts";
-import { agentsFile, layStatus, liftStatus, readStatusFile } from "../workspace/status-file.ts";
+import { agentsFile } from "../workspace/inside.ts";
+import { layStatus, liftStatus, readStatusFile } from "./status-file.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** A hook that objects is asked again after two seconds, then after twice as long each time, up to a minute. */

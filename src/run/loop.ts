@@ -10,7 +10,7 @@ import { join } from "./lanes/join.ts";
 import { detectChecks } from "./new-checks.ts";
 import { restoreRejected } from "./proposals.ts";
 import type { Run } from "./run.ts";
-import { statusOf } from "../workspace/status-file.ts";
+import { statusOf } from "./status-file.ts";
 
 async function carryOut(run: Run, step: Exclude<Step, { do: "stop" }>): Promise<void> {
   switch (step.do) {

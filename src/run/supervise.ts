@@ -14,7 +14,7 @@ import { transcriptWriter } from "../store/transcript.ts";
 import { runIn, visible } from "./measure.ts";
 import { notice, type Run } from "./run.ts";
 import { layScripts, liftScripts } from "../workspace/scripts.ts";
-import { layStatus, liftStatus, readStatusFile } from "../workspace/status-file.ts";
+import { layStatus, liftStatus, readStatusFile } from "./status-file.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 const BACK_OFF_MS = { first: 5000, longest: 300_000 };

@@ -6,7 +6,7 @@ import { branchOf, type State } from "../core/state.ts";
 import { tipOf } from "../core/state/merging.ts";
 import { some } from "../core/text.ts";
 import { describeUnready } from "../core/unready.ts";
-import { descends } from "../delivery/ancestry.ts";
+import { descends } from "../git/ancestry.ts";
 import { mergeTrees } from "../git/merge.ts";
 import { refsOf } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";

@@ -14,8 +14,7 @@ import type { Repository } from "../git/repository.ts";
 import { isWithin } from "../system/files.ts";
 import { reveal } from "../system/secrets.ts";
 import { capture, run } from "../system/spawn.ts";
-import { makeFolder } from "./scripts.ts";
-import { inside } from "./status-file.ts";
+import { inside, makeFolder } from "./inside.ts";
 import type { Workspace } from "./workspace.ts";
 
 const CLONE = process.platform === "linux" ? ["-a", "--reflink=auto"] : ["-a"];

@@ -1,17 +1,10 @@
 // An examiner's scripts stay in the run's refs. They are in a workspace only while an agent or their check is.
-import { existsSync, lstatSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Check } from "../core/settings.ts";
 import type { Repository } from "../git/repository.ts";
-import { inside } from "./status-file.ts";
+import { inside, makeFolder } from "./inside.ts";
 import type { Workspace } from "./workspace.ts";
-
-export function makeFolder(workspace: Workspace, folder: string): void {
-  if (existsSync(folder)) return;
-  makeFolder(workspace, dirname(folder));
-  const real = inside(workspace, folder);
-  if (real && !lstatSync(real, { throwIfNoEntry: false })) mkdirSync(real);
-}
 
 export function liftScripts(workspace: Workspace, checks: readonly Check[]): void {
   for (const path of checks.flatMap(({ scripts }) => scripts?.paths ?? [])) {

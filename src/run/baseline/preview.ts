@@ -16,7 +16,7 @@ import { dotenvFiles } from "../../workspace/confine.ts";
 import { measureBranch } from "../branch.ts";
 import { Control } from "../control.ts";
 import { runOpenly } from "../measure.ts";
-import { wire } from "../open/wire.ts";
+import { wire } from "../wire.ts";
 import type { Run } from "../run.ts";
 
 export interface Preview {

@@ -7,7 +7,7 @@ import { withNewLines } from "../../core/notes.ts";
 import type { Check } from "../../core/settings.ts";
 import { some } from "../../core/text.ts";
 import { mergeTrees } from "../../git/merge.ts";
-import { handOnHeld } from "../../workspace/held.ts";
+import { handOnHeld } from "../held.ts";
 import { MARKER, withTheirOwnFiles } from "../conflicts.ts";
 import { stillFails } from "../covered.ts";
 import { changeOf, type Judgement, type Left, unmeasured } from "../judged.ts";

@@ -6,7 +6,7 @@ import type { AgentChoice, Check } from "../../core/settings.ts";
 import type { Attempt } from "../../core/state.ts";
 import type { Head } from "../../core/state/branch.ts";
 import { newRut } from "../../core/state/rut.ts";
-import { layStatus } from "../../workspace/status-file.ts";
+import { layStatus } from "../status-file.ts";
 import { choiceFor, hookAllows, meteredLabel, workAndCommit } from "../attempt.ts";
 import { measure } from "../measure.ts";
 import type { Run } from "../run.ts";

@@ -6,9 +6,9 @@ import { apply, fold } from "../core/fold.ts";
 import type { State } from "../core/state.ts";
 import { digest } from "../core/text.ts";
 import type { Repository } from "../git/repository.ts";
-import { listRuns, type RunFolder } from "../store/folder.ts";
-import { readEvents } from "../store/journal.ts";
-import { isLive } from "../store/lock.ts";
+import { listRuns, type RunFolder } from "./folder.ts";
+import { readEvents } from "./journal.ts";
+import { isLive } from "./lock.ts";
 
 /** Times are in epoch milliseconds. */
 export interface JobRun {

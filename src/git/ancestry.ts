@@ -1,5 +1,5 @@
 import type { State } from "../core/state.ts";
-import type { Repository } from "../git/repository.ts";
+import type { Repository } from "./repository.ts";
 
 export async function descends({ git }: Repository, from: string, to: string): Promise<boolean> {
   return (await git.try(["merge-base", "--is-ancestor", from, to])).code === 0;

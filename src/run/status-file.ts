@@ -1,30 +1,16 @@
 // STATUS.md is in the workspace only while an agent is, so that it can neither be committed nor upset a check.
-import { existsSync, lstatSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { history } from "../core/briefing-history.ts";
 import { notesFor } from "../core/briefing.ts";
 import { statusText } from "../core/notes.ts";
 import { branchOf, type State } from "../core/state.ts";
 import { oneLine } from "../core/text.ts";
-import { isWithin, readText, writeWhole } from "../system/files.ts";
+import { writeWhole } from "../system/files.ts";
 import { redact } from "../system/secrets.ts";
-import type { Run } from "../run/run.ts";
-import type { Workspace } from "./workspace.ts";
-
-const LARGEST = 2 ** 24;
-
-/** The path, unless a link that the agent planted leads it out of the workspace. */
-export function inside({ root }: Workspace, path: string): string | undefined {
-  const folder = existsSync(dirname(path)) ? realpathSync(dirname(path)) : undefined;
-  return folder && isWithin(realpathSync(root), folder) ? join(folder, basename(path)) : undefined;
-}
-
-/** The text of a plain file that the agent wrote, if not before the date `since`. */
-export function agentsFile(workspace: Workspace, path: string, since = -Infinity): string | undefined {
-  const real = inside(workspace, path);
-  const stats = real && existsSync(real) ? lstatSync(real) : undefined;
-  return real && stats && stats.isFile() && stats.size < LARGEST && stats.mtimeMs >= since ? readText(real) : undefined;
-}
+import { agentsFile, inside } from "../workspace/inside.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import type { Run } from "./run.ts";
 
 export function statusOf(state: State, notes = state.work.notes): string {
   const { run, ended } = state;

@@ -5,12 +5,11 @@ import { Broken } from "../core/errors.ts";
 import type { LeftOut } from "../core/attempt-record.ts";
 import type { Attempt, State } from "../core/state.ts";
 import { some } from "../core/text.ts";
-import type { Run } from "../run/run.ts";
+import type { Run } from "./run.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { matcher } from "../system/glob.ts";
-import { makeFolder } from "./scripts.ts";
-import { inside } from "./status-file.ts";
-import type { Workspace } from "./workspace.ts";
+import { inside, makeFolder } from "../workspace/inside.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 
 const COPY = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
 

@@ -1,29 +1,28 @@
 import { join } from "node:path";
-import type { Layer } from "../../config/schema.ts";
-import { defined } from "../../config/layers.ts";
-import { globsFrom, ladderOf, sandboxOf } from "../../config/settings.ts";
-import { Refusal } from "../../core/errors.ts";
-import type { Happening } from "../../core/events.ts";
-import { LONGEST_GOAL, type Settings } from "../../core/settings.ts";
-import { branchOf, isFinished, type State } from "../../core/state.ts";
-import { tipOf } from "../../core/state/merging.ts";
-import { isUncommitted } from "../../core/state/work.ts";
-import { descends, isOwn } from "../../delivery/ancestry.ts";
-import { claimRun, fetchedTip, fetchRun } from "../../delivery/index.ts";
-import { branchRef, isCheckedOut, refsOf } from "../../git/refs.ts";
-import { Repository } from "../../git/repository.ts";
-import { refuseToPushUntracked } from "../../git/starting-point.ts";
-import { redactedJson } from "../../system/secrets.ts";
-import { dropping } from "../drop.ts";
-import { type Companion, notice } from "../run.ts";
-import { withWaitingWork } from "../waiting-work.ts";
-import { findRun, hasJournal, type RunFolder, runFolder } from "../../store/folder.ts";
-import { send } from "../../store/inbox.ts";
-import { Journal, readState } from "../../store/journal.ts";
-import { isLive, lockRun } from "../../store/lock.ts";
-import { isSuperseded } from "../../store/state-ref.ts";
+import type { Layer } from "../config/schema.ts";
+import { defined } from "../config/layers.ts";
+import { globsFrom, ladderOf, sandboxOf } from "../config/settings.ts";
+import { Refusal } from "../core/errors.ts";
+import type { Happening } from "../core/events.ts";
+import { LONGEST_GOAL, type Settings } from "../core/settings.ts";
+import { branchOf, isFinished, type State } from "../core/state.ts";
+import { tipOf } from "../core/state/merging.ts";
+import { isUncommitted } from "../core/state/work.ts";
+import { claimRun, fetchedTip, fetchRun } from "../delivery/index.ts";
+import { branchRef, isCheckedOut, refsOf } from "../git/refs.ts";
+import { Repository } from "../git/repository.ts";
+import { refuseToPushUntracked } from "../git/starting-point.ts";
+import { redactedJson } from "../system/secrets.ts";
+import { dropping } from "../run/drop.ts";
+import { personsWork } from "../run/persons-work.ts";
+import { preflight } from "../run/preflight.ts";
+import { type Companion, notice } from "../run/run.ts";
+import { findRun, hasJournal, type RunFolder, runFolder } from "../store/folder.ts";
+import { send } from "../store/inbox.ts";
+import { Journal, readState } from "../store/journal.ts";
+import { isLive, lockRun } from "../store/lock.ts";
 import { APPLIED, type Changes, changesInFile } from "./changed-settings.ts";
-import { conduct, type Conducted, preflight } from "./conduct.ts";
+import { conduct, type Conducted } from "./conduct.ts";
 
 /** The branch is about to follow the journal, which a checkout of it would not. `tip` is where to, if that is known. */
 async function freeBranch(repo: Repository, state: State, tip: string | undefined): Promise<void> {
@@ -38,33 +37,6 @@ async function freeBranch(repo: Repository, state: State, tip: string | undefine
       `Branch ${branchOf(run)} is checked out, and pawl never moves a checkout. Switch to another branch first.`,
     );
   }
-}
-
-/**
- * A person may have committed on the branch since the run last had it, here or on the remote.
- * That work is taken in, never overwritten.
- */
-export async function personsWork(
-  repo: Repository,
-  state: State,
-  refs: Map<string, string>,
-  there: string | undefined,
-): Promise<Extract<Happening, { type: "moved" }>[]> {
-  const { run } = state;
-  const head = tipOf(state);
-  const here = refs.get(branchRef(run));
-  let tip = head.commit;
-  if (here && !(await isOwn(repo, state, here))) {
-    if (await descends(repo, tip, here)) tip = here;
-    else if (!isSuperseded(refs, here)) {
-      throw new Refusal(
-        `Branch ${branchOf(run)} was rewritten, and no longer holds ${tip.slice(0, 8)}. Rename it, then resume.`,
-      );
-    }
-  }
-  if (there && !(await isOwn(repo, state, there)) && (await descends(repo, tip, there))) tip = there;
-  const to = tip !== head.commit && (await repo.find(tip));
-  return to ? [{ type: "moved", to: await withWaitingWork(repo, state, to), why: "person" }] : [];
 }
 
 /** What a person can ask of a resume besides going on. */

@@ -1,14 +1,14 @@
 // Settings that were changed before a resume are applied, or refused by name.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { loadConfig } from "../../config/load.ts";
-import { digestsOf, ladderOf, resolveSettings } from "../../config/settings.ts";
-import { Refusal } from "../../core/errors.ts";
-import type { Limits, Settings } from "../../core/settings.ts";
-import type { State } from "../../core/state.ts";
-import { isUncommitted } from "../../core/state/work.ts";
-import type { Repository } from "../../git/repository.ts";
-import { redactedJson } from "../../system/secrets.ts";
+import { loadConfig } from "../config/load.ts";
+import { digestsOf, ladderOf, resolveSettings } from "../config/settings.ts";
+import { Refusal } from "../core/errors.ts";
+import type { Limits, Settings } from "../core/settings.ts";
+import type { State } from "../core/state.ts";
+import { isUncommitted } from "../core/state/work.ts";
+import type { Repository } from "../git/repository.ts";
+import { redactedJson } from "../system/secrets.ts";
 
 /** What a resume goes on with. */
 export interface Changes {
@@ -75,7 +75,7 @@ async function firstDigests(
   if (!settings.configFile) return {};
   const text = await repo.file(origin.commit, settings.configFile);
   if (text !== undefined) {
-    const { parseConfig } = await import("../../config/parse.ts");
+    const { parseConfig } = await import("../config/parse.ts");
     return digestsOf(parseConfig(settings.configFile, text.replace(/^\uFEFF/, "")), origin.job);
   }
   const fileOnly: readonly string[] = [...APPLIED, "prepare"];

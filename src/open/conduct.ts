@@ -1,64 +1,32 @@
 // Wires a run's parts together, lets the loop have it, and records how it ended.
-import { join } from "node:path";
-import { openAgent } from "../../agents/index.ts";
-import { refuseUnfitLanes } from "../../config/settings.ts";
-import type { Agent } from "../../core/agent.ts";
-import { messageOf, Refusal } from "../../core/errors.ts";
-import type { Ending } from "../../core/events.ts";
-import { unlessHollow } from "../../core/hollow.ts";
-import { exitCode, resultOf, type RunResult } from "../../core/result.ts";
-import { type AgentChoice, agentsOf, type Settings } from "../../core/settings.ts";
-import { branchOf, type State } from "../../core/state.ts";
-import { tipOf } from "../../core/state/merging.ts";
-import { delivery } from "../../delivery/index.ts";
-import type { Repository } from "../../git/repository.ts";
-import { dotenvFiles } from "../../workspace/confine.ts";
-import { letThrough } from "../../workspace/held.ts";
-import { Control } from "../control.ts";
-import { pursue } from "../goals.ts";
-import { runHook } from "../hooks.ts";
-import { awaitingPerson } from "../proposals.ts";
-import { type Companion, notice } from "../run.ts";
-import { settleWaitingWork, unshelve } from "../waiting-work.ts";
-import { statusOf } from "../../workspace/status-file.ts";
-import type { RunFolder } from "../../store/folder.ts";
-import type { Journal } from "../../store/journal.ts";
-import { pruneIfFinished } from "../../store/prune.ts";
-import { readText, writeWhole } from "../../system/files.ts";
-import { learnDotenv } from "../../system/secret-files.ts";
-import { learnSecrets, redact } from "../../system/secrets.ts";
-import { wire } from "./wire.ts";
+import { messageOf, Refusal } from "../core/errors.ts";
+import type { Ending } from "../core/events.ts";
+import { unlessHollow } from "../core/hollow.ts";
+import { exitCode, resultOf, type RunResult } from "../core/result.ts";
+import { agentsOf } from "../core/settings.ts";
+import { branchOf, type State } from "../core/state.ts";
+import { tipOf } from "../core/state/merging.ts";
+import { delivery } from "../delivery/index.ts";
+import type { Repository } from "../git/repository.ts";
+import { letThrough } from "../run/held.ts";
+import { Control } from "../run/control.ts";
+import { pursue } from "../run/goals.ts";
+import { runHook } from "../run/hooks.ts";
+import type { Agents } from "../run/preflight.ts";
+import { awaitingPerson } from "../run/proposals.ts";
+import { type Companion, notice } from "../run/run.ts";
+import { settleWaitingWork, unshelve } from "../run/waiting-work.ts";
+import { statusOf } from "../run/status-file.ts";
+import type { RunFolder } from "../store/folder.ts";
+import type { Journal } from "../store/journal.ts";
+import { pruneIfFinished } from "../store/prune.ts";
+import { writeWhole } from "../system/files.ts";
+import { redact } from "../system/secrets.ts";
+import { wire } from "../run/wire.ts";
 
 export interface Conducted {
   result: RunResult;
   exitCode: number;
-}
-
-export type Agents = (choice: AgentChoice) => Promise<Agent>;
-
-/** Finds out, before any money is spent, whether the agents and the sandbox can be had. */
-export async function preflight(repo: Repository, settings: Settings): Promise<Agents> {
-  refuseUnfitLanes(settings);
-  for (const path of dotenvFiles(repo)) learnDotenv(path);
-  // The journal holds a webhook's address masked, so a resume finds it in the settings file.
-  const { notify, configFile } = settings;
-  const masked = notify.webhook?.startsWith("[secret") && configFile;
-  const written = masked
-    ? /webhook\W+(https?:[^\s"',}]+)/.exec(readText(join(repo.root, configFile)) ?? "")?.[1]
-    : notify.webhook;
-  if (!written?.includes("${")) learnSecrets({ WEBHOOK: written });
-  const opened = new Map<string, Promise<Agent>>();
-  const agents: Agents = (choice) => {
-    const key = redact(JSON.stringify(choice));
-    if (!opened.has(key)) opened.set(key, openAgent(repo.root, choice, settings));
-    return opened.get(key) as Promise<Agent>;
-  };
-  const sandbox = settings.sandbox && import("../../system/sandbox/index.ts").then((it) => it.sandboxProblem());
-  const [problem] = await Promise.all([sandbox, ...agentsOf(settings).map(agents)]);
-  if (problem) {
-    throw new Refusal(`The agent needs a sandbox, and there is none here. ${problem}`);
-  }
-  return agents;
 }
 
 export interface Opened {

@@ -1,23 +1,23 @@
 // A person's decisions on a run that has stopped: on a commit that the `approve` setting holds, and on proposals.
-import { Refusal } from "../../core/errors.ts";
-import { isFinished, type State } from "../../core/state.ts";
-import { unlessHollow } from "../../core/hollow.ts";
-import { tipOf } from "../../core/state/merging.ts";
-import { some } from "../../core/text.ts";
-import { type Item, waitingItems } from "../../core/waiting.ts";
-import { branchRef, isCheckedOut, Refs, refsOf } from "../../git/refs.ts";
-import type { Repository } from "../../git/repository.ts";
-import { EvidenceStore } from "../../store/evidence.ts";
-import { findRun, listRuns, type RunFolder } from "../../store/folder.ts";
-import { Journal, readState } from "../../store/journal.ts";
-import { lockRun } from "../../store/lock.ts";
-import { pruneIfFinished } from "../../store/prune.ts";
-import { publishState } from "../../store/state-ref.ts";
-import { writeWhole } from "../../system/files.ts";
-import { ancestors } from "../../system/marks.ts";
-import { statusOf } from "../../workspace/status-file.ts";
-import { awaitingPerson, restoreRejected } from "../proposals.ts";
-import { tickFinished } from "../task-file.ts";
+import { Refusal } from "../core/errors.ts";
+import { isFinished, type State } from "../core/state.ts";
+import { unlessHollow } from "../core/hollow.ts";
+import { tipOf } from "../core/state/merging.ts";
+import { some } from "../core/text.ts";
+import { type Item, waitingItems } from "../core/waiting.ts";
+import { branchRef, isCheckedOut, Refs, refsOf } from "../git/refs.ts";
+import type { Repository } from "../git/repository.ts";
+import { EvidenceStore } from "../store/evidence.ts";
+import { findRun, listRuns, type RunFolder } from "../store/folder.ts";
+import { Journal, readState } from "../store/journal.ts";
+import { lockRun } from "../store/lock.ts";
+import { pruneIfFinished } from "../store/prune.ts";
+import { publishState } from "../store/state-ref.ts";
+import { writeWhole } from "../system/files.ts";
+import { ancestors } from "../system/marks.ts";
+import { statusOf } from "../run/status-file.ts";
+import { awaitingPerson, restoreRejected } from "../run/proposals.ts";
+import { tickFinished } from "../run/task-file.ts";
 
 export interface Decision {
   approved: boolean;

@@ -1,9 +1,9 @@
 // A run of the daemon's goes ahead only if no earlier run of its job has paid for the same start.
-import { AlreadyPaid } from "../../core/errors.ts";
-import { jobRuns, startOf } from "../../daemon/history.ts";
-import { prepareBranch } from "../branch.ts";
-import type { Companion } from "../run.ts";
-import { forget } from "../../store/prune.ts";
+import { AlreadyPaid } from "../core/errors.ts";
+import { jobRuns, startOf } from "../store/job-runs.ts";
+import { prepareBranch } from "../run/branch.ts";
+import type { Companion } from "../run/run.ts";
+import { forget } from "../store/prune.ts";
 import { conduct, type Conducted, type Opened } from "./conduct.ts";
 
 /** It goes before every other companion, so a run that it refuses is neither announced nor pushed. */

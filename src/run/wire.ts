@@ -1,21 +1,20 @@
-import type { Agent } from "../../core/agent.ts";
-import type { AgentChoice } from "../../core/settings.ts";
-import { Refs } from "../../git/refs.ts";
-import type { Repository } from "../../git/repository.ts";
-import { EvidenceStore } from "../../store/evidence.ts";
-import type { RunFolder } from "../../store/folder.ts";
-import type { Journal } from "../../store/journal.ts";
-import { type Slot, Workspace } from "../../workspace/workspace.ts";
-import { CleanCheckouts } from "../clean-checkouts.ts";
-import type { Control } from "../control.ts";
-import type { Run } from "../run.ts";
-import { Turns } from "../turns.ts";
+import { Refs } from "../git/refs.ts";
+import type { Repository } from "../git/repository.ts";
+import { EvidenceStore } from "../store/evidence.ts";
+import type { RunFolder } from "../store/folder.ts";
+import type { Journal } from "../store/journal.ts";
+import { type Slot, Workspace } from "../workspace/workspace.ts";
+import { CleanCheckouts } from "./clean-checkouts.ts";
+import type { Control } from "./control.ts";
+import type { Agents } from "./preflight.ts";
+import type { Run } from "./run.ts";
+import { Turns } from "./turns.ts";
 
 interface Parts {
   repo: Repository;
   folder: RunFolder;
   journal: Journal;
-  agents: (choice: AgentChoice) => Promise<Agent>;
+  agents: Agents;
   refs: Map<string, string>;
 }
 
