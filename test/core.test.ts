@@ -1,14 +1,14 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { DEFAULT_LIMITS, spentCeiling } from "../src/core/ceilings.ts";
 import { formatDuration, parseDuration } from "../src/core/duration.ts";
 import type { CheckEvidence, Failure } from "../src/core/evidence.ts";
 import { describeFailures } from "../src/core/failures.ts";
 import { readStatus, statusText } from "../src/core/notes.ts";
-import { DEFAULT_LIMITS, spentCeiling } from "../src/core/ceilings.ts";
+import { accountFor, broken } from "../src/core/regressions.ts";
 import { addUsage, noSpend } from "../src/core/spend.ts";
 import type { State } from "../src/core/state.ts";
 import { clip, printable } from "../src/core/text.ts";
-import { accountFor, broken } from "../src/core/regressions.ts";
 import { lines } from "../src/system/output.ts";
 import { testId } from "./support/journal.ts";
 

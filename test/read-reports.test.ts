@@ -1,12 +1,12 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { readEntries } from "../src/checks/probes.ts";
-import { cargoReader } from "../src/stacks/rust/test-output.ts";
 import { findingsReader } from "../src/checks/read/findings.ts";
 import { lastNumberIn } from "../src/checks/read/number.ts";
 import { parseReport } from "../src/checks/read/report-files.ts";
-import type { Result } from "../src/stacks/report.ts";
 import { wordingFor } from "../src/checks/wording.ts";
+import type { Result } from "../src/stacks/report.ts";
+import { cargoReader } from "../src/stacks/rust/test-output.ts";
 import { outline } from "./support/evidence.ts";
 
 const wording = wordingFor({ root: "/w s", cwd: "/w s/app", scratch: "/scratch", env: {} });

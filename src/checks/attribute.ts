@@ -1,8 +1,8 @@
 // Ties what was reported to the programs of the check's line, and decides which of it counts.
 import { isAbsolute, relative, resolve } from "node:path";
+import { operands } from "../stacks/common/options.ts";
 import { anyStack, anyStackWhole, gather } from "../stacks/list.ts";
 import type { Finding, Report, Result } from "../stacks/report.ts";
-import { operands } from "../stacks/common/options.ts";
 import type { Program } from "../stacks/stack.ts";
 import { isRunOf, toolNamed, TOOLS } from "../stacks/tools.ts";
 import { isWithin, readText } from "../system/files.ts";

@@ -7,9 +7,9 @@ import type { Env } from "../core/agent.ts";
 import type { CheckEvidence, Failure } from "../core/evidence.ts";
 import { keyOf, type TestId } from "../core/test-id.ts";
 import { clip, literally, oneLine } from "../core/text.ts";
-import { redact } from "../system/secrets.ts";
 import { anyStack, gather } from "../stacks/list.ts";
 import type { Result } from "../stacks/report.ts";
+import { redact } from "../system/secrets.ts";
 import { excerptOf } from "./excerpt.ts";
 
 const DETAIL_BYTES = 1500;

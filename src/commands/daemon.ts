@@ -8,8 +8,8 @@ import { daemonLock, stopRequest } from "../daemon/memory.ts";
 import { dirtyFiles } from "../git/dirty.ts";
 import { Repository } from "../git/repository.ts";
 import { lock } from "../store/lock.ts";
-import { redact } from "../system/secrets.ts";
 import { isOwnOutput } from "../system/files.ts";
+import { redact } from "../system/secrets.ts";
 import { followTerminal } from "./terminal-signals.ts";
 
 const log = (line: string): void => console.log(`${new Date().toISOString()} ${printable(redact(line))}`);

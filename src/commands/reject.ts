@@ -1,6 +1,6 @@
 import { Refusal } from "../core/errors.ts";
-import { decide, waitingRun } from "../open/decisions.ts";
 import { waitingItems } from "../core/waiting.ts";
+import { decide, waitingRun } from "../open/decisions.ts";
 import { readState } from "../store/journal.ts";
 import { openRecords } from "../store/recorded.ts";
 

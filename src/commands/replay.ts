@@ -6,13 +6,13 @@ import type { Attempt } from "../core/state.ts";
 import { plural } from "../core/text.ts";
 import { findRun, type RunFolder } from "../store/folder.ts";
 import { readState } from "../store/journal.ts";
+import { openRecords } from "../store/recorded.ts";
 import { readTranscript } from "../store/transcript.ts";
 import { readText } from "../system/files.ts";
 import { reasonOf } from "../views/account.ts";
 import { verdictRow } from "../views/progress.ts";
 import { isTerminal, openScreen, type Row } from "../views/screen.ts";
 import { describeEffort, NOT_HERE, stepsOf } from "../views/steps.ts";
-import { openRecords } from "../store/recorded.ts";
 
 function rowsOf(folder: RunFolder, attempt: Attempt): Row[] {
   const briefing = readText(join(folder.attempt(attempt.n), "briefing.md"));

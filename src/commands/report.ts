@@ -5,9 +5,9 @@ import { messageOf, Refusal } from "../core/errors.ts";
 import { findRun } from "../store/folder.ts";
 import { readEvents, readState } from "../store/journal.ts";
 import { isLive } from "../store/lock.ts";
+import { openRecords } from "../store/recorded.ts";
 import { markdownReport } from "../views/markdown.ts";
 import { htmlReport } from "../views/page/index.ts";
-import { openRecords } from "../store/recorded.ts";
 
 export async function report(cwd: string, name: string | undefined, html?: string | true): Promise<number> {
   const repo = await openRecords(cwd);

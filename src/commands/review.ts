@@ -1,9 +1,9 @@
 import { createInterface } from "node:readline";
 import { jsonLine, shellWord } from "../core/text.ts";
+import { waitingItems } from "../core/waiting.ts";
 import type { Repository } from "../git/repository.ts";
 import { type Decision, decide } from "../open/decisions.ts";
 import { findRun, type RunFolder } from "../store/folder.ts";
-import { waitingItems } from "../core/waiting.ts";
 import { readState } from "../store/journal.ts";
 import { isLive } from "../store/lock.ts";
 import { openRecords } from "../store/recorded.ts";

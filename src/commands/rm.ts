@@ -7,6 +7,7 @@ import { refuseCheckedOut } from "../delivery/checkout.ts";
 import { outlookOf } from "../delivery/outlook.ts";
 import { branchRef } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
+import { heldBack } from "../run/held.ts";
 import { findRun, type RunFolder } from "../store/folder.ts";
 import { readState } from "../store/journal.ts";
 import { lockRun } from "../store/lock.ts";
@@ -14,7 +15,6 @@ import { forget } from "../store/prune.ts";
 import { openRecords } from "../store/recorded.ts";
 import { ancestors } from "../system/marks.ts";
 import { DISCARDED, removeFolder } from "../system/remove.ts";
-import { heldBack } from "../run/held.ts";
 
 /** What would be lost. Attempts that were turned down do not count. */
 async function unmergedWork(repo: Repository, folder: RunFolder, state: State): Promise<string | undefined> {

@@ -2,11 +2,11 @@
 import { jsonLine } from "../core/text.ts";
 import { reportFailedStart } from "../delivery/actions.ts";
 import { failedStart } from "../delivery/failed-start.ts";
-import type { Companion } from "../run/run.ts";
 import type { Conducted } from "../open/conduct.ts";
-import { observers } from "../views/live.ts";
 import { type Resume, resume } from "../open/resume.ts";
 import { type Start, start } from "../open/start.ts";
+import type { Companion } from "../run/run.ts";
+import { observers } from "../views/live.ts";
 import { reportBack } from "./detach.ts";
 import { steadyMemory } from "./steady-memory.ts";
 import { followTerminal } from "./terminal-signals.ts";

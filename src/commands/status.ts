@@ -12,15 +12,15 @@ import { findRun, listRuns, type RunFolder } from "../store/folder.ts";
 import { readState } from "../store/journal.ts";
 import { isLive, isLocked } from "../store/lock.ts";
 import { migrateEvent } from "../store/migrate.ts";
+import { openRecords } from "../store/recorded.ts";
 import { costOf } from "../views/account.ts";
 import { accountOf, statusHere } from "../views/morning.ts";
-import { panel } from "../views/panel.ts";
 import { opening } from "../views/opening.ts";
+import { panel } from "../views/panel.ts";
 import { rowOf } from "../views/progress.ts";
-import { summary } from "../views/summary.ts";
 import { noCommands, openScreen } from "../views/screen.ts";
 import { readPart } from "../views/steps.ts";
-import { openRecords } from "../store/recorded.ts";
+import { summary } from "../views/summary.ts";
 
 const POLL_MS = 100;
 

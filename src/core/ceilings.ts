@@ -1,6 +1,6 @@
 import type { Amount } from "./agent.ts";
-import { formatDuration } from "./duration.ts";
 import type { Ceiling } from "./attempt-record.ts";
+import { formatDuration } from "./duration.ts";
 import type { Ending } from "./events.ts";
 import type { Limits, Settings } from "./settings.ts";
 import { type State, wasTurnedAway } from "./state.ts";

@@ -1,7 +1,7 @@
 // Telling a flake from a failure, by running a check again on the same tree.
 import { type CheckEvidence, type Failure, testsOf, withFailures } from "./evidence.ts";
-import type { Check } from "./settings.ts";
 import { accountFor, broken, isNumber, shortfall, WHOLE_CHECK } from "./regressions.ts";
+import type { Check } from "./settings.ts";
 import { keyOf } from "./test-id.ts";
 
 const RERUNS = 2;

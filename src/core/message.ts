@@ -1,9 +1,9 @@
 // Commit messages and the reasons given with a verdict.
 import type { Overruled } from "./attempt-record.ts";
-import type { Unready } from "./measurement.ts";
 import type { CheckFailure, Evidence } from "./evidence.ts";
 import { nameOf } from "./failures.ts";
 import { currentFollowUp } from "./follow-ups.ts";
+import type { Unready } from "./measurement.ts";
 import { DEFAULT_GOAL, LIST_GOAL } from "./settings.ts";
 import { type Attempt, isOnBranch, type State } from "./state.ts";
 import { clip, oneLine, plural, some } from "./text.ts";

@@ -1,8 +1,8 @@
 // When all that still fails has failed by itself, no agent is paid. The run waits a while, and then says why it ends.
-import type { Now, Step } from "./step.ts";
 import { formatDuration } from "./duration.ts";
 import { label } from "./message.ts";
 import type { State } from "./state.ts";
+import type { Now, Step } from "./step.ts";
 import { oneLine, some } from "./text.ts";
 
 const PATIENCE_MS = 180_000;

@@ -1,8 +1,8 @@
-import { totals } from "./ceilings.ts";
 import type { Verdict } from "./attempt-record.ts";
+import { totals } from "./ceilings.ts";
 import type { Ending, Outcome } from "./events.ts";
-import type { CheckSummary } from "./measurement.ts";
 import { nameInCheck } from "./failures.ts";
+import type { CheckSummary } from "./measurement.ts";
 import { type Attempt, branchOf, gaveUp, isJudged, isLastExaminer, isOnBranch, type State } from "./state.ts";
 import { tipOf } from "./state/merging.ts";
 import type { Proposal } from "./state/people.ts";

@@ -1,6 +1,6 @@
 // Work that breaks nothing which pawl can name may still be unfit for the branch. It is built on, and waits.
-import type { Unready } from "./measurement.ts";
 import { byName, type CheckEvidence, type Evidence } from "./evidence.ts";
+import type { Unready } from "./measurement.ts";
 import type { State } from "./state.ts";
 import { oneLine, some } from "./text.ts";
 

@@ -1,10 +1,10 @@
 // Which of the waiting jobs may start now, and with what ceiling.
 import { ceilingsOf } from "../core/ceilings.ts";
-import { budgetLeft, spentBy, type Spender } from "./budget.ts";
 import type { JobRun } from "../store/job-runs.ts";
+import { budgetLeft, spentBy, type Spender } from "./budget.ts";
 import type { Job, DaemonConfig } from "./jobs.ts";
-import type { JobMemory } from "./memory.ts";
 import type { Order } from "./launch.ts";
+import type { JobMemory } from "./memory.ts";
 
 const CENT = 0.01;
 

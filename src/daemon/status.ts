@@ -3,9 +3,9 @@ import { loadConfig } from "../config/load.ts";
 import type { Config, JobConfig } from "../config/schema.ts";
 import { messageOf } from "../core/errors.ts";
 import type { Repository } from "../git/repository.ts";
+import { jobRuns } from "../store/job-runs.ts";
 import { isLocked } from "../store/lock.ts";
 import { scheduleOf } from "./cron.ts";
-import { jobRuns } from "../store/job-runs.ts";
 import { triggerOf } from "./jobs.ts";
 import { daemonLock, recall } from "./memory.ts";
 

@@ -1,7 +1,7 @@
 import type { Repository } from "../git/repository.ts";
-import { forget, prune } from "../store/prune.ts";
-import { lock, runLock } from "../store/lock.ts";
 import { jobRuns } from "../store/job-runs.ts";
+import { lock, runLock } from "../store/lock.ts";
+import { forget, prune } from "../store/prune.ts";
 
 const KEEP_MS = 7 * 86_400_000;
 

@@ -6,12 +6,12 @@ import { Broken, Refusal } from "../core/errors.ts";
 import { branchOf, type State } from "../core/state.ts";
 import { tipOf } from "../core/state/merging.ts";
 import { absentOf } from "../git/absent.ts";
+import { isOwn } from "../git/ancestry.ts";
 import { branchRef, commitsOf, refsOf } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { writePulse } from "../run/control.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { publishState, restoreState, stateRef } from "../store/state-ref.ts";
-import { isOwn } from "../git/ancestry.ts";
 import { describeHolding, holderOf, holdingIn } from "./holder.ts";
 import { type Call, PATIENT, Remote, Silence } from "./remote.ts";
 

@@ -4,23 +4,23 @@ import type { Commit } from "../core/events.ts";
 import { squashMessage } from "../core/message.ts";
 import { branchOf, type State } from "../core/state.ts";
 import { waitingItems } from "../core/waiting.ts";
+import { descends } from "../git/ancestry.ts";
 import { isBeingRebased, worktreeWith } from "../git/checkouts.ts";
+import { combine } from "../git/combine.ts";
 import { branchRef, isCheckedOut, refsOf } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { bringIn, proveMerge } from "../run/bring-in.ts";
 import { Control } from "../run/control.ts";
-import { preflight } from "../run/preflight.ts";
 import { personsWork } from "../run/persons-work.ts";
-import { wire } from "../run/wire.ts";
+import { preflight } from "../run/preflight.ts";
 import type { Run } from "../run/run.ts";
+import { wire } from "../run/wire.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { Journal } from "../store/journal.ts";
 import { lockRun } from "../store/lock.ts";
 import { pruneIfFinished } from "../store/prune.ts";
 import { publishState } from "../store/state-ref.ts";
-import { descends } from "../git/ancestry.ts";
 import { checkoutOf, filesToReplace, moveFiles, refuseCheckedOut } from "./checkout.ts";
-import { combine } from "../git/combine.ts";
 import { outlookOf } from "./outlook.ts";
 
 export interface Merge {

@@ -7,14 +7,14 @@ import { tipOf } from "../core/state/merging.ts";
 import { keyOf } from "../core/test-id.ts";
 import { oneLine, some } from "../core/text.ts";
 import { describeUnready } from "../core/unready.ts";
+import { descends, isOwn } from "../git/ancestry.ts";
+import { combine } from "../git/combine.ts";
 import { countCommits, mergeBase } from "../git/merge.ts";
 import { branchRef } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
 import { isUnmended } from "../run/proposals.ts";
 import { EvidenceStore } from "../store/evidence.ts";
 import type { RunFolder } from "../store/folder.ts";
-import { descends, isOwn } from "../git/ancestry.ts";
-import { combine } from "../git/combine.ts";
 import { remoteName } from "./remote.ts";
 
 export interface Outlook {

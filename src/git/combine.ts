@@ -1,9 +1,9 @@
 // A run's branch and other work together, as a tree.
 import type { Commit } from "../core/events.ts";
 import type { State } from "../core/state.ts";
+import { descends } from "./ancestry.ts";
 import { mergeBase, mergeCommits, type Merged, mergeTrees } from "./merge.ts";
 import type { Repository } from "./repository.ts";
-import { descends } from "./ancestry.ts";
 
 /** A commit of the branch that `other` holds with no history to show it: one that was squashed, or the user's snapshot. */
 async function copiedInto(repo: Repository, state: State, tip: Commit, other: Commit): Promise<Commit | undefined> {

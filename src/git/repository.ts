@@ -6,8 +6,8 @@ import { LRUCache } from "lru-cache";
 import { Refusal } from "../core/errors.ts";
 import type { Commit, Origin } from "../core/events.ts";
 import { Blobs } from "./blobs.ts";
-import { writeCommit } from "./commit.ts";
 import { listCheckout } from "./checkout-files.ts";
+import { writeCommit } from "./commit.ts";
 import { Git, nulSeparated } from "./git.ts";
 
 export interface Entry {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { Refusal } from "../core/errors.ts";
 import type { LeftOut } from "../core/attempt-record.ts";
+import { Refusal } from "../core/errors.ts";
 import type { Commit, Origin } from "../core/events.ts";
 import type { Settings } from "../core/settings.ts";
 import { some } from "../core/text.ts";

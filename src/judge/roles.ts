@@ -1,6 +1,6 @@
 // What a file is to the verdict, as far as its name tells.
-import { matcher } from "../system/glob.ts";
 import * as files from "../stacks/files.ts";
+import { matcher } from "../system/glob.ts";
 
 /**
  * - `own`: the run's own file. An edit is always put back.

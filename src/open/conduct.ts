@@ -8,21 +8,21 @@ import { branchOf, type State } from "../core/state.ts";
 import { tipOf } from "../core/state/merging.ts";
 import { delivery } from "../delivery/index.ts";
 import type { Repository } from "../git/repository.ts";
-import { letThrough } from "../run/held.ts";
 import { Control } from "../run/control.ts";
 import { pursue } from "../run/goals.ts";
+import { letThrough } from "../run/held.ts";
 import { runHook } from "../run/hooks.ts";
 import type { Agents } from "../run/preflight.ts";
 import { awaitingPerson } from "../run/proposals.ts";
 import { type Companion, notice } from "../run/run.ts";
-import { settleWaitingWork, unshelve } from "../run/waiting-work.ts";
 import { statusOf } from "../run/status-file.ts";
+import { settleWaitingWork, unshelve } from "../run/waiting-work.ts";
+import { wire } from "../run/wire.ts";
 import type { RunFolder } from "../store/folder.ts";
 import type { Journal } from "../store/journal.ts";
 import { pruneIfFinished } from "../store/prune.ts";
 import { writeWhole } from "../system/files.ts";
 import { redact } from "../system/secrets.ts";
-import { wire } from "../run/wire.ts";
 
 export interface Conducted {
   result: RunResult;

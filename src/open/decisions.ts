@@ -1,12 +1,15 @@
 // A person's decisions on a run that has stopped: on a commit that the `approve` setting holds, and on proposals.
 import { Refusal } from "../core/errors.ts";
-import { isFinished, type State } from "../core/state.ts";
 import { unlessHollow } from "../core/hollow.ts";
+import { isFinished, type State } from "../core/state.ts";
 import { tipOf } from "../core/state/merging.ts";
 import { some } from "../core/text.ts";
 import { type Item, waitingItems } from "../core/waiting.ts";
 import { branchRef, isCheckedOut, Refs, refsOf } from "../git/refs.ts";
 import type { Repository } from "../git/repository.ts";
+import { awaitingPerson, restoreRejected } from "../run/proposals.ts";
+import { statusOf } from "../run/status-file.ts";
+import { tickFinished } from "../run/task-file.ts";
 import { EvidenceStore } from "../store/evidence.ts";
 import { findRun, listRuns, type RunFolder } from "../store/folder.ts";
 import { Journal, readState } from "../store/journal.ts";
@@ -15,9 +18,6 @@ import { pruneIfFinished } from "../store/prune.ts";
 import { publishState } from "../store/state-ref.ts";
 import { writeWhole } from "../system/files.ts";
 import { ancestors } from "../system/marks.ts";
-import { statusOf } from "../run/status-file.ts";
-import { awaitingPerson, restoreRejected } from "../run/proposals.ts";
-import { tickFinished } from "../run/task-file.ts";
 
 export interface Decision {
   approved: boolean;

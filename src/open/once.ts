@@ -1,8 +1,8 @@
 // A run of the daemon's goes ahead only if no earlier run of its job has paid for the same start.
 import { AlreadyPaid } from "../core/errors.ts";
-import { jobRuns, startOf } from "../store/job-runs.ts";
 import { prepareBranch } from "../run/branch.ts";
 import type { Companion } from "../run/run.ts";
+import { jobRuns, startOf } from "../store/job-runs.ts";
 import { forget } from "../store/prune.ts";
 import { conduct, type Conducted, type Opened } from "./conduct.ts";
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { Layer } from "../config/schema.ts";
 import { defined } from "../config/layers.ts";
+import type { Layer } from "../config/schema.ts";
 import { globsFrom, ladderOf, sandboxOf } from "../config/settings.ts";
 import { Refusal } from "../core/errors.ts";
 import type { Happening } from "../core/events.ts";
@@ -12,7 +12,6 @@ import { claimRun, fetchedTip, fetchRun } from "../delivery/index.ts";
 import { branchRef, isCheckedOut, refsOf } from "../git/refs.ts";
 import { Repository } from "../git/repository.ts";
 import { refuseToPushUntracked } from "../git/starting-point.ts";
-import { redactedJson } from "../system/secrets.ts";
 import { dropping } from "../run/drop.ts";
 import { personsWork } from "../run/persons-work.ts";
 import { preflight } from "../run/preflight.ts";
@@ -21,6 +20,7 @@ import { findRun, hasJournal, type RunFolder, runFolder } from "../store/folder.
 import { send } from "../store/inbox.ts";
 import { Journal, readState } from "../store/journal.ts";
 import { isLive, lockRun } from "../store/lock.ts";
+import { redactedJson } from "../system/secrets.ts";
 import { APPLIED, type Changes, changesInFile } from "./changed-settings.ts";
 import { conduct, type Conducted } from "./conduct.ts";
 

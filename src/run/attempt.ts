@@ -1,10 +1,10 @@
 // One iteration: launch its attempts, commit what each leaves, and have each judged.
 import { join } from "node:path";
 import pLimit from "p-limit";
-import { spentCeiling, unmeasurable } from "../core/ceilings.ts";
-import { notesFor } from "../core/briefing.ts";
-import { Broken } from "../core/errors.ts";
 import type { Returned, Stop } from "../core/attempt-record.ts";
+import { notesFor } from "../core/briefing.ts";
+import { spentCeiling, unmeasurable } from "../core/ceilings.ts";
+import { Broken } from "../core/errors.ts";
 import { bodyOf, commitMessage } from "../core/message.ts";
 import { readStatus } from "../core/notes.ts";
 import { type AgentChoice, teamAt } from "../core/settings.ts";
@@ -13,21 +13,21 @@ import { oneLine } from "../core/text.ts";
 import { refsOf } from "../git/refs.ts";
 import { keepSetAside } from "../git/set-aside.ts";
 import { redact } from "../system/secrets.ts";
+import { agentsFile } from "../workspace/inside.ts";
+import { layScripts, liftScripts } from "../workspace/scripts.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { brief } from "./brief.ts";
+import { isHeld, keepLeftOut, layLeftOut } from "./held.ts";
 import { runHook } from "./hooks.ts";
-import { work } from "./supervise.ts";
 import { judgeExaminer } from "./judge-examiner.ts";
 import { judgeWorker } from "./judge-worker.ts";
 import { type Left, unmeasured } from "./judged.ts";
 import { inConflict } from "./lanes/join.ts";
 import { seemsToWin } from "./race.ts";
 import { notice, type Run } from "./run.ts";
-import { isHeld, keepLeftOut, layLeftOut } from "./held.ts";
-import { layScripts, liftScripts } from "../workspace/scripts.ts";
-import { tickedItsTask } from "./task-file.ts";
-import { agentsFile } from "../workspace/inside.ts";
 import { layStatus, liftStatus, readStatusFile } from "./status-file.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { work } from "./supervise.ts";
+import { tickedItsTask } from "./task-file.ts";
 
 /** A hook that objects is asked again after two seconds, then after twice as long each time, up to a minute. */
 function hookDelay({ people: { waiting } }: State): number {

@@ -2,9 +2,9 @@
 import { basename, join, relative } from "node:path";
 import { executedFiles, isSearch, isStatic } from "../checks/programs.ts";
 import { Broken } from "../core/errors.ts";
-import type { Learned, Measurement } from "../core/measurement.ts";
 import { byName, type Evidence, withMoreFailures } from "../core/evidence.ts";
 import { failing } from "../core/flakes.ts";
+import type { Learned, Measurement } from "../core/measurement.ts";
 import { accountFor, isNumber } from "../core/regressions.ts";
 import type { Check } from "../core/settings.ts";
 import { withoutGitLocation } from "../git/git.ts";

@@ -10,8 +10,8 @@ import { readTyped } from "../system/files.ts";
 import { redact } from "../system/secrets.ts";
 import { backgroundOf, describeChange } from "./background.ts";
 import { protectedFilesOf, rulesFor } from "./rules.ts";
-import { tasksOf } from "./task-file.ts";
 import { notice, type Run } from "./run.ts";
+import { tasksOf } from "./task-file.ts";
 
 /** The prompt file as the user has it now, so that an edit reaches the next attempt. */
 function currentGoal(run: Run): string {

@@ -1,9 +1,9 @@
 // What reaches a live run from outside: time, signals and messages.
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Stop } from "../core/attempt-record.ts";
 import { atCeiling } from "../core/ceilings.ts";
 import type { Now } from "../core/step.ts";
-import type { Stop } from "../core/attempt-record.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { receive } from "../store/inbox.ts";
 import type { Journal } from "../store/journal.ts";

@@ -1,15 +1,15 @@
 // Files that an attempt's commit leaves out. They are kept where `pawl clean` spares them, and given to the next agent.
 import { constants, cpSync, existsSync, lstatSync, mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { Broken } from "../core/errors.ts";
 import type { LeftOut } from "../core/attempt-record.ts";
+import { Broken } from "../core/errors.ts";
 import type { Attempt, State } from "../core/state.ts";
 import { some } from "../core/text.ts";
-import type { Run } from "./run.ts";
 import type { RunFolder } from "../store/folder.ts";
 import { matcher } from "../system/glob.ts";
 import { inside, makeFolder } from "../workspace/inside.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import type { Run } from "./run.ts";
 
 const COPY = { recursive: true, verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE };
 

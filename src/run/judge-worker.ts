@@ -1,10 +1,9 @@
 // From what a worker left to the journal's verdict: put the run's own files back, weigh, and prove a finish.
-import { matcher } from "../system/glob.ts";
-import { hasFinished } from "../core/decide.ts";
 import type { Judged, LeftOut, Overruled, Repeat } from "../core/attempt-record.ts";
+import { hasFinished } from "../core/decide.ts";
 import { type Commit, type Frozen, LISTED, MOST_FILES } from "../core/events.ts";
-import type { Measurement } from "../core/measurement.ts";
 import type { CheckFailure } from "../core/evidence.ts";
+import type { Measurement } from "../core/measurement.ts";
 import { type Described, describeProgress, label } from "../core/message.ts";
 import { describeRepeat, STALLS_BEFORE_A_WORD } from "../core/repeats.ts";
 import type { State } from "../core/state.ts";
@@ -14,6 +13,7 @@ import type { Listed } from "../judge/listed.ts";
 import { afterProof } from "../judge/proof.ts";
 import { rolesOf } from "../judge/roles.ts";
 import { caseOf, unchanged, weigh, type Verdict } from "../judge/verdict.ts";
+import { matcher } from "../system/glob.ts";
 import { sampleNumbers } from "./branch.ts";
 import { coveredChecks, namesOf, stillCovered, withoutChecks } from "./covered.ts";
 import { lookAgainAtBaseline } from "./crowding.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { decide } from "../core/decide.ts";
-import type { Step } from "../core/step.ts";
 import type { Ending } from "../core/events.ts";
+import type { Step } from "../core/step.ts";
 import { writeAnew } from "../system/files.ts";
 import { iterate } from "./attempt.ts";
 import { measureBranch, prepareBranch } from "./branch.ts";

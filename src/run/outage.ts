@@ -1,6 +1,6 @@
 // Before an attempt is blamed for a test, the branch is tried: a database may have stopped, or the date changed.
-import { type CheckFailure, failureKey } from "../core/evidence.ts";
 import { MOST_FILES } from "../core/events.ts";
+import { type CheckFailure, failureKey } from "../core/evidence.ts";
 import { accountFor } from "../core/regressions.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { withoutDetail } from "./judged.ts";

@@ -7,8 +7,8 @@ import { plural, some } from "../core/text.ts";
 import { doubtsOf } from "../core/waiting.ts";
 import { withoutProposal } from "../judge/proposals.ts";
 import type { EvidenceStore } from "../store/evidence.ts";
-import { heldBack } from "./held.ts";
 import { protectionOf } from "./grounds.ts";
+import { heldBack } from "./held.ts";
 import { filesIn } from "./lab.ts";
 import type { Run } from "./run.ts";
 

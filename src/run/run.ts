@@ -8,10 +8,10 @@ import type { Repository } from "../git/repository.ts";
 import type { EvidenceStore } from "../store/evidence.ts";
 import type { RunFolder } from "../store/folder.ts";
 import type { Journal } from "../store/journal.ts";
+import type { Slot, Workspace } from "../workspace/workspace.ts";
 import type { CleanCheckouts } from "./clean-checkouts.ts";
 import type { Control } from "./control.ts";
 import type { Turns } from "./turns.ts";
-import type { Slot, Workspace } from "../workspace/workspace.ts";
 
 /** A live run: its state, and the effects that the loop may have. */
 export interface Run {

@@ -1,9 +1,9 @@
 // A job's fix that waits to be merged is not paid for again: the job's next run starts from it.
 import type { Ending } from "../core/events.ts";
-import { type JobRun, jobRuns } from "../store/job-runs.ts";
 import { descends } from "../git/ancestry.ts";
 import { mergeTrees } from "../git/merge.ts";
 import { branchRef } from "../git/refs.ts";
+import { type JobRun, jobRuns } from "../store/job-runs.ts";
 import { notice, type Run } from "./run.ts";
 import { toward } from "./toward.ts";
 

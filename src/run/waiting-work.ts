@@ -1,7 +1,7 @@
 // Work that waits off the branch when a run ends, and takes its place again at a resume.
+import { posix } from "node:path";
 import { Refusal } from "../core/errors.ts";
 import type { Commit } from "../core/events.ts";
-import { posix } from "node:path";
 import { branchOf, type State } from "../core/state.ts";
 import { tipOf } from "../core/state/merging.ts";
 import { some } from "../core/text.ts";

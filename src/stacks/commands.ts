@@ -1,7 +1,7 @@
 // What kind of program a check runs.
-import { anyStack, anyStackWhole, gather } from "./list.ts";
 import { mainScript } from "./common/options.ts";
 import { inTurn } from "./common/patterns.ts";
+import { anyStack, anyStackWhole, gather } from "./list.ts";
 import type { Launch, Program } from "./stack.ts";
 
 const INTERPRETER = anyStackWhole(({ commands }) => commands?.interpreters);

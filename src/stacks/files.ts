@@ -1,9 +1,9 @@
 // What a file is, by its path from the repository's root.
 import { literally } from "../core/text.ts";
 import { BUILD_FOLDER } from "./common/folders.ts";
+import { anyOf, inTurn, named } from "./common/patterns.ts";
 import { anyStack } from "./list.ts";
 import { manifestAt } from "./manifests.ts";
-import { anyOf, inTurn, named } from "./common/patterns.ts";
 import { syntaxOf } from "./source.ts";
 
 const SETTINGS = anyOf(

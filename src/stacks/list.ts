@@ -1,4 +1,5 @@
 import { c } from "./c/index.ts";
+import { anyOf } from "./common/patterns.ts";
 import { deno } from "./deno/index.ts";
 import { dotnet } from "./dotnet/index.ts";
 import { elixir } from "./elixir/index.ts";
@@ -11,7 +12,6 @@ import { php } from "./php/index.ts";
 import { python } from "./python/index.ts";
 import { ruby } from "./ruby/index.ts";
 import { rust } from "./rust/index.ts";
-import { anyOf } from "./common/patterns.ts";
 import { shell } from "./shell.ts";
 import type { Stack } from "./stack.ts";
 

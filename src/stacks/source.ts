@@ -1,9 +1,9 @@
 // Questions about source code, each answered by the stack whose language the file is in.
 import { posix } from "node:path";
-import { languageOf } from "./cosmetics/languages.ts";
-import { gather } from "./list.ts";
 import { matchesInCode, onlyCode, replaceSpans, spanOf } from "./common/code.ts";
 import { countOf, inTurn } from "./common/patterns.ts";
+import { languageOf } from "./cosmetics/languages.ts";
+import { gather } from "./list.ts";
 import type { Syntax } from "./stack.ts";
 
 /** The exit status of a tripwire. */

@@ -2,8 +2,8 @@
 import type { Env } from "../core/agent.ts";
 import type { Cache } from "../system/sandbox/caches.ts";
 import type { Coverage } from "./coverage.ts";
-import type { Detected, Project } from "./project.ts";
 import type { Output } from "./output.ts";
+import type { Detected, Project } from "./project.ts";
 
 export interface Stack {
   files?: FileNames;

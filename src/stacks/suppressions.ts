@@ -1,7 +1,7 @@
 // Comments, attributes and code that tell a tool to look away.
-import { anyStack, gather } from "./list.ts";
 import { replaceSpans, type Span, spanOf, withEmptyStrings } from "./common/code.ts";
 import { anyOf, countOf, inTurn } from "./common/patterns.ts";
+import { anyStack, gather } from "./list.ts";
 import { codeOf, syntaxOf, withoutImports } from "./source.ts";
 import type { Annotation } from "./stack.ts";
 

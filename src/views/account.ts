@@ -1,10 +1,10 @@
 // What every view says about a run. Its texts come from agents, tests and users: each view makes them safe for its medium.
-import { formatDuration } from "../core/duration.ts";
 import type { Ceiling, Verdict } from "../core/attempt-record.ts";
+import { formatDuration } from "../core/duration.ts";
 import type { Ending, Outcome } from "../core/events.ts";
-import type { CheckSummary } from "../core/measurement.ts";
 import type { CheckFailure } from "../core/evidence.ts";
 import { byCause, nameOf } from "../core/failures.ts";
+import type { CheckSummary } from "../core/measurement.ts";
 import { isRefuted, resultOf, type RunResult } from "../core/result.ts";
 import { type Attempt, gaveUp, isLastExaminer, isOnBranch, type State } from "../core/state.ts";
 import type { Proposal } from "../core/state/people.ts";

@@ -1,8 +1,8 @@
 // The one account that the summary, the pull request and the page are made from.
 import type { Ending } from "../core/events.ts";
-import type { Measurement } from "../core/measurement.ts";
 import { allFailures, type CheckFailure } from "../core/evidence.ts";
 import { nameInCheck } from "../core/failures.ts";
+import type { Measurement } from "../core/measurement.ts";
 import { isOnBranch, type State } from "../core/state.ts";
 import { keyOf } from "../core/test-id.ts";
 import { oneLine } from "../core/text.ts";

@@ -1,7 +1,7 @@
 // The commands that a person may want to type next.
+import type { Ceiling } from "../core/attempt-record.ts";
 import { ceilingsOf, unspent } from "../core/ceilings.ts";
 import { formatDuration } from "../core/duration.ts";
-import type { Ceiling } from "../core/attempt-record.ts";
 import type { State } from "../core/state.ts";
 import { ranAground } from "../core/state/plan.ts";
 import { shellWord } from "../core/text.ts";

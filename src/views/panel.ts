@@ -1,7 +1,7 @@
 // How a live run stands at this moment. Its cost does not grow with the run.
+import type { Ceiling } from "../core/attempt-record.ts";
 import { ceilingsOf } from "../core/ceilings.ts";
 import { formatDuration } from "../core/duration.ts";
-import type { Ceiling } from "../core/attempt-record.ts";
 import type { Attempt, State } from "../core/state.ts";
 import { oneLine, plural, some } from "../core/text.ts";
 import type { RunFolder } from "../store/folder.ts";

@@ -14,9 +14,9 @@ import {
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import type { Settings } from "../core/settings.ts";
 import { hasRoom } from "../core/state/brought.ts";
+import { isOutput } from "../git/ignored-source.ts";
 import { matches, trackedLinks } from "../git/mentions.ts";
 import type { Repository } from "../git/repository.ts";
-import { isOutput } from "../git/ignored-source.ts";
 import { isCode } from "../stacks/files.ts";
 import { isWithin, readText } from "../system/files.ts";
 import { isFile, isFolder } from "../system/glob.ts";

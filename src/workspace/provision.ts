@@ -3,7 +3,6 @@ import { cpSync, existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync } from
 import { dirname, join, relative } from "node:path";
 import { anchor } from "../checks/outside.ts";
 import { wordingFor } from "../checks/wording.ts";
-import { isFolder, matcher } from "../system/glob.ts";
 import type { Env, Sandbox } from "../core/agent.ts";
 import { formatDuration } from "../core/duration.ts";
 import { Broken } from "../core/errors.ts";
@@ -12,6 +11,7 @@ import type { Brought } from "../core/state/brought.ts";
 import { untrackedIn } from "../git/dirty.ts";
 import type { Repository } from "../git/repository.ts";
 import { isWithin } from "../system/files.ts";
+import { isFolder, matcher } from "../system/glob.ts";
 import { reveal } from "../system/secrets.ts";
 import { capture, run } from "../system/spawn.ts";
 import { inside, makeFolder } from "./inside.ts";

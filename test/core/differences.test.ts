@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { adviceFor } from "../../src/core/difference-advice.ts";
-import { SET_UP } from "../../src/core/regressions.ts";
 import { couldCause, cured, type Difference, findCauses, isPlainlyWrong } from "../../src/core/differences.ts";
 import type { CheckEvidence, Failure } from "../../src/core/evidence.ts";
+import { SET_UP } from "../../src/core/regressions.ts";
 
 const id = (name: string) => ({ path: [name] });
 const failure = (kind: Failure["kind"], name: string, message = "wrong"): Failure => ({

@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { onPath } from "../../src/system/files.ts";
 import { packageCaches } from "../../src/stacks/caches.ts";
+import { onPath } from "../../src/system/files.ts";
 import { openSandbox, sandboxProblem } from "../../src/system/sandbox/index.ts";
 import { run } from "../../src/system/spawn.ts";
 import { enter, world } from "../support/test-world.ts";

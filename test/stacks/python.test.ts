@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { programsOf } from "../../src/checks/programs.ts";
 import { projectEnv } from "../../src/checks/project-env.ts";
 import { detect } from "../../src/config/detect.ts";
-import { listCheckout } from "../../src/git/checkout-files.ts";
 import { isUsable } from "../../src/config/detect/fitness.ts";
+import { listCheckout } from "../../src/git/checkout-files.ts";
 import { unlocked } from "../../src/stacks/manifests.ts";
 import { enter, world } from "../support/test-world.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { projectEnv } from "../../src/checks/project-env.ts";
 import { programsOf } from "../../src/checks/programs.ts";
+import { projectEnv } from "../../src/checks/project-env.ts";
 import { findingsReader } from "../../src/checks/read/findings.ts";
 import { detect } from "../../src/config/detect.ts";
 import { isUnfit } from "../../src/config/detect/fitness.ts";

@@ -1,14 +1,14 @@
 // Journals and evidence for the tables of the pure core. Only this file knows the shapes of goals, state and test ids.
+import type { Judged, Returned } from "../../src/core/attempt-record.ts";
 import { DEFAULT_LIMITS } from "../../src/core/ceilings.ts";
 import { decide } from "../../src/core/decide.ts";
-import type { Now } from "../../src/core/step.ts";
-import type { Judged, Returned } from "../../src/core/attempt-record.ts";
 import { type Ending, type Event, type Happening, JOURNAL_VERSION } from "../../src/core/events.ts";
-import type { Measurement } from "../../src/core/measurement.ts";
 import type { CheckEvidence, Failure } from "../../src/core/evidence.ts";
 import { fold } from "../../src/core/fold.ts";
+import type { Measurement } from "../../src/core/measurement.ts";
 import { resultOf } from "../../src/core/result.ts";
 import type { AgentChoice, Check, Limits, Settings } from "../../src/core/settings.ts";
+import type { Now } from "../../src/core/step.ts";
 import { keyOf, type TestId } from "../../src/core/test-id.ts";
 
 /** Every event of a built journal bears this date. */

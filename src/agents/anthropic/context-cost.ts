@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Settings } from "../../core/settings.ts";
-import { readText } from "../../system/files.ts";
 import { packageCaches } from "../../stacks/caches.ts";
+import { readText } from "../../system/files.ts";
 import { openSandbox } from "../../system/sandbox/index.ts";
 import { withoutSecrets } from "../../system/secrets.ts";
 import { openMcp } from "./mcp.ts";

@@ -6,8 +6,8 @@ import { shellWord } from "../../core/text.ts";
 import { writeWhole } from "../../system/files.ts";
 import { borrowedText, createHome } from "./home.ts";
 import { fetchKey } from "./key-helper.ts";
-import { shareLogin } from "./shared-login.ts";
 import type { Account, Borrowed, Borrower, User } from "./preset.ts";
+import { shareLogin } from "./shared-login.ts";
 
 const BASE_URL = /base_?url["']?\s*[:=]\s*["']?https?:\/\/(?:[^\s"'/@]*@)?(\w[\w.-]*(?::\d+)?)/gi;
 /** How settings name a variable that holds a key: `env_key = "NAME"` and `{env:NAME}`. */

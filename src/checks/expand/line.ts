@@ -2,10 +2,10 @@
 import { statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { launchOf, shortSettingsOptions } from "../../stacks/commands.ts";
-import { isInstalled, isManifest } from "../../stacks/files.ts";
-import { anyStackWhole, gather, merged } from "../../stacks/list.ts";
 import { afterOptions, invocationOf, operands, valuesOf } from "../../stacks/common/options.ts";
 import { anyOf } from "../../stacks/common/patterns.ts";
+import { isInstalled, isManifest } from "../../stacks/files.ts";
+import { anyStackWhole, gather, merged } from "../../stacks/list.ts";
 import type { Launch, Line, Program } from "../../stacks/stack.ts";
 import { readText } from "../../system/files.ts";
 import { glob, isFile, isFolder } from "../../system/glob.ts";

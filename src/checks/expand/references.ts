@@ -1,9 +1,9 @@
 // The files that a tool's settings or a check's script pull in, and that are therefore part of the check.
 import { readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, parse, relative, resolve } from "node:path";
+import { anyOf, inTurn } from "../../stacks/common/patterns.ts";
 import { isInstalled, isManifest, isToolSettings } from "../../stacks/files.ts";
 import { gather } from "../../stacks/list.ts";
-import { anyOf, inTurn } from "../../stacks/common/patterns.ts";
 import { readText } from "../../system/files.ts";
 import { isFile, isFolder } from "../../system/glob.ts";
 import { definesCheck } from "./role.ts";

@@ -2,11 +2,11 @@
 import { rmSync, statSync } from "node:fs";
 import { relative } from "node:path";
 import { messageOf } from "../../core/errors.ts";
-import { readText } from "../../system/files.ts";
-import { glob, isFile } from "../../system/glob.ts";
 import type { ReportPlace } from "../../stacks/output.ts";
 import type { Report, Result, TapPoint } from "../../stacks/report.ts";
 import { toolNamed } from "../../stacks/tools.ts";
+import { readText } from "../../system/files.ts";
+import { glob, isFile } from "../../system/glob.ts";
 
 export const LARGEST_REPORT = 64 << 20;
 

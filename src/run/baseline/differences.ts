@@ -2,9 +2,9 @@
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { settingName } from "../../core/difference-advice.ts";
-import { SET_UP } from "../../core/regressions.ts";
 import { type Difference, isHarmless, isOfSandbox, isSpokenOf } from "../../core/differences.ts";
 import type { Evidence } from "../../core/evidence.ts";
+import { SET_UP } from "../../core/regressions.ts";
 import { branchOf } from "../../core/state.ts";
 import { mentioned } from "../../git/mentions.ts";
 import { isWithin, readText } from "../../system/files.ts";

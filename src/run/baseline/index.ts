@@ -1,6 +1,6 @@
 // The run's first evidence. What passes in the checkout must pass here, or the user is told why before an agent is paid.
+import { isSearch } from "../../checks/programs.ts";
 import { adviceFor } from "../../core/difference-advice.ts";
-import { SET_UP } from "../../core/regressions.ts";
 import {
   couldCause,
   type Difference,
@@ -16,9 +16,9 @@ import {
 } from "../../core/differences.ts";
 import { Broken } from "../../core/errors.ts";
 import type { CheckEvidence, Evidence } from "../../core/evidence.ts";
+import { SET_UP } from "../../core/regressions.ts";
 import type { Brought, WhyBrought } from "../../core/state/brought.ts";
 import { some } from "../../core/text.ts";
-import { isSearch } from "../../checks/programs.ts";
 import { includedFiles } from "../../git/included.ts";
 import type { Measured } from "../../judge/lab.ts";
 import { readText } from "../../system/files.ts";

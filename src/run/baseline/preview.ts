@@ -16,8 +16,8 @@ import { dotenvFiles } from "../../workspace/confine.ts";
 import { measureBranch } from "../branch.ts";
 import { Control } from "../control.ts";
 import { runOpenly } from "../measure.ts";
-import { wire } from "../wire.ts";
 import type { Run } from "../run.ts";
+import { wire } from "../wire.ts";
 
 export interface Preview {
   settings: Settings;

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import { schedule, withPrerequisites } from "../../checks/schedule.ts";
 import { underKnownNames } from "../../core/changing-names.ts";
-import { SET_UP } from "../../core/regressions.ts";
 import { type Difference, isOfSandbox, type Trial } from "../../core/differences.ts";
 import { byName, type CheckEvidence, type Evidence } from "../../core/evidence.ts";
+import { SET_UP } from "../../core/regressions.ts";
 import type { Settings } from "../../core/settings.ts";
 import { type Brought, withBrought } from "../../core/state/brought.ts";
 import { confine } from "../../workspace/confine.ts";

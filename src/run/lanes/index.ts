@@ -1,6 +1,6 @@
 // Lanes keep agents working on tasks that wait for no other. The run has one judge, and takes their work in turn.
-import { rungForLane } from "../../core/decide.ts";
 import type { Stop } from "../../core/attempt-record.ts";
+import { rungForLane } from "../../core/decide.ts";
 import type { Attempt } from "../../core/state.ts";
 import { readyAmong, type Task } from "../../core/task.ts";
 import { isUnfinished } from "../attempt.ts";

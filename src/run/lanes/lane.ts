@@ -6,10 +6,10 @@ import type { AgentChoice, Check } from "../../core/settings.ts";
 import type { Attempt } from "../../core/state.ts";
 import type { Head } from "../../core/state/branch.ts";
 import { newRut } from "../../core/state/rut.ts";
-import { layStatus } from "../status-file.ts";
 import { choiceFor, hookAllows, meteredLabel, workAndCommit } from "../attempt.ts";
 import { measure } from "../measure.ts";
 import type { Run } from "../run.ts";
+import { layStatus } from "../status-file.ts";
 import type { Aim } from "../task-goal.ts";
 
 /** The run as a lane's agent is told of it: at its own task, with nothing of the one that the run is at. */

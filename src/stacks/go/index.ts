@@ -8,8 +8,8 @@ import { invocationOf, operands } from "../common/options.ts";
 import { anyOf, named } from "../common/patterns.ts";
 import type { Probe, Tool } from "../output.ts";
 import type { Checkout, EnvironmentChanges, Launch, Program, Stack } from "../stack.ts";
-import { detect, golangciAction, lintsOnlyNewCode } from "./detect.ts";
 import { coverage } from "./coverage.ts";
+import { detect, golangciAction, lintsOnlyNewCode } from "./detect.ts";
 import { manifests } from "./manifests.ts";
 import { suppressions, syntax } from "./source.ts";
 

@@ -1,7 +1,7 @@
 // JavaScript and TypeScript.
 import type { Env } from "../../core/agent.ts";
-import type { Cache } from "../../system/sandbox/caches.ts";
 import { onPath } from "../../system/files.ts";
+import type { Cache } from "../../system/sandbox/caches.ts";
 import { below, inCache, inData, inHome } from "../common/folders.ts";
 import { anyOf, named } from "../common/patterns.ts";
 import type { Stack } from "../stack.ts";

@@ -1,6 +1,6 @@
 // The tests that ever failed, by attempt.
-import type { Measurement } from "../../core/measurement.ts";
 import { type CheckEvidence, failureKey } from "../../core/evidence.ts";
+import type { Measurement } from "../../core/measurement.ts";
 import { label } from "../../core/message.ts";
 import type { State } from "../../core/state.ts";
 import { keyOf } from "../../core/test-id.ts";

@@ -1,5 +1,12 @@
 // What a proposal holds, what builds on it, and what its rejection puts back.
 import { describe, expect, test } from "vitest";
+import type { CheckEvidence } from "../../../src/core/evidence.ts";
+import { fold } from "../../../src/core/fold.ts";
+import type { Proposal } from "../../../src/core/state/people.ts";
+import { withoutProposal } from "../../../src/judge/proposals.ts";
+import { awaitingPerson } from "../../../src/run/proposals.ts";
+import type { EvidenceStore } from "../../../src/store/evidence.ts";
+import { eventsOf, failure, ran, redStart } from "../../support/journal.ts";
 import {
   ADDS,
   append,
@@ -22,13 +29,6 @@ import {
   TESTS,
   WEAKEN_ADDS,
 } from "./project.ts";
-import type { CheckEvidence } from "../../../src/core/evidence.ts";
-import { fold } from "../../../src/core/fold.ts";
-import type { Proposal } from "../../../src/core/state/people.ts";
-import { withoutProposal } from "../../../src/judge/proposals.ts";
-import { awaitingPerson } from "../../../src/run/proposals.ts";
-import type { EvidenceStore } from "../../../src/store/evidence.ts";
-import { eventsOf, failure, ran, redStart } from "../../support/journal.ts";
 
 const OTHER = "test/greet.test.js";
 const APART = [put(OTHER, suite(GREETS)), swap(GREETS, "", TESTS)];
