@@ -8,9 +8,12 @@ import { printable } from "../core/text.ts";
 import { Repository } from "../git/repository.ts";
 import { shipped, template } from "../system/package.ts";
 
+/** A long command stays on one line, where it can be edited and copied to a shell. */
+const toYaml = (value: unknown): string => stringify(value, { lineWidth: 0 });
+
 /** Checks that run none of the tests are only offered, since a run would trust them once they are in the file. */
 function toFillIn(checks: readonly Check[]): string {
-  const offered = checks.length > 0 ? stringify(checks).trimEnd().split("\n") : ["- npm test"];
+  const offered = checks.length > 0 ? toYaml(checks).trimEnd().split("\n") : ["- npm test"];
   const what = checks.length > 0 ? "runs the tests. List the one that does" : "was detected. List at least one";
   return `# No check ${what}.\nchecks:\n${offered.map((line) => `  # ${line}\n`).join("")}`;
 }
@@ -18,7 +21,7 @@ function toFillIn(checks: readonly Check[]): string {
 export async function init(cwd: string): Promise<number> {
   const { root } = await Repository.open(cwd);
   const { checks, setup, notices, unrun } = detect(realpathSync(cwd), root);
-  const found = checks.length > 0 && unrun.length === 0 ? stringify({ checks, setup }) : toFillIn(checks);
+  const found = checks.length > 0 && unrun.length === 0 ? toYaml({ checks, setup }) : toFillIn(checks);
   const files = {
     "pawl.yaml": template("pawl.yaml").replace("{{detected}}\n", () => found),
     "PROMPT.md": readFileSync(shipped("PROMPT.md.example"), "utf8"),

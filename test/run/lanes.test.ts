@@ -1,21 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { flag, runWith, scripted, usage } from "../support/scripted.ts";
 import { world } from "../support/test-world.ts";
 import { until, type World } from "../support/world.ts";
-
-const planOf = (...ids: string[]) => ids.map((id) => `- [ ] ${id} Make it\n  - check: \`test -f ${id}\`\n`).join("");
-const LANES = (n: number) => ["--tasks", "plan.md", "--lanes", String(n)];
-const MAKE = "touch $PAWL_TASK";
-const statuses = (result: any) => Object.fromEntries(result.tasks.map(({ id, status }: any) => [id, status]));
-const landed = (w: World, id: string) =>
-  `until git -C "${w.repo}" cat-file -e pawl/r:${id} 2>/dev/null; do sleep 0.05; done`;
-
-/** Shell text that goes on only once `count` agents have come to it. */
-const meet = (w: World, count: number) =>
-  `mkdir -p ${w.base}/met; touch ${w.base}/met/$PAWL_TASK; until [ $(ls ${w.base}/met | wc -l) -ge ${count} ]; do sleep 0.05; done`;
-const met = (w: World) => (existsSync(join(w.base, "met")) ? readdirSync(join(w.base, "met")).length : 0);
+import { landed, LANES, MAKE, meet, met, planOf, statuses } from "./lane-scripts.ts";
 
 test("tasks are worked at once, never more than there are lanes, and land in one line", async () => {
   const w = world({ "plan.md": planOf("T1", "T2", "T3", "T4", "T5") });
