@@ -4,7 +4,7 @@ import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { type Options, prepare } from "../built-in/harness.ts";
+import { type Options, prepare } from "../agents/built-in/harness.ts";
 import { world } from "../support/test-world.ts";
 import { createWorld, until } from "../support/world.ts";
 

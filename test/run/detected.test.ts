@@ -36,6 +36,15 @@ test("tests that no check runs stop a run, after init too", async () => {
   await expect(run({ cwd: w.repo, agent })).rejects.toThrow(UNRUN);
 });
 
+test("init writes a long command on one line", async () => {
+  const check = `node --check ${"a.test.js ".repeat(9).trim()}`;
+  const workflow = `on: push\njobs: { a: { steps: [{ run: npm test }, { run: ${check} }] } }`;
+  const w = world({ ...project({ test: "node --test" }), ".github/workflows/ci.yml": workflow });
+  enter(w);
+  await printedBy(() => init(w.repo));
+  expect(w.read("pawl.yaml")).toContain(`run: ${check}\n`);
+});
+
 test.each([{ also: "sh own.sh" }, { tasks: "plan.md" }])(
   "with %j the run goes on, and its result says so",
   async (given) => {

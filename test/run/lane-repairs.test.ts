@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
+import { landed, LANES, MAKE, meet, planOf, statuses } from "../support/lane-scripts.ts";
 import { remoteOf } from "../support/remote.ts";
 import { flag, runWith, scripted } from "../support/scripted.ts";
 import { world } from "../support/test-world.ts";
 import { until } from "../support/world.ts";
-import { landed, LANES, MAKE, meet, planOf, statuses } from "./lane-scripts.ts";
 
 const NOT_BROKEN = ["--check", "! ls broken-* 2>/dev/null"];
 

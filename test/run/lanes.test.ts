@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { landed, LANES, MAKE, meet, met, planOf, statuses } from "../support/lane-scripts.ts";
 import { flag, runWith, scripted, usage } from "../support/scripted.ts";
 import { world } from "../support/test-world.ts";
 import { until, type World } from "../support/world.ts";
-import { landed, LANES, MAKE, meet, met, planOf, statuses } from "./lane-scripts.ts";
 
 test("tasks are worked at once, never more than there are lanes, and land in one line", async () => {
   const w = world({ "plan.md": planOf("T1", "T2", "T3", "T4", "T5") });
