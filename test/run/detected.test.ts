@@ -37,9 +37,9 @@ test("tests that no check runs stop a run, after init too", async () => {
 });
 
 test("init writes a long command on one line", async () => {
-  const check = `node --check ${"a.test.js ".repeat(9).trim()}`;
-  const workflow = `on: push\njobs: { a: { steps: [{ run: npm test }, { run: ${check} }] } }`;
-  const w = world({ ...project({ test: "node --test" }), ".github/workflows/ci.yml": workflow });
+  const check = `node --test --test-name-pattern=${"x".repeat(60)} a.test.js`;
+  const workflow = `on: push\njobs: { a: { steps: [{ run: ${check} }] } }`;
+  const w = world({ "a.test.js": "", ".github/workflows/ci.yml": workflow });
   enter(w);
   await printedBy(() => init(w.repo));
   expect(w.read("pawl.yaml")).toContain(`run: ${check}\n`);
