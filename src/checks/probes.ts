@@ -5,14 +5,18 @@ import type { Env } from "../core/agent.ts";
 import { shellWord } from "../core/text.ts";
 import { gather } from "../stacks/list.ts";
 import type { Addition } from "../stacks/output.ts";
-import { PROBE_FOLDER, type Entry, type Report } from "../stacks/report.ts";
+import { LINGER_MS, PROBE_FOLDER, type Entry, type Report } from "../stacks/report.ts";
 import type { Program } from "../stacks/stack.ts";
 import { onPath, readText } from "../system/files.ts";
 import { isFile } from "../system/glob.ts";
 import { shipped } from "../system/package.ts";
+import type { Place } from "./outcome.ts";
 import { watchPlace } from "./read/report-files.ts";
 
 const LARGEST_PROBE_FILE = 256 << 20;
+
+/** Under the usual time limit that is a minute, in which a global teardown can stop its containers. */
+const lingerMs = (timeoutMs: number): number => Math.max(5000, timeoutMs / 30);
 
 /** Numbers in the text count as numbers. A collator is slow to make, and most runners need none. */
 let collator: Intl.Collator | undefined;
@@ -85,10 +89,13 @@ function probedIn(folder: string): Report[] {
   );
 }
 
-export function placeProbes(programs: readonly Program[], place: { cwd: string; env: Env; scratch: string }): Probes {
+export function placeProbes(
+  programs: readonly Program[],
+  place: Pick<Place, "cwd" | "env" | "scratch" | "timeoutMs">,
+): Probes {
   const folder = mkdtempSync(join(place.scratch, "check-"));
   const probes = gather(({ output }) => output?.probe?.(programs, { ...place, folder }));
-  const env: Env = { ...place.env, [PROBE_FOLDER]: folder };
+  const env: Env = { ...place.env, [PROBE_FOLDER]: folder, [LINGER_MS]: String(lingerMs(place.timeoutMs)) };
   for (const probe of probes) Object.assign(env, probe.env);
 
   const standIns = new Map(probes.flatMap((probe) => probe.standIns ?? []).map((name) => [name, ""]));

@@ -52,6 +52,9 @@ export type Entry = Result | Partial<Omit<Report, "results">>;
 /** Names the folder that probes write to. The first tool to report removes it, so tools that tests start stay silent. */
 export const PROBE_FOLDER = "PAWL_PROBE_FOLDER";
 
+/** Milliseconds for which a runner may stay after its last test, once one has failed. */
+export const LINGER_MS = "PAWL_LINGER_MS";
+
 export interface LineReader<T> {
   line(text: string): void;
   end(): T;

@@ -69,6 +69,21 @@ test.each(["jest --passWithNoTests", "vitest --passWithNoTests", "jest --listTes
   },
 );
 
+describe.each(["jest", "mocha *.test.js"])("%s, kept alive by a server,", (runner) => {
+  const LEAK = 'it("leaks", () => { require("net").createServer().listen(0, "127.0.0.1"); });';
+
+  test("is ended with its results, if a test has failed", async () => {
+    const w = toolWorld({ "package.json": "{}", "a.test.js": `${SUITE}\n${LEAK}` });
+    expect(outline(await check(w, runner))).toEqual([...IDS, "passed a.test.js > leaks"].sort());
+    expect(w.read("../check.log")).toContain("the runner did not exit");
+  });
+
+  test("is not green, though every test has passed", async () => {
+    const w = toolWorld({ "package.json": "{}", "a.test.js": LEAK });
+    expect(await check(w, runner, { timeout: 9000 })).toMatchObject({ status: "failed", timedOut: true });
+  });
+});
+
 test("in Mocha, a hook that fails stands for its file, and a helper that does not load blocks", async () => {
   const w = toolWorld({ "test/a.js": 'describe("s", () => { before(() => absent()); it("a", () => {}); });' });
   expect((await check(w, "mocha")).failures).toMatchObject([

@@ -1,6 +1,7 @@
 // Probes run inside a check's own programs. Each writes one file of JSON lines, at once, so that a sudden exit loses nothing.
 import * as fs from "node:fs";
 import { PROBE_FOLDER, type Entry } from "../report.ts";
+import { endIfItLingers } from "./linger.ts";
 
 // Tests may replace these.
 const { openSync, writeSync } = fs;
@@ -20,7 +21,9 @@ export function write(entry: Entry): void {
     typeof value === "string" && value.length > LONGEST_TEXT
       ? `${value.slice(0, LONGEST_TEXT / 2)}\n…\n${value.slice(-LONGEST_TEXT / 2)}`
       : value;
-  if (file !== undefined) writeSync(file, `${stringify(entry, shorten)}\n`);
+  if (file === undefined) return;
+  writeSync(file, `${stringify(entry, shorten)}\n`);
+  endIfItLingers(entry);
 }
 
 /** Starts this process's report. */
