@@ -10,7 +10,7 @@ import { AGENT_NAMES, agentsOf, isDetected, type Settings } from "../core/settin
 import { printable } from "../core/text.ts";
 import { Repository } from "../git/repository.ts";
 import { rulesFor } from "../run/rules.ts";
-import { stateHome } from "../store/home.ts";
+import { workspacesHome } from "../store/home.ts";
 import { lockProblem } from "../store/lock.ts";
 import { onPath } from "../system/files.ts";
 import { openSandbox, sandboxProblem } from "../system/sandbox/index.ts";
@@ -67,7 +67,7 @@ function confining(repo: Repository | undefined, settings: Settings | undefined)
     if (!bounds) return undefined;
     if (!repo || !settings) return openSandbox({ ...bounds, write: [scratch], read: [] }, []);
     const place = { root: scratch, cwd: scratch, scratch };
-    const folder = { path: scratch, logs: scratch, workspaces: stateHome() };
+    const folder = { path: scratch, logs: scratch, workspaces: workspacesHome() };
     return confine(repo, folder, { ...settings, sandbox: bounds }, place);
   };
 }

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, rmdirSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { Refusal } from "../core/errors.ts";
 import { branchOf, type State } from "../core/state.ts";
 import { underWay } from "../core/state/work.ts";
@@ -28,10 +28,10 @@ async function unmergedWork(repo: Repository, folder: RunFolder, state: State): 
 }
 
 /** The workspaces that were set aside when another machine took over, and then the folders that are left empty. */
-async function removeLeftovers({ workspaces, held, name }: RunFolder): Promise<void> {
+async function removeLeftovers({ workspaces, held }: RunFolder): Promise<void> {
   const parent = dirname(workspaces);
   for (const entry of existsSync(parent) ? readdirSync(parent) : [])
-    if (entry.replace(/\.diverged-\d+$/, "") === name || entry.startsWith(DISCARDED))
+    if (entry.replace(/\.diverged-\d+$/, "") === basename(workspaces) || entry.startsWith(DISCARDED))
       await removeFolder(join(parent, entry));
   for (const path of [parent, dirname(held)]) if (existsSync(path) && readdirSync(path).length === 0) rmdirSync(path);
 }

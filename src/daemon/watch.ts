@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { watch } from "chokidar";
 import picomatch from "picomatch";
 import { Git, nulSeparated } from "../git/git.ts";
-import { stateHome } from "../store/home.ts";
+import { stateHome, workspacesHome } from "../store/home.ts";
 import type { Job } from "./jobs.ts";
 
 const DEBOUNCE_MS = 5000;
@@ -23,7 +23,8 @@ export async function watchJob(
   const widened = wanted.flatMap((glob) => (picomatch.scan(glob).isGlob ? glob : [glob, `${glob}/**`]));
   const matches = picomatch(widened, { dot: true, ignore });
   const gitIgnored = await git.list(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
-  const skipped = new Set([stateHome(), ...gitIgnored.map((path) => join(dir, path.replace(/\/$/, "")))]);
+  const pawlsOwn = [stateHome(), workspacesHome()];
+  const skipped = new Set([...pawlsOwn, ...gitIgnored.map((path) => join(dir, path.replace(/\/$/, "")))]);
   const ignored = (path: string, stats?: Stats): boolean =>
     skipped.has(path) ||
     /(^|\/)(\.git|node_modules)$/.test(relative(dir, path)) ||

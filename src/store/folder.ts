@@ -1,11 +1,9 @@
 // Where a run's files are. All but its workspaces are inside the git directory.
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { Refusal } from "../core/errors.ts";
-import { digest, some } from "../core/text.ts";
-import { recordedWorkspaces, stateHome } from "./home.ts";
-
-export { stateHome };
+import { some } from "../core/text.ts";
+import { type Located, recordedWorkspaces, workspacesOf } from "./home.ts";
 
 export interface RunFolder {
   name: string;
@@ -24,11 +22,6 @@ export interface RunFolder {
   workspaces: string;
 }
 
-interface Located {
-  root: string;
-  gitDir: string;
-}
-
 const NAME = /^(?!.*\.\.|.*\.$|.*\.lock$)[A-Za-z\d][\w.-]{0,79}$/;
 
 export function checkName(name: string): string {
@@ -36,7 +29,8 @@ export function checkName(name: string): string {
   throw new Refusal(`"${name}" cannot name a run. Use up to 80 letters, digits, dots, dashes and underscores.`);
 }
 
-export function runFolder({ root, gitDir }: Located, name: string): RunFolder {
+export function runFolder(repo: Located, name: string): RunFolder {
+  const { gitDir } = repo;
   const path = join(gitDir, "pawl", "runs", checkName(name));
   return {
     name,
@@ -47,9 +41,7 @@ export function runFolder({ root, gitDir }: Located, name: string): RunFolder {
     hidden: join(path, "hidden"),
     held: join(gitDir, "pawl-held", name),
     attempt: (n) => join(path, "attempts", String(n)),
-    workspaces:
-      recordedWorkspaces(path) ??
-      join(stateHome(), `${basename(root).replaceAll(/[^\w.-]/g, "-")}-${digest(gitDir).slice(0, 8)}`, name),
+    workspaces: recordedWorkspaces(path) ?? workspacesOf(repo, name),
   };
 }
 

@@ -9,7 +9,8 @@ import type { Repository } from "../git/repository.ts";
 import { harmlessConfig } from "../git/traits.ts";
 import { packageCaches } from "../stacks/caches.ts";
 import { isCache, isInstalled } from "../stacks/files.ts";
-import { type RunFolder, stateHome } from "../store/folder.ts";
+import type { RunFolder } from "../store/folder.ts";
+import { stateHome, workspacesHome } from "../store/home.ts";
 import { readText, writeWhole } from "../system/files.ts";
 import type { OpenSandbox } from "../system/sandbox/index.ts";
 import { findDotenvFiles } from "../system/secret-files.ts";
@@ -67,6 +68,7 @@ export async function confine(
       withheld: agentsOf(settings).flatMap(ownFolders),
       hide: [
         stateHome(),
+        workspacesHome(),
         folder.workspaces,
         ...["pawl", "pawl-held", "hooks"].map((name) => join(repo.gitDir, name)),
         ...(inPlace ? [] : dotenvFiles(repo)),

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { remoteOf } from "../support/remote.ts";
@@ -43,7 +43,7 @@ test("a run is shown, proved with a base that has moved, merged and removed with
 
   expect((await w.pawl("rm", "r")).code).toBe(0);
   expect(w.git("for-each-ref", "--format=%(refname)")).toBe("refs/heads/main");
-  expect(readdirSync(join(w.home, ".local/state/pawl"))).toEqual([]);
+  expect(existsSync(join(w.home, "pawl-workspaces"))).toBe(false);
   expect(existsSync(join(w.repo, ".git/pawl/runs/r"))).toBe(false);
 });
 

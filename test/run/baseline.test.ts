@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { sandboxProblem } from "../../src/system/sandbox/index.ts";
 import { CALC, FIX_ALL, flag, runWith } from "../support/scripted.ts";
 import { world } from "../support/test-world.ts";
+import { until } from "../support/world.ts";
 
 const yaml = (settings: object) => ({ "pawl.yaml": JSON.stringify(settings) });
 
@@ -90,8 +91,8 @@ test("a withheld variable is named, but not given to code that the user has not 
 test("`pawl check` leaves the checkout alone and keeps no workspace, unless it is to work in place", async () => {
   const w = world();
   await w.pawl("check", "--check", "touch made");
-  const [project = ""] = readdirSync(join(w.home, ".local/state/pawl"));
-  expect([w.exists("made"), readdirSync(join(w.home, ".local/state/pawl", project))]).toEqual([false, []]);
+  expect(w.exists("made")).toBe(false);
+  await until(() => readdirSync(join(w.home, "pawl-workspaces")).length === 0, "the workspace to go");
   await w.pawl("check", "--check", "touch made", "--in-place");
   expect(w.exists("made")).toBe(true);
 });

@@ -161,7 +161,7 @@ test("a run goes on after its workspace and its folder are deleted, from its ref
     "2",
   );
   expect([run.code, run.changed()]).toEqual([3, ["a"]]);
-  for (const path of [join(w.home, ".local"), join(w.repo, ".git/pawl")]) rmSync(path, { recursive: true });
+  for (const path of [join(w.home, "pawl-workspaces"), join(w.repo, ".git/pawl")]) rmSync(path, { recursive: true });
   const { code, json } = await w.pawl("resume", "r", "--max-iterations", "3", "--json");
   expect([code, json.costUsd, run.changed()]).toEqual([0, 2, ["a", "fixed"]]);
 });

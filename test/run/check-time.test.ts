@@ -22,8 +22,7 @@ test("a fix that is claimed DONE runs each check twice, and leaves only its reco
   const checks = counted(w, { a: "test -f fixed", b: "true" });
   const run = await runWith(w, [`touch fixed; ${DONE}`], ...checks.flags);
   expect([run.code, checks.runs()]).toEqual([0, [2, 2]]);
-  const home = join(w.home, ".local/state/pawl");
-  await until(() => readdirSync(join(home, readdirSync(home)[0])).length === 0, "the workspaces to go");
+  await until(() => readdirSync(join(w.home, "pawl-workspaces")).length === 0, "the workspaces to go");
   expect(w.exists(".git/pawl/runs/r/worktrees")).toBe(false);
 });
 

@@ -1,6 +1,6 @@
 // What a run would see at its start, found by the same steps in a run that leaves no record.
 import { mkdirSync, mkdtempSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { schedule, withPrerequisites } from "../../checks/schedule.ts";
 import { type Event, JOURNAL_VERSION } from "../../core/events.ts";
 import { byName, type Evidence } from "../../core/evidence.ts";
@@ -33,7 +33,7 @@ function passingFolder(repo: Repository): RunFolder {
   mkdirSync(logs, { recursive: true });
   const path = mkdtempSync(`${logs}-`);
   const like = runFolder(repo, "check");
-  const workspaces = join(dirname(like.workspaces), `.${basename(path)}`);
+  const { workspaces } = runFolder(repo, basename(path));
   return { ...like, path, journal: join(path, "journal.jsonl"), logs, hidden: `${logs}-hidden`, workspaces };
 }
 
