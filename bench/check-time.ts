@@ -143,6 +143,7 @@ export async function checkTime(options: Options) {
   const rows: [string, Figures][] = [];
   const failures: [string, string][] = [];
   for (const [index, project] of projects.map(fromUser).entries()) {
+    console.error(`Measuring ${basename(project)}`);
     await costOf(project, fromUser(scripts[index]), options).then(
       (figures) => rows.push([basename(project), figures]),
       (error: Error) => failures.push([`${basename(project)}: FAILED`, error.message]),

@@ -23,10 +23,9 @@ import { wordingFor } from "./wording.ts";
 
 export type { Place };
 
-/** Nothing may watch, prompt, colour its output or write snapshots. */
+/** Nothing may watch, prompt or write snapshots. There is no NO_COLOR, since tests of coloured output fail under it. */
 const UNATTENDED: Env = {
   CI: "true",
-  NO_COLOR: "1",
   FORCE_COLOR: undefined,
   GIT_TERMINAL_PROMPT: "0",
   ...Object.fromEntries(merged(({ environment }) => environment?.unattended)),

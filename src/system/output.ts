@@ -1,6 +1,7 @@
 // What becomes of a program's output. Memory stays bounded however much it prints.
 import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { redact } from "./secrets.ts";
@@ -51,7 +52,7 @@ export function lines(onLine: (line: string) => void): Sink {
   };
 }
 
-/** Keeps the first and last MiB with secrets masked, and returns them. The first reaches `path` as it comes. */
+/** Keeps the first and last MiB without colour and with secrets masked, and returns them. The first reaches `path` as it comes. */
 export function boundedLog(path?: string): Sink<string> {
   if (path) mkdirSync(dirname(path), { recursive: true });
   const file = path ? openSync(path, "w") : undefined;
@@ -61,7 +62,7 @@ export function boundedLog(path?: string): Sink<string> {
   let heldBytes = 0;
   let dropped = 0;
   const keep = (part: string): void => {
-    const masked = redact(part);
+    const masked = redact(stripVTControlCharacters(part));
     text += masked;
     if (file !== undefined) writeSync(file, masked);
   };

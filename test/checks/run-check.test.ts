@@ -17,6 +17,12 @@ const MIXED_IDS = [
   "test a.test.js > sum > carries",
 ];
 
+test("a check may use colour, and its log and its failure have none", async () => {
+  const w = world();
+  const { failures } = await check(w, String.raw`[ "$NO_COLOR" ] || printf '\033[31mError\033[0m: red\n'; exit 1`);
+  expect([w.read("../check.log"), failures[0].detail]).toEqual(["Error: red\n", "Error: red"]);
+});
+
 describe("exit status", () => {
   test("0 passes, and leaves nothing behind", async () => {
     const w = world();

@@ -36,11 +36,6 @@ test.each(["pytest -q", "cd tests && python3 -m pytest", "pytest -n 2", "PYTHONP
   },
 );
 
-test("a test of coloured output passes, as it does in a terminal", async () => {
-  const w = toolWorld({ "test_a.py": "import os\ndef test_a(): assert 'NO_COLOR' not in os.environ" });
-  expect(outline(await check(w, "pytest"))).toEqual(["passed test_a.py > test_a"]);
-});
-
 test("a module that does not import", async () => {
   const { failures } = await check(toolWorld({ "test_a.py": "import absent\ndef test_a(): pass" }), "pytest");
   expect(failures).toMatchObject([

@@ -14,11 +14,8 @@ const LAUNCHERS = ["pytest", "python", "python3", "coverage", "uv", "poetry", "t
 
 function probe(programs: readonly Program[], { env }: { env: Env }): Probe {
   const losesPath = setsVariable(programs, "PYTHONPATH");
-  // Python's runners use no colour in a pipe anyway, and a terminal library's tests fail under NO_COLOR.
-  const runsTests = programs.some(({ name }) => /^(pytest|unittest|django-admin|tox|nox)$/.test(name));
   return {
     env: {
-      ...(runsTests && { NO_COLOR: undefined }),
       PYTHONPATH: [env.PYTHONPATH, PROBES].filter(Boolean).join(delimiter),
       MYPY_FORCE_TERMINAL_WIDTH: "2000",
       ...(mayFormat(programs, "ruff") && { RUFF_OUTPUT_FORMAT: "concise" }),
