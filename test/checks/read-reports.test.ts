@@ -39,7 +39,7 @@ const FORMATS: Record<string, [write: (list: Cases) => string, read: (text: stri
   ],
   cargo: [
     (list) =>
-      `  Running a.rs (t/a-1f)\nrunning ${list.length} tests\n${each(list, (name) => ["ok", "FAILED", "ignored"].map((end) => `test ${name} ... ${end}`))}\ntest result: `,
+      `  Running a.rs (t/a-1f)\nrunning ${list.length} tests\n${each(list, (name) => ["ok", "FAILED", "ignored"].map((end) => `test ${name} ... ${end}`))}\ntest result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 0 filtered out`,
     (text) => fed(cargoReader(), text)[0],
   ],
   probe: [

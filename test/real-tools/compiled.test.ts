@@ -55,6 +55,23 @@ test.each([
   expect([failures.map(({ id }) => id.split(" > ")[0]), passed]).toEqual([["m"], []]);
 });
 
+const NESTED = `func TestHost(t *testing.T) {
+  inner := []testing.InternalTest{{Name: "TestInner", F: func(t *testing.T) { t.Fail() }}}
+  if testing.RunTests(func(_, _ string) (bool, error) { return true, nil }, inner) { t.Fail() }
+}`;
+
+test.each([
+  ["a test that another runs and expects to fail", NESTED, ["passed m > TestHost", "passed m > TestInner"]],
+  [
+    "a failure whose status TestMain drops",
+    'func TestMain(m *testing.M) { m.Run(); println("PASS"); os.Exit(0) }\nfunc TestA(t *testing.T) { t.Fail() }',
+    ["test m > TestA"],
+  ],
+])("go test knows %s", async (_, body, results) => {
+  const w = toolWorld({ "go.mod": GO["go.mod"], "a_test.go": goTest(`var _ = os.Exit\n${body}`, '"os"') });
+  expect(outline(await check(w, "go test ./..."))).toEqual(results);
+});
+
 const CARGO = { "Cargo.toml": '[package]\nname = "my-crate"\nversion = "0.1.0"\nedition = "2021"\n' };
 
 test.each(["cargo test --no-fail-fast", "cargo test -q --no-fail-fast -- --nocapture --test-threads=1"])(
@@ -75,6 +92,19 @@ test.each(["cargo test --no-fail-fast", "cargo test -q --no-fail-fast -- --nocap
     ]);
   },
 );
+
+test("cargo test reads on past the summary of a harness that a test runs", async () => {
+  const summary =
+    'std::io::Write::write_all(&mut std::io::stdout(), b"\\ntest result: ok. 1 passed; 0 failed; 0 ignored\\n")';
+  const w = toolWorld({
+    ...CARGO,
+    "src/lib.rs": `#[test] fn a() { ${summary}.unwrap() }\n#[test] fn b() { panic!() }`,
+  });
+  expect(outline(await check(w, "cargo test --lib -- --test-threads=1"))).toEqual([
+    "passed src/lib.rs > my_crate::a",
+    "test src/lib.rs > my_crate::b",
+  ]);
+});
 
 test("a panic is said once, and a doctest is placed at its example", async () => {
   const source =

@@ -18,10 +18,19 @@ const FRAMING = /^\s*(=== [A-Z]+|--- [A-Z]+:) /;
 const flag = (name: string): boolean => process.argv.some((arg) => new RegExp(`^--?${name}(=true)?$`).test(arg));
 const [wantsJson, isVerbose] = [flag("json"), flag("v")];
 
-/** Output so far, by package and then by test; "" is the package's own. A test leaves when it ends. */
-const open = new Map<string, Map<string, string>>();
-const seen = new Map<string, Set<string>>();
+/** A package whose test program is still running. */
+interface Running {
+  /** Output so far, by test; "" is the package's own. A test leaves when it ends. */
+  output: Map<string, string>;
+  hasRunATest: boolean;
+  /** Held until the package ends, since a test may run others with `testing.RunTests` and expect them to fail. */
+  failures: [test: string, output: string][];
+}
+
+const running = new Map<string, Running>();
 const builds = new Map<string, string>();
+
+const namesOf = (pkg: string, test: string): string[] => [pkg, ...test.split("/")];
 
 function folderOf(pkg: string, root = process.cwd()): string | undefined {
   if (!existsSync(join(root, "go.mod"))) return root === dirname(root) ? undefined : folderOf(pkg, dirname(root));
@@ -49,23 +58,29 @@ function fail(pkg: string, test: string, output: string): void {
   // A lone line need not repeat its place.
   const [, message] = ("source" in place && /^\S+\.go:[\d:]+ (.{1,250})$/.exec(detail.trim())) || [];
   const said = message ? { message, detail: message } : { detail };
-  write({ status: "failed", kind: test ? "test" : "load", names: [pkg, ...test.split("/")], ...said, ...place });
-  seen.get(pkg)?.add("fail");
+  write({ status: "failed", kind: test ? "test" : "load", names: namesOf(pkg, test), ...said, ...place });
 }
 
-function endPackage(pkg: string, { Action, FailedBuild = "" }: GoEvent): void {
-  const { "": output = "", ...unended } = Object.fromEntries(open.get(pkg) ?? []);
-  const actions = seen.get(pkg) ?? new Set();
+function failTests(pkg: string, failures: Running["failures"]): void {
+  for (const [test, output] of failures) fail(pkg, test, output);
+}
+
+function endPackage(pkg: string, { Action, FailedBuild = "" }: GoEvent, state: Running): void {
+  const { "": output = "", ...unended } = Object.fromEntries(state.output);
+  const { hasRunATest, failures } = state;
+  running.delete(pkg);
+  // A TestMain may drop the exit status, but `testing` has then printed FAIL.
+  const hasPassed = Action === "pass" && /^PASS$/m.test(output) && !/^FAIL$/m.test(output);
+  if (hasPassed) for (const [test] of failures.splice(0)) write({ status: "passed", names: namesOf(pkg, test) });
   for (const [test, text] of Object.entries(unended)) {
     if (!wantsJson && !isVerbose) process.stdout.write(text);
-    fail(pkg, test, `the test did not finish\n${text}${output}`);
+    failures.push([test, `the test did not finish\n${text}${output}`]);
   }
-  open.delete(pkg);
-  if (actions.has("fail")) return;
-  if (Action === "fail") fail(pkg, "", builds.get(FailedBuild) ?? output);
+  if (failures.length > 0) failTests(pkg, failures);
+  else if (Action === "fail") fail(pkg, "", builds.get(FailedBuild) ?? output);
   else if (Action === "skip" || /^PASS$|^\s+\S+\s+coverage:/m.test(output)) {
-    if (!actions.has("run")) write({ status: "passed", names: [pkg], isPackage: true });
-  } else if (!actions.has("run") && hasTestMain(pkg)) write({ status: "skipped", names: [pkg], isPackage: true });
+    if (!hasRunATest) write({ status: "passed", names: [pkg], isPackage: true });
+  } else if (!hasRunATest && hasTestMain(pkg)) write({ status: "skipped", names: [pkg], isPackage: true });
   else fail(pkg, "", "the test program exited before its tests had finished");
 }
 
@@ -73,21 +88,28 @@ function read(event: GoEvent): void {
   const { Action, Package: pkg, Test: test = "", Output = "", ImportPath = "" } = event;
   if (!wantsJson && (isVerbose || (!test && Output !== "PASS\n"))) process[pkg ? "stdout" : "stderr"].write(Output);
   if (!pkg) return void builds.set(ImportPath, (builds.get(ImportPath) ?? "") + Output);
-  if (!open.has(pkg)) seen.set(pkg, new Set());
-  const tests = open.get(pkg) ?? new Map<string, string>();
-  open.set(pkg, tests);
+  const state: Running = running.get(pkg) ?? { output: new Map(), hasRunATest: false, failures: [] };
+  running.set(pkg, state);
+  const tests = state.output;
   if (Action === "run" || test === "" || tests.has(test)) tests.set(test, (tests.get(test) ?? "") + Output);
-  if (Action === "run") seen.get(pkg)?.add(Action);
+  if (Action === "run") state.hasRunATest = true;
   if (Action !== "pass" && Action !== "fail" && Action !== "skip") return;
-  if (!test) return endPackage(pkg, event);
+  if (!test) return endPackage(pkg, event, state);
   const output = tests.get(test) ?? "";
   tests.delete(test);
-  if (Action !== "fail") return write({ status: STATUS[Action], names: [pkg, ...test.split("/")] });
+  if (Action !== "fail") return write({ status: STATUS[Action], names: namesOf(pkg, test) });
   if (!wantsJson && !isVerbose) process.stdout.write(output.replaceAll(/^=== .*\n/gm, ""));
-  fail(pkg, test, output);
+  state.failures.push([test, output]);
+}
+
+function close(): void {
+  for (const [pkg, { failures }] of running) failTests(pkg, failures);
+  write({ finished: running.size === 0 });
 }
 
 begin("go test");
+// When a check is ended, go is too. The input then closes, and the failures that are held get written.
+process.on("SIGTERM", () => {});
 createInterface(process.stdin)
   .on("line", (line) => {
     const isEvent = /^\{"(Time|ImportPath|Action)":.*\}$/s.test(line);
@@ -96,4 +118,4 @@ createInterface(process.stdin)
     const [, unbuilt] = /^FAIL\t(\S+) \[(?:build|setup) failed\]/.exec(line) ?? [];
     if (unbuilt) fail(unbuilt, "", ""); // Before Go 1.24, this is not an event.
   })
-  .on("close", () => write({ finished: open.size === 0 }));
+  .on("close", close);

@@ -5,6 +5,8 @@ import type { LineReader, Report, Result } from "../report.ts";
 const TARGET = /^\s+(?:Running (unittests )?(.+\.rs) \(.*\/([^/]+)-[\da-f]+\)|Doc-tests (\S+))$/;
 /** A test's own output may come between its name and its result, or before either. */
 const TEST = /(?:^|(?<=[^\s\w]))test (\S+|.+? \(line \d+\))(?: - [a-z ]+)? \.\.\. (ok$|FAILED$|ignored)?/;
+/** A test that runs a harness of its own, such as rspec, prints a shorter line of the same kind. */
+const CLOSING = /^test result: .* \d+ measured; \d+ filtered out/;
 
 /** The lines of a panic that say nothing of its cause. */
 export const BACKTRACE = /^\s+(\d+: |at )|^stack backtrace:|RUST_BACKTRACE|^Test executable failed|^stderr:$/;
@@ -38,7 +40,7 @@ export function cargoReader(): LineReader<Report[]> {
     } else if (heading || text === "failures:" || text === "successes:") {
       explained = tests.get(heading ?? "");
       listsFailures = text === "failures:";
-    } else if (text.startsWith("test result: ") && !explained) {
+    } else if (CLOSING.test(text) && !explained) {
       current.results.push(...undecided);
       current.finished = true;
       report = undefined;
