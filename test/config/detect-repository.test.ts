@@ -134,6 +134,7 @@ test.each<[object, string[]]>([
   [{ format: "dprint fmt" }, []],
   [{ test: 'pnpm run "/^test:/"', "test:lint": "eslint .", "test:spec": "vitest" }, ["npm test"]],
   [{ test: "jest", "test:e2e": "jest -c e2e.json" }, ["npm test", "npm run test:e2e"]],
+  [{ test: "mocha", "test:coverage": "cat lcov.info | coveralls" }, ["npm test"]],
   [{ test: "jest", "test:e2e": "playwright test" }, ["npm test"]],
 ])("the scripts %j give %j", (scripts, lines) => {
   expect(linesOf({ "package.json": pkg(scripts) }, ["npx"])).toEqual(lines);

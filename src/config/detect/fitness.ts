@@ -9,6 +9,7 @@ const WATCHES_OR_WRITES =
 /** A verb, or one part of a task's name such as `db:migrate`. */
 const HAS_EFFECTS = /(^|:)(deploy|publish|release|upload|migrate|migration|seed|push|login|serve)(:|$)/;
 const NEEDS_MORE = /^(sudo|ssh|scp|rsync|read|less|vim?|nano|open|xdg-open|kubectl|helm|terraform|aws|gcloud|az|gh)$/;
+const UPLOADS = /^(coveralls|goveralls|codecov(cli)?|codacy-coverage|cc-test-reporter)$/;
 const CHECKS_NOTHING = /^(echo|printf|exit|true|false|:|set)$/;
 
 function hasEffects(program: Program): boolean {
@@ -25,6 +26,7 @@ export function isUnfit(program: Program): boolean {
     gather(({ commands }) => commands?.isUnfit?.(program)).includes(true) ||
     program.args.some((arg) => WATCHES_OR_WRITES.test(arg)) ||
     NEEDS_MORE.test(program.name) ||
+    UPLOADS.test(program.name) ||
     hasEffects(program)
   );
 }
