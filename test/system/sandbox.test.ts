@@ -149,6 +149,16 @@ describe.skipIf(problem)("bubblewrap", () => {
     expect(sandbox.allows(home(".npmrc"), "read")).toBe(false);
   });
 
+  test("lets a linter write its cache, apart from the user's", async () => {
+    const { home, open } = machine({ ".cache/standard/v17/results": "yours" });
+    const { sh } = await open();
+    const folder = "~/.cache/standard/v17";
+    expect(await sh(`mkdir -p ${folder} && echo its >> ${folder}/results && cat ${folder}/results`)).toMatchObject({
+      output: "its\n",
+    });
+    expect(fs.readFileSync(home(".cache/standard/v17/results"), "utf8")).toBe("yours");
+  });
+
   test("shows no other process and holds no capability", async () => {
     const { w, open } = machine();
     const { child } = w.spawn(["sleep", "60"], { env: { OUTSIDE: "stand-in" } });

@@ -35,6 +35,11 @@ function caches(env: Env): Cache[] {
     },
     // pnpm 10 and older read this one. npm warns of it, so it is set only where there is a pnpm.
     { programs: ["pnpm"], movedBy: onPath("pnpm") && "npm_config_cache_dir" },
+    // These linters fail if they cannot write their cache, which is in ~/.cache on macOS too.
+    {
+      programs: ["npm"],
+      own: below(env.XDG_CACHE_HOME || inHome(".cache"), "standard", "semistandard", "ts-standard"),
+    },
     { programs: ["yarn"], shared: [env.YARN_CACHE_FOLDER, inCache("yarn"), inHome(".yarn/berry")] },
     { programs: ["pnpm", "yarn"], own: [env.COREPACK_HOME || inCache("node/corepack")], movedBy: "COREPACK_HOME" },
     { programs: ["bun"], shared: [env.BUN_INSTALL_CACHE_DIR, ...below(bun, "install/cache")] },
