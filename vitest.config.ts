@@ -1,6 +1,9 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
+/** Files that take many whole runs, or wait for a real clock. */
+const LONG = "test/**/*.long.test.ts";
+
 const project = (name: string, include: string[], exclude: string[] = []) => ({
   extends: true as const,
   test: { name, include, exclude },
@@ -16,7 +19,8 @@ export default defineConfig({
     isolate: false,
     globalSetup: ["test/support/build.ts"],
     projects: [
-      project("default", ["test/**/*.test.ts"], ["test/real-*/**", "test/fixtures/**"]),
+      project("default", ["test/**/*.test.ts"], ["test/real-*/**", "test/fixtures/**", LONG]),
+      project("long", [LONG]),
       project("agents", ["test/real-agents/**/*.test.ts"]),
       project("llama", ["test/real-llama/**/*.test.ts"]),
       project("tools", ["test/real-tools/**/*.test.ts"]),

@@ -21,4 +21,6 @@ jobs:
       - run: npm ci
       - run: npm test
       - if: ${{ !cancelled() }}
+        run: npm run test:long
+      - if: ${{ !cancelled() }}
         run: .ci/install-agents && npm run test:agents
