@@ -1,13 +1,13 @@
 // Probes run inside a check's own programs. Each writes one file of JSON lines, at once, so that a sudden exit loses nothing.
 import * as fs from "node:fs";
-import { PROBE_FOLDER, type Entry } from "../report.ts";
+import { LINGER_MS, PROBE_FOLDER, type Entry } from "../report.ts";
 import { endIfItLingers } from "./linger.ts";
 
 // Tests may replace these.
 const { openSync, writeSync } = fs;
 const { stringify } = JSON;
 // Deno heeds NODE_OPTIONS too, and throws when a variable is read without permission.
-const folder = "Deno" in globalThis ? undefined : process.env[PROBE_FOLDER];
+const { [PROBE_FOLDER]: folder, [LINGER_MS]: lingerMs }: NodeJS.ProcessEnv = "Deno" in globalThis ? {} : process.env;
 const name = `${process.hrtime.bigint().toString().padStart(20, "0")}-${process.pid}.jsonl`;
 const LONGEST_TEXT = 8000;
 
@@ -23,7 +23,7 @@ export function write(entry: Entry): void {
       : value;
   if (file === undefined) return;
   writeSync(file, `${stringify(entry, shorten)}\n`);
-  endIfItLingers(entry);
+  endIfItLingers(entry, Number(lingerMs));
 }
 
 /** Starts this process's report. */

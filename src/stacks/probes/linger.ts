@@ -1,11 +1,10 @@
 // A test that fails often skips its own clean-up. Its server then keeps Mocha or Jest alive until the check times out.
 import { writeSync } from "node:fs";
-import { type Entry, LINGER_MS } from "../report.ts";
+import type { Entry } from "../report.ts";
 
 // Tests may replace these.
 const { setTimeout, clearTimeout } = globalThis;
 const exit = process.exit.bind(process);
-const lingerMs = Number(process.env[LINGER_MS]);
 
 let hasFailed = false;
 let timer: NodeJS.Timeout | undefined;
@@ -19,7 +18,7 @@ function end(): void {
 }
 
 /** Is given all that the runner reports. One whose tests all pass is left alone, since only its own exit makes it green. */
-export function endIfItLingers(entry: Entry): void {
+export function endIfItLingers(entry: Entry, lingerMs: number): void {
   if ("status" in entry) hasFailed ||= entry.status === "failed";
   clearTimeout(timer);
   if (hasFailed && "finished" in entry && entry.finished) timer = setTimeout(end, lingerMs).unref();
