@@ -8,6 +8,10 @@ import { isFile } from "../system/glob.ts";
 import type { Repository } from "./repository.ts";
 import { configText, conversionSettings, linkFilterKeys, patternFor, type Traits } from "./traits.ts";
 
+/** Over SSH, a bare user name such as `git` is part of the address. */
+const LOGIN = /(?<=^https?:\/\/)[^/]*@|(?<=^\w+:\/\/)[^/]*:[^/]*@/i;
+const ON_A_SERVER = /^((https?|ssh|git):\/\/|[\w.@-]+:(?![:/]))[^?#]+$/i;
+
 interface Shown {
   commit: string;
   /** pawl's own index, which holds that commit. */
@@ -24,6 +28,16 @@ export interface View {
   show(shown: Shown): Promise<void>;
 }
 
+/** Some checks ask where the project lives. They are told that, without a login, and a push goes nowhere. */
+async function remoteSettings(repo: Repository): Promise<[string, string][]> {
+  const url = (await repo.config("remote.origin.url"))?.replace(LOGIN, "");
+  if (!url || !ON_A_SERVER.test(url)) return [];
+  return [
+    ["remote.origin.url", url],
+    ["remote.origin.pushurl", "/dev/null/this-workspace-cannot-push"],
+  ];
+}
+
 export async function agentView(repo: Repository, root: string, branch: string, traits: Traits): Promise<View> {
   const refs = await repo.refs("refs/heads", "refs/tags", "refs/remotes");
   refs.delete(`refs/heads/${branch}`);
@@ -31,7 +45,11 @@ export async function agentView(repo: Repository, root: string, branch: string, 
   const [shallow, exclude = "", attributes] = ["shallow", "info/exclude", "info/attributes"].map((name) =>
     readText(join(repo.gitDir, name)),
   );
-  const inherited = configText([...traits.settings, ...(await conversionSettings(repo))]);
+  const inherited = configText([
+    ...traits.settings,
+    ...(await conversionSettings(repo)),
+    ...(await remoteSettings(repo)),
+  ]);
   const dotGit = join(root, ".git");
 
   const ownIndex = join(dotGit, "index");

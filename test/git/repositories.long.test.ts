@@ -66,8 +66,35 @@ test.for([["--no-sandbox"], ["--sandbox"], ["--sandbox", "--in-place"]])("SHA-25
   w.git("init", "-qb", "main", "--object-format=sha256");
   w.git("remote", "add", "origin", "https://user:hidden@example.invalid/r");
   w.commit({}, "Start");
-  const run = await runWith(w, ["git log --format=%s > fixed; git remote >> fixed"], ...QUICK, ...flags);
+  const run = await runWith(
+    w,
+    ["git log --format=%s > fixed; grep -h hidden .git/config >> fixed"],
+    ...QUICK,
+    ...flags,
+  );
   expect([run.code, run.onBranch("fixed")]).toEqual([0, "Start"]);
+});
+
+test.each([
+  ["https://user:hidden@example.invalid/a/r.git", "https://example.invalid/a/r.git"],
+  ["https://hidden@example.invalid/a/r.git", "https://example.invalid/a/r.git"],
+  ["ssh://git@example.invalid/a/r.git", "ssh://git@example.invalid/a/r.git"],
+  ["git@example.invalid:a/r.git", "git@example.invalid:a/r.git"],
+  ["https://example.invalid/a/r.git?token=hidden", "none"],
+  ["ext::helper hidden", "none"],
+  ["../beside.git", "none"],
+])("a check that asks for the origin %s is told %s", async (url, shown) => {
+  const w = world({ a: "" });
+  w.git("remote", "add", "origin", url);
+  const { code } = await w.pawl("check", "--check", `[ "$(git remote get-url origin || echo none)" = '${shown}' ]`);
+  expect(code).toBe(0);
+});
+
+test("an agent's push goes nowhere", async () => {
+  const w = world({ a: "" });
+  w.git("remote", "add", "origin", "https://example.invalid/a/r.git");
+  const run = await runWith(w, ["git push origin HEAD 2> fixed"], ...QUICK);
+  expect(run.onBranch("fixed")).toContain("this-workspace-cannot-push' does not appear to be a git repository");
 });
 
 test("a repository that is moved during an attempt keeps that attempt's work", async () => {
