@@ -17,6 +17,15 @@ function detected(files: Record<string, string>, programs: string[] = []) {
 const linesOf = (files: Record<string, string>, programs?: string[]) =>
   detected(files, programs).checks.map(({ run }) => run);
 
+test.each([
+  ["npm install --legacy-peer-deps", "--prefer-offline --legacy-peer-deps"],
+  ["npm ci --force --ignore-scripts", "--prefer-offline --force"],
+  ["npm ci && npm cache clean --force", "--prefer-offline"],
+])("where CI installs with `%s`, the set-up ends in `%s`", (line, end) => {
+  const { setup } = detected({ ...jest, "package-lock.json": "", [CI]: workflow({ a: job(line, "npm test") }) });
+  expect(setup).toBe(`npm ci --no-audit --no-fund ${end}`);
+});
+
 const knip = { "package.json": pkg({ test: "jest", "check:deps": "knip", "test:edge": "vitest run" }) };
 
 test.each<[string, Record<string, string>, string[]]>([

@@ -3,6 +3,8 @@ import { join, relative } from "node:path";
 import { shellWord } from "../../core/text.ts";
 import { isFile, isFolder } from "../../system/glob.ts";
 import { upTo } from "../common/folders.ts";
+import { operands } from "../common/options.ts";
+import { withArguments } from "../common/practice.ts";
 import type { Detected, Guess, Project } from "../project.ts";
 import { manifestIn, membersOf, dependencyNames } from "./packages.ts";
 import { passedOver, scriptChecks } from "./scripts.ts";
@@ -15,6 +17,9 @@ const LOCKS = [
   ["package-lock.json", "npm", "npm ci --no-audit --no-fund --prefer-offline"],
   ["npm-shrinkwrap.json", "npm", "npm ci --no-audit --no-fund --prefer-offline"],
 ] as const;
+
+const INSTALLS = /^(ci|i|install|)$/;
+const LENIENT = ["--legacy-peer-deps", "--force", "--ignore-engines"];
 
 /** One set of checks for each package, after the builds of the packages that it depends on. */
 function memberChecks(project: Project, manager: string, top: string): Guess[] {
@@ -63,6 +68,12 @@ function installWithoutLock(manager: string, packages: readonly string[]): strin
   return manager === "npm" ? "npm install --no-package-lock --no-audit --no-fund" : `${manager} install`;
 }
 
+/** Options without which the project's own CI cannot install it. */
+function leniencyOf({ practice }: Project, manager: string): string[] {
+  const installs = practice.filter(({ name, args }) => name === manager && INSTALLS.test(operands(args)[0] ?? ""));
+  return LENIENT.filter((option) => installs.some(({ args }) => args.includes(option)));
+}
+
 export function detect(project: Project): Detected {
   const { root, dir } = project;
   const above = upTo(root, dir);
@@ -77,7 +88,8 @@ export function detect(project: Project): Detected {
   const installed = packages.map((path) => join(path, "node_modules")).filter(isFolder);
   if (!lockedInstall && installed.length > 0)
     return { checks, notices, copy: installed.map((path) => relative(dir, path)) };
-  const install = lockedInstall ?? installWithoutLock(manager, packages);
+  const plainInstall = lockedInstall ?? installWithoutLock(manager, packages);
+  const install = plainInstall && withArguments(plainInstall, leniencyOf(project, manager));
   return {
     checks,
     notices,
