@@ -11,7 +11,7 @@ const PASSING = anyOf(
 /** A failure as runners, compilers and interpreters announce it. */
 const ANNOUNCED = anyOf(
   /^\W*(FAIL(ED|URES?)?|Fail(ed|ures?)|ERROR|Error|Traceback|not ok)\b/,
-  /^\s*([✖✗✘×]|\(fail\)|\d+\) \S|E {3})/,
+  /^\s*([✕✖✗✘×●]|\(fail\)|\d+\) \S|E {3})/,
   /\b(FAIL(ED)?|ERROR)\s*$|\*\*\*Failed|:FAIL(ED)?:/,
   /(^|: |^\s+)(fatal( error)?|error|panic|[\w.:]*(Error|Exception|Failure))(\[\w+\])?:/,
   /Segmentation fault|panicked at/,

@@ -35,7 +35,7 @@ go)
   # -count=1 keeps Go from replaying an earlier result. The descriptors carry go's own status out of the pipeline.
   exec 4>&1
   status=$({ {
-    PAWL_PROBE_FOLDER= "$real" test -json -count=1 "$@" 3>&- 4>&-
+    PAWL_PROBE_FOLDER= "$real" test -json -count=1 "$@" 2>&1 3>&- 4>&-
     echo $? >&3
   } | NODE_OPTIONS= "$PAWL_NODE" "$PAWL_GO_PROBE" "$@" >&4; } 3>&1)
   exit "$status"

@@ -1,4 +1,5 @@
 // JavaScript and TypeScript.
+import { tmpdir } from "node:os";
 import type { Env } from "../../core/agent.ts";
 import { onPath } from "../../system/files.ts";
 import type { Cache } from "../../system/sandbox/caches.ts";
@@ -80,6 +81,8 @@ export const node: Stack = {
     // With NODE_TEST_CONTEXT, a check would take itself for part of an outer test run.
     unattended: { UPDATE_SNAPSHOT: undefined, NODE_TEST_CONTEXT: undefined, npm_config_update_notifier: "false" },
     searchPaths: ["NODE_PATH"],
+    // nyc 11 to 14 write to the home folder unless they are given another, and the sandbox refuses that.
+    forWorkspace: () => ({ first: {}, last: {}, set: { SPAWN_WRAP_SHIM_ROOT: tmpdir() }, unset: [] }),
   },
   marks: named(/package\.json/),
   detect,

@@ -28,7 +28,9 @@ interface Running {
 }
 
 const running = new Map<string, Running>();
+/** What the compiler said, by package. */
 const builds = new Map<string, string>();
+let building = "";
 
 const namesOf = (pkg: string, test: string): string[] => [pkg, ...test.split("/")];
 
@@ -65,7 +67,7 @@ function failTests(pkg: string, failures: Running["failures"]): void {
   for (const [test, output] of failures) fail(pkg, test, output);
 }
 
-function endPackage(pkg: string, { Action, FailedBuild = "" }: GoEvent, state: Running): void {
+function endPackage(pkg: string, { Action, FailedBuild = pkg }: GoEvent, state: Running): void {
   const { "": output = "", ...unended } = Object.fromEntries(state.output);
   const { hasRunATest, failures } = state;
   running.delete(pkg);
@@ -102,6 +104,22 @@ function read(event: GoEvent): void {
   state.failures.push([test, output]);
 }
 
+/** Before Go 1.24, the compiler's errors are no events. They come on stderr, under a heading that names the package. */
+function readPlain(line: string): void {
+  const [, unbuilt] = /^FAIL\t(\S+) \[(?:build|setup) failed\]/.exec(line) ?? [];
+  process[line.startsWith("FAIL") ? "stdout" : "stderr"].write(`${line}\n`);
+  if (unbuilt) return fail(unbuilt, "", builds.get(unbuilt) ?? "");
+  const [, built, tested] = /^# ([^\s[]+)(?: \[(\S+)\.test\])?/.exec(line) ?? [];
+  building = tested ?? built ?? building;
+  builds.set(building, `${builds.get(building) ?? ""}${line}\n`);
+}
+
+function readLine(line: string): void {
+  if (!/^\{"(Time|ImportPath|Action)":.*\}$/s.test(line)) return readPlain(line);
+  if (wantsJson) process.stdout.write(`${line}\n`);
+  read(JSON.parse(line) as GoEvent);
+}
+
 function close(): void {
   for (const [pkg, { failures }] of running) failTests(pkg, failures);
   write({ finished: running.size === 0 });
@@ -110,12 +128,4 @@ function close(): void {
 begin("go test");
 // When a check is ended, go is too. The input then closes, and the failures that are held get written.
 process.on("SIGTERM", () => {});
-createInterface(process.stdin)
-  .on("line", (line) => {
-    const isEvent = /^\{"(Time|ImportPath|Action)":.*\}$/s.test(line);
-    if (wantsJson || !isEvent) process.stdout.write(`${line}\n`);
-    if (isEvent) read(JSON.parse(line) as GoEvent);
-    const [, unbuilt] = /^FAIL\t(\S+) \[(?:build|setup) failed\]/.exec(line) ?? [];
-    if (unbuilt) fail(unbuilt, "", ""); // Before Go 1.24, this is not an event.
-  })
-  .on("close", close);
+createInterface(process.stdin).on("line", readLine).on("close", close);

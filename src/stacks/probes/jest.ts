@@ -6,6 +6,9 @@ interface Settings {
   globalConfig: { reporters?: unknown[] };
 }
 
+/** Older versions do not wait for a promise. */
+type Reader = (...args: unknown[]) => Settings | Promise<Settings>;
+
 interface FileResult {
   testFilePath: string;
   displayName?: { name: string };
@@ -14,7 +17,7 @@ interface FileResult {
   testResults: { ancestorTitles: string[]; title: string; status: string; failureMessages: string[] }[];
 }
 
-export class JestReporter {
+class JestReporter {
   onRunStart(): void {
     begin("jest");
   }
@@ -43,19 +46,26 @@ export class JestReporter {
   }
 }
 
-/** Works wherever Jest is started from, react-scripts and the like included. `reporter` is a module that exports JestReporter. */
+function withReporter(settings: Settings, reporter: string): Settings {
+  const reporters = [...(settings.globalConfig.reporters ?? [["default", {}]]), [reporter, {}]];
+  return { ...settings, globalConfig: Object.freeze({ ...settings.globalConfig, reporters }) };
+}
+
+/** Works wherever Jest is started from, react-scripts and the like included. `reporter` is the path by which Jest will ask for JestReporter. */
 export function probeJest(reporter: string): void {
   const loader = Module as unknown as { _load(request: string, ...rest: unknown[]): unknown };
   const load = loader._load.bind(loader);
   loader._load = (request, ...rest) => {
+    if (request === reporter) return JestReporter;
     const loaded = load(request, ...rest);
     if (request !== "jest-config") return loaded;
-    const original = loaded as { readConfigs(...args: unknown[]): Promise<Settings> };
-    const readConfigs = async (...args: unknown[]): Promise<Settings> => {
-      const settings = await original.readConfigs(...args);
-      const reporters = [...(settings.globalConfig.reporters ?? [["default", {}]]), [reporter, {}]];
-      return { ...settings, globalConfig: Object.freeze({ ...settings.globalConfig, reporters }) };
+    const original = loaded as Record<"readConfig" | "readConfigs", Reader>;
+    // Before Jest 24, each project's settings were read by themselves.
+    const name = "readConfigs" in original ? "readConfigs" : "readConfig";
+    const read: Reader = (...args) => {
+      const settings = original[name](...args);
+      return "then" in settings ? settings.then((it) => withReporter(it, reporter)) : withReporter(settings, reporter);
     };
-    return Object.create(original, { readConfigs: { value: readConfigs, enumerable: true } }) as unknown;
+    return Object.create(original, { [name]: { value: read, enumerable: true } }) as unknown;
   };
 }

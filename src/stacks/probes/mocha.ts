@@ -6,7 +6,16 @@ import { begin, describe, overhear, write } from "./channel.ts";
 interface Runnable {
   type?: string;
   file?: string;
-  titlePath(): string[];
+  title: string;
+  parent?: Runnable;
+  root?: boolean;
+  /** Since Mocha 4. */
+  titlePath?(): string[];
+}
+
+function namesOf(test: Runnable): string[] {
+  if (test.titlePath) return test.titlePath();
+  return test.root ? [] : [...(test.parent ? namesOf(test.parent) : []), test.title];
 }
 
 type Emitter = { prototype: NodeJS.EventEmitter };
@@ -23,7 +32,7 @@ export function probeMocha(folder: string): void {
       if (type === "start") begin("mocha");
       else if (type === "end") write({ finished: true });
       else if (type === "pass" || type === "pending")
-        write({ status: type === "pass" ? "passed" : "skipped", file: test.file, names: test.titlePath() });
+        write({ status: type === "pass" ? "passed" : "skipped", file: test.file, names: namesOf(test) });
       else if (type === "fail") {
         const { message, detail } = describe(error);
         const values = error?.showDiff
@@ -32,7 +41,7 @@ export function probeMocha(folder: string): void {
         // A hook that fails stands for the tests that it keeps from running. Outside any file, the exit status tells.
         const isHook = test.type === "hook";
         if (isHook && !test.file) return;
-        const names = test.titlePath();
+        const names = namesOf(test);
         write({
           status: "failed",
           kind: isHook ? "load" : "test",

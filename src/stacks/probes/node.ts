@@ -4,12 +4,10 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { begin, hasBegun, isWanted, stopProbing, write } from "./channel.ts";
 import { probeEslint } from "./eslint.ts";
-import { JestReporter, probeJest } from "./jest.ts";
+import { probeJest } from "./jest.ts";
 import { probeMocha } from "./mocha.ts";
 import { probeNodeTest } from "./node-test.ts";
 import { probeVitest } from "./vitest.ts";
-
-export default JestReporter;
 
 const TOOL =
   /^(.*\/(vitest|jest|mocha|eslint|oxlint|typescript))(?:-cli)?\/(?:bin\/(?:_?\2|tsc)|vitest|lib\/cli\/cli)(?:\.[cm]?js)?$/;
