@@ -125,7 +125,8 @@ export function wordingFor(folders: Folders): Wording {
     const about = kind === "test" ? [] : result.names.slice(result.file || kind === "finding" ? 0 : 1).filter(Boolean);
     const label = about.length > 0 ? `${clean(keyOf({ path: about }))}: ` : "";
     const message = oneLine(label + (clean(result.message ?? "") || first || "failed"), 300);
-    const detail = steady(lines);
+    // A test is known by its name, and a time in its failure may be the very value that it compares.
+    const detail = kind === "test" ? clip(lines.join("\n"), DETAIL_BYTES) : steady(lines);
     const traced = file && kind !== "finding" ? lineInTrace(file, lines) : undefined;
     const line = traced ?? result.line;
     return {

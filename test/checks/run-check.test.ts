@@ -38,6 +38,12 @@ describe("exit status", () => {
     expect(first.failures[0].detail).toContain("Error: a.js took <duration> in <tmp> with [secret]");
   });
 
+  test("a test's failure keeps the times that it compares", async () => {
+    const said = "expected 2012-11-04T01:00:00 and 5s";
+    const w = world({ "a.test.js": `require("node:test")("a", () => { throw new Error("no\\n${said}"); });` });
+    expect((await check(w, "node --test")).failures[0].detail).toContain(said);
+  });
+
   test.each([
     ["no-such-program -x", "unrun", "no-such-program: "],
     ["./plain.txt", "unrun", "./plain.txt: Permission denied"],

@@ -1,5 +1,6 @@
 // Loaded through NODE_OPTIONS into every Node process of a check, so that it reaches a tool however deep it is started.
 import { existsSync, realpathSync } from "node:fs";
+import Module from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { begin, hasBegun, isWanted, stopProbing, write } from "./channel.ts";
@@ -13,6 +14,7 @@ const TOOL =
   /^(.*\/(vitest|jest|mocha|eslint|oxlint|typescript))(?:-cli)?\/(?:bin\/(?:_?\2|tsc)|vitest|lib\/cli\/cli)(?:\.[cm]?js)?$/;
 /** Their output is read. */
 const READ_RUNNER = /\/node_modules\/(ava\/(entrypoints\/)?cli|tap\/(dist\/\w+|bin)\/run|uvu\/bin)\.[cm]?js$/;
+const NYC_WRAPPER = /\/\.node-spawn-wrap-[^/]*\/node$|\/nyc\/bin\/wrap\.js$/;
 
 /** Biome shows 20 findings unless it is told otherwise. */
 function liftBiomesLimit(args: string[]): void {
@@ -28,8 +30,20 @@ function addJasminesHelper(args: string[]): void {
   process.argv.splice(2, 0, `--helper=${helper}`);
 }
 
+/** Before version 15, nyc starts scripts of its own, which go on to run the real one in the same process. */
+function probeBehindNyc(): void {
+  const runMain = Module.runMain.bind(Module);
+  Module.runMain = (...args) => {
+    if (NYC_WRAPPER.test(process.argv[1] ?? "")) return runMain(...args);
+    Module.runMain = runMain;
+    probeIfItFits();
+    Module.runMain(...args);
+  };
+}
+
 function probe(): void {
   const [, script = "", ...args] = process.argv;
+  if (NYC_WRAPPER.test(script)) return probeBehindNyc();
   const main = [script, `${script}.js`].filter(existsSync).map((path) => realpathSync(path))[0] ?? "";
   const [, folder = "", tool] = (main.includes("/node_modules/") && TOOL.exec(main)) || [];
   const flags = process.execArgv.join(" ");
@@ -72,8 +86,12 @@ function probe(): void {
   });
 }
 
-try {
-  if (isWanted) probe();
-} catch {
-  // A version of a tool that the probe does not fit still runs, and its exit status decides.
+function probeIfItFits(): void {
+  try {
+    probe();
+  } catch {
+    // A version of a tool that the probe does not fit still runs, and its exit status decides.
+  }
 }
+
+if (isWanted) probeIfItFits();
