@@ -185,6 +185,13 @@ test.each<[string, Files, string[]]>([
   ],
   ["unittest", { "tests/test_a.py": "import unittest" }, ["python3 -m unittest discover -s tests"]],
   [
+    "unittest, beside a helper that is named like a test",
+    Object.fromEntries(
+      ["app/test_tools.py", "tests/test_a.py", "tests/b/test_b.py"].map((it) => [it, "import unittest"]),
+    ),
+    ["python3 -m unittest discover -s tests"],
+  ],
+  [
     "unittest, in a package",
     { "tests/__init__.py": "", "tests/test_a.py": "import unittest" },
     ["python3 -m unittest discover -s tests -t ."],

@@ -1,6 +1,7 @@
 // Which command runs a project's tests.
 import { posix } from "node:path";
 import { textIn } from "../common/documents.ts";
+import { foldersAbove } from "../common/folders.ts";
 import { invocationOf, operands } from "../common/options.ts";
 import type { Project } from "../project.ts";
 import type { Program } from "../stack.ts";
@@ -91,8 +92,16 @@ function django(project: Project, { sources }: Layout): Runner | undefined {
   };
 }
 
+/** The first test in the folder that has the most below it. A `test_tools.py` among the sources must not win. */
+function outermostTest(tests: readonly string[]): string {
+  const counts = new Map<string, number>();
+  for (const folder of tests.flatMap(foldersAbove)) counts.set(folder, (counts.get(folder) ?? 0) + 1);
+  const testsBeside = (path: string): number => counts.get(posix.dirname(path)) ?? 0;
+  return tests.toSorted((a, b) => testsBeside(b) - testsBeside(a))[0] ?? "";
+}
+
 function unittest(project: Project, tests: string[]): Runner {
-  const [first = ""] = tests.toSorted((a, b) => a.split("/").length - b.split("/").length);
+  const first = outermostTest(tests);
   const start = posix.dirname(first);
   // Tests in a package may import from it, which works only if it is loaded under its own name.
   const top = project.has(posix.join(start, "__init__.py")) ? ["-t", first.startsWith("src/") ? "src" : "."] : [];
