@@ -31,6 +31,11 @@ describe("a check that looks at nothing", () => {
     expect([run.code, run.calls(), run.result.reason]).toEqual([1, 0, expect.stringContaining(cause)]);
   });
 
+  test("is not green for `pawl check` either", async () => {
+    const { code, stdout } = await world({ ...CALC, ...settings("cd src && node --test") }).pawl("check");
+    expect([code, stdout]).toEqual([1, expect.stringContaining("found no test")]);
+  });
+
   test("is no fault beside one that runs tests", async () => {
     const run = await runWith(world({ ...GREEN, ...settings("node --test", "cd src && node --test") }), [""]);
     expect(run.result.outcome).toBe("already-green");

@@ -2,8 +2,10 @@
 import { mkdirSync, mkdtempSync } from "node:fs";
 import { basename, join } from "node:path";
 import { schedule, withPrerequisites } from "../../checks/schedule.ts";
+import { Broken } from "../../core/errors.ts";
 import { type Event, JOURNAL_VERSION } from "../../core/events.ts";
 import { byName, type Evidence } from "../../core/evidence.ts";
+import { unlessHollow } from "../../core/hollow.ts";
 import type { Settings } from "../../core/settings.ts";
 import type { State } from "../../core/state.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -69,7 +71,10 @@ export async function preview(repo: Repository, { settings, revision, onEvent, o
   const [run] = wire({ repo, folder, journal, agents, refs: new Map() }, control);
   try {
     await measureBranch(run, { clean: false, again: false, isThorough: true });
-    return await withHiddenChecks(run);
+    const evidence = await withHiddenChecks(run);
+    const { outcome, reason } = unlessHollow(run.state, { outcome: "already-green", reason: "" });
+    if (outcome === "broken" && evidence.every(({ status }) => status === "passed")) throw new Broken(reason);
+    return evidence;
   } finally {
     await run.cleanCheckouts.close();
     control.close(true);
