@@ -10,7 +10,15 @@ import type { Repository } from "./repository.ts";
 
 const SETTINGS = ["core.splitIndex=false", "core.sparseCheckout=false", "submodule.recurse=false"];
 
+const GITLINK = /^160000 commit (\w+)\t(.*)/s;
 const LIST_DIRTY = ["ls-files", "-z", "-t", "--modified", "--others", "--exclude-standard"];
+
+/** Those that the user has not checked out. A workspace has an empty folder for each. */
+export async function absentSubmodules({ git, root }: Repository, commit: string): Promise<string[]> {
+  if (!existsSync(join(root, ".gitmodules"))) return [];
+  const entries = await git.list(["ls-tree", "-r", "-z", commit]);
+  return entries.flatMap((entry) => GITLINK.exec(entry)?.[2] ?? []).filter((it) => !existsSync(join(root, it, ".git")));
+}
 
 export class Submodules {
   readonly #repo: Repository;
@@ -41,7 +49,7 @@ export class Submodules {
     if (!existsSync(join(this.#root, folder, ".gitmodules"))) return [];
     const filled: string[] = [];
     for (const entry of await source.list(["ls-tree", "-r", "-z", commit])) {
-      const [, oid, name] = /^160000 commit (\w+)\t(.*)/s.exec(entry) ?? [];
+      const [, oid, name] = GITLINK.exec(entry) ?? [];
       const path = join(folder, name ?? "");
       if (!oid || !existsSync(join(this.#repo.root, path, ".git"))) continue;
       for (const needed of [this.#admin, join(this.#root, path)]) mkdirSync(needed, { recursive: true });

@@ -26,6 +26,17 @@ test.each([["--no-sandbox"], ["--in-place"]])(
   },
 );
 
+test("a submodule that the checks miss is named, if the user has not checked it out", async () => {
+  const w = withSubmodule();
+  const advice = async () =>
+    /The checks miss .*/.exec((await w.pawl("check", "--check", "cat vendor/absent")).stderr)?.[0];
+  expect(await advice()).toBeUndefined();
+  w.git("submodule", "deinit", "vendor");
+  expect(await advice()).toBe(
+    "The checks miss vendor, which you have not checked out. Run `git submodule update --init`.",
+  );
+});
+
 test("what a check writes in a submodule is not the agent's edit", async () => {
   const run = await runWith(
     withSubmodule(),

@@ -20,6 +20,7 @@ import { SET_UP } from "../../core/regressions.ts";
 import type { Brought, WhyBrought } from "../../core/state/brought.ts";
 import { some } from "../../core/text.ts";
 import { includedFiles } from "../../git/included.ts";
+import { absentSubmodules } from "../../git/submodules.ts";
 import type { Measured } from "../../judge/lab.ts";
 import { readText } from "../../system/files.ts";
 import { showsRefusal } from "../../system/sandbox/refusals.ts";
@@ -68,6 +69,17 @@ export function mentionSandbox(run: Run, evidence: Evidence): void {
   const names = evidence.filter((it) => clearsSandbox(run, it)).map(({ name }) => `"${name}"`);
   if (names.length > 0)
     notice(run, `If ${some(names)} passes in your checkout, \`pawl check\` finds out whether the sandbox is why.`);
+}
+
+async function mentionSubmodules(run: Run, evidence: Evidence): Promise<void> {
+  if (evidence.every(({ failures }) => failures.length === 0)) return;
+  const absent = await absentSubmodules(run.repo, run.state.branch.head.commit);
+  const missed = absent.filter((name) => isSpokenOf({ kind: "file", name, clues: [name] }, evidence));
+  if (missed.length > 0)
+    notice(
+      run,
+      `The checks miss ${some(missed)}, which you have not checked out. Run \`git submodule update --init\`.`,
+    );
 }
 
 async function compareChecks(run: Run, evidence: Evidence, isThorough: boolean): Promise<Finding> {
@@ -161,6 +173,8 @@ export async function takeBaseline(
     if (finding.kind === "unsteady") break;
     inTheCheckout = new Set(finding.left.map(troubleKey));
   }
-  if (result.kind === "measured") await rehearseProof(run, result.evidence);
+  if (result.kind !== "measured") return result;
+  await mentionSubmodules(run, result.evidence);
+  await rehearseProof(run, result.evidence);
   return result;
 }
