@@ -30,6 +30,7 @@ const knip = { "package.json": pkg({ test: "jest", "check:deps": "knip", "test:e
 
 test.each<[string, Record<string, string>, string[]]>([
   ["a script that it runs", { [CI]: workflow({ a: job("npm run check:deps") }) }, ["npm run check:deps"]],
+  ["a compiler that it asks for its version", { [CI]: workflow({ a: job("javac -version") }) }, []],
   [
     "a linter that it runs",
     { [CI]: workflow({ a: job("npx prettier --check '**/*.md'") }) },
@@ -143,6 +144,7 @@ test.each<[object, string[]]>([
   [{ format: "dprint fmt" }, []],
   [{ test: 'pnpm run "/^test:/"', "test:lint": "eslint .", "test:spec": "vitest" }, ["npm test"]],
   [{ test: "jest", "test:e2e": "jest -c e2e.json" }, ["npm test", "npm run test:e2e"]],
+  [{ test: "npm run format && npm run test-api", format: "xo --fix", "test-api": "node t.js" }, ["npm run test-api"]],
   [{ test: "mocha", "test:coverage": "cat lcov.info | coveralls" }, ["npm test"]],
   [{ test: "jest", "test:e2e": "playwright test" }, ["npm test"]],
 ])("the scripts %j give %j", (scripts, lines) => {

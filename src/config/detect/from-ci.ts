@@ -17,7 +17,7 @@ const NAMES_TESTS = wordIn("tests?|specs?|unit");
 const NAMES_OTHER_WORK = wordIn(
   "install|requirements|bootstrap|setup|prepare|bench\\w*|fuzz|cov|coverage|report|update|generate|gen|fix",
 );
-const CANNOT_FAIL = /^(-V|--version|version|--exit-zero)$/;
+const CANNOT_FAIL = /^(-V|-{0,2}version|--exit-zero)$/;
 /** Only these variables mean the same here as they do in CI. */
 const FOREIGN_VARIABLE = /\$(?!\{?(PATH|PWD|HOME)\b)/;
 

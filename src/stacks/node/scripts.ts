@@ -87,6 +87,12 @@ function furtherTests(project: Project, folder: string, test: Script | undefined
   );
 }
 
+/** The tests among the scripts that `test` starts, for when it also does what a check must not, such as formatting. */
+function partsOfTest(folder: string): string[] {
+  const started = (manifestIn(folder).scripts?.test ?? "").matchAll(/\b(?:npm|pnpm|yarn|bun)(?: run)? (test[\w:-]+)/g);
+  return [...started].map(([, name = ""]) => name);
+}
+
 function scriptsOf(project: Project, manager: string, folder: string): Script[] {
   const { scripts } = manifestIn(folder);
   const scriptFor = (kind: string, names: readonly string[]): Script[] => {
@@ -103,7 +109,8 @@ function scriptsOf(project: Project, manager: string, folder: string): Script[] 
     const isOwn = ({ name, run }: (typeof all)[number]): boolean => run.endsWith(` ${name}`);
     return [...usable.filter(isOwn), ...usable].slice(0, 1);
   };
-  const usual = Object.entries(SCRIPTS).flatMap(([kind, names]) => scriptFor(kind, names));
+  const candidates = { ...SCRIPTS, test: [...SCRIPTS.test, ...partsOfTest(folder)] };
+  const usual = Object.entries(candidates).flatMap(([kind, names]) => scriptFor(kind, names));
   const test = usual.find(({ kind }) => kind === "test");
   return [...usual, ...furtherTests(project, folder, test).flatMap((name) => scriptFor(name, [name]))];
 }
