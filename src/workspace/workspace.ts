@@ -16,6 +16,7 @@ import type { Change, Repository } from "../git/repository.ts";
 import { refuseUncommitted } from "../git/starting-point.ts";
 import { traitsOf } from "../git/traits.ts";
 import { type Snapshot, Worktree } from "../git/worktree.ts";
+import { NATIVE_OUTPUT, NATIVE_SOURCE } from "../stacks/common/native.ts";
 import { affectsSetUp, isInstalled } from "../stacks/files.ts";
 import { dependenciesOf, unlocked } from "../stacks/manifests.ts";
 import type { UserCheckout } from "../stacks/stack.ts";
@@ -165,6 +166,14 @@ export class Workspace {
     return join(this.#admin, "provided");
   }
 
+  /** Whether the checks would load an extension that the set-up compiled from another version of these files. */
+  #outdatesBuild(paths: readonly string[]): boolean {
+    if (!paths.some((path) => NATIVE_SOURCE.test(path))) return false;
+    const provided = readText(this.#provided)?.split("\0") ?? [];
+    // node-gyp builds in build/Release, and only that folder's top is listed.
+    return provided.some((path) => NATIVE_OUTPUT.test(path) || isFolder(join(this.root, path, "Release")));
+  }
+
   #forgetSetUp(): void {
     rmSync(this.#provided, { force: true });
   }
@@ -174,13 +183,15 @@ export class Workspace {
     const changes = snapshot.paths.some(affectsSetUp) ? await this.#repo.changes(from.tree, snapshot.tree) : [];
     const setUpAt = statSync(this.#provided, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
     const byHand = this.#inPlace ? [] : installedByHand({ root: this.root, dir: this.cwd }, setUpAt);
-    if (await changesDependencies(this.#repo, changes)) this.#forgetSetUp();
+    if (this.#outdatesBuild(snapshot.paths) || (await changesDependencies(this.#repo, changes))) this.#forgetSetUp();
     return { ...snapshot, leftOut: [...snapshot.leftOut, ...byHand] };
   }
 
   async moveTo(commit: Commit, signal?: AbortSignal): Promise<Worktree> {
     const worktree = await this.open(commit, signal);
-    if (await changesDependencies(this.#repo, await worktree.moveTo(commit))) this.#forgetSetUp();
+    const changes = await worktree.moveTo(commit);
+    const paths = changes.map(({ path }) => path);
+    if (this.#outdatesBuild(paths) || (await changesDependencies(this.#repo, changes))) this.#forgetSetUp();
     mkdirSync(this.cwd, { recursive: true });
     return worktree;
   }

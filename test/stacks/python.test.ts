@@ -135,6 +135,12 @@ test.each<[string, Files, string[], string | undefined]>([
     "uv sync --frozen --all-extras --no-extra gpu --group tests",
   ],
   [
+    "uv, with an extension to compile",
+    { "uv.lock": lock("pytest"), "a.c": "", "pyproject.toml": '[build-system]\nrequires = []\n[project]\nname = "a"' },
+    ["uv"],
+    "uv sync --frozen --all-extras --reinstall-package a",
+  ],
+  [
     "uv, whose lock lacks the runner",
     { "uv.lock": "", "pyproject.toml": "" },
     ["uv"],

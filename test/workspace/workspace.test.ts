@@ -93,6 +93,19 @@ test("the set-up runs again when a manifest changes, and once more for the proof
   expect([run.code, count.read().length]).toEqual([0, 3]);
 });
 
+test.each(["a.so", "build/Release/a.node"])(
+  "the set-up runs again when the source of its %s changes",
+  async (built) => {
+    const w = world({
+      "a.c": "1\n",
+      ".gitignore": "*.so\nbuild/\n",
+      "pawl.yaml": `setup: mkdir -p $(dirname ${built}); cp a.c ${built}\nchecks: grep -q 2 ${built}`,
+    });
+    const run = await runWith(w, ["echo 2 > a.c"], "--max-iterations=1");
+    expect(run.result.outcome).toBe("done");
+  },
+);
+
 test("a set-up that stops working is not blamed on the agent, and one that the agent breaks is", async () => {
   const w = world();
   const outage = flag(w, "outage");

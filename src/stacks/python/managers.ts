@@ -22,7 +22,7 @@ function rivals(home: string, kind: "extra" | "group"): string[] {
   return sets.flatMap((set) => [set].flat().slice(1)).flatMap((it) => textsOf(tableOf(it)[kind]));
 }
 
-function uvSync({ groups }: Needs, _: string, home: string): string[] {
+function uvSync({ groups, own }: Needs, _: string, home: string): string[] {
   const isWorkspace = valueAt(pyprojectIn(home), "tool.uv.workspace") !== undefined;
   const wanted = groups.filter((name) => name !== "dev" && !rivals(home, "group").includes(name));
   return [
@@ -31,6 +31,8 @@ function uvSync({ groups }: Needs, _: string, home: string): string[] {
     // The members share one environment, so none may remove what another has installed.
     ...(isWorkspace ? ["--all-packages --inexact"] : []),
     ...wanted.map((name) => `--group ${shellWord(name)}`),
+    // uv builds a project again only when its manifest has changed.
+    ...(own?.hasExtension && own.name ? [`--reinstall-package ${shellWord(own.name)}`] : []),
   ];
 }
 

@@ -1,5 +1,6 @@
 // What must be installed for a project's checks: what its CI and its test sessions install, and what has the usual names.
 import { join, normalize } from "node:path";
+import { NATIVE_SOURCE } from "../common/native.ts";
 import { operands, valuesOf } from "../common/options.ts";
 import type { Project } from "../project.ts";
 import type { Program } from "../stack.ts";
@@ -18,7 +19,7 @@ const LIST_FILE = /^(?:(\w+)[-_./])?requirements(?:[-_./]([\w-]+))?\.txt$/;
 
 export interface Needs {
   /** The project itself, if it is a package. */
-  own?: { name?: string };
+  own?: { name?: string; hasExtension: boolean };
   extras: string[];
   groups: string[];
   files: string[];
@@ -104,8 +105,9 @@ export function needsOf(project: Project, tools: readonly string[]): Needs {
   ];
   const isNew = (name = ""): boolean => name !== declared.name && !findRequirement(brought, name);
   const loose = onePerPackage(wanted.filter((it) => isNew(packageName(it))));
+  const hasExtension = project.files.some((path) => NATIVE_SOURCE.test(path));
   return {
-    ...(declared.isPackage && { own: { name: declared.name } }),
+    ...(declared.isPackage && { own: { name: declared.name, hasExtension } }),
     extras,
     groups,
     files: Object.keys(files),
