@@ -1,5 +1,5 @@
 // Twelve independent tasks, with one lane and with four. Each agent call takes a fixed time, and writes one file.
-import { writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CLI, type World } from "../test/support/world.ts";
 import { project, RUNNERS } from "./rivals.ts";
@@ -34,7 +34,9 @@ async function secondsWith(start: Start, lanes: number) {
     const began = performance.now();
     const { code, stdout, stderr } = await w.spawn(argv).done;
     const seconds = (performance.now() - began) / 1000;
-    const made = new Set(w.git("log", "--branches", "--name-only", "--format=").match(/^made-.*/gm));
+    // ralph-tui may exit before it has committed its last task.
+    const files = [w.git("log", "--branches", "--name-only", "--format="), ...readdirSync(w.repo)];
+    const made = new Set(files.join("\n").match(/^made-.*/gm));
     if (code !== 0 || made.size !== TASKS)
       throw new Error(`${made.size} of ${TASKS} tasks landed:\n${stdout}${stderr}`);
     return seconds;
