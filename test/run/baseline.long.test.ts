@@ -29,7 +29,9 @@ test("a test that skips itself for want of a secret file gives no green", async 
   expect(run.result.reason).toMatch(/Skipped for that: a.test.js > db[^]*\n {2}copy: \[.env\]/);
 
   w.write(yaml({ checks: "node --test", tolerate: [".env"] }));
-  expect((await w.pawl("check")).stdout).toContain("1 skipped");
+  expect((await w.pawl("check")).stdout).toContain("found no test");
+  w.write({ "b.test.js": 'require("node:test")("other", () => {});' });
+  expect((await w.pawl("check")).stdout).toContain("1 passed, 1 skipped");
   w.write(yaml({ checks: "node --test", copy: [".env"] }));
   await w.pawl("resume", "--max-iterations=1");
   expect(run.briefing(1)).toContain("a.test.js > db");
