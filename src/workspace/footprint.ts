@@ -2,6 +2,7 @@
 import { existsSync, lstatSync, lutimesSync, readdirSync, readFileSync, type Stats, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
 import type { Change } from "../git/repository.ts";
+import { foldersAbove } from "../stacks/common/folders.ts";
 import { affectsSetUp, isCode } from "../stacks/files.ts";
 import { readText } from "../system/files.ts";
 import { capture } from "../system/spawn.ts";
@@ -16,11 +17,6 @@ export interface Footprint {
 }
 
 const OF_THE_COMMIT = [".git/packed-refs", ".git/index"];
-
-function foldersAbove(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === "." ? [folder] : [folder, ...foldersAbove(folder)];
-}
 
 export const foldersOf = (files: readonly string[]): Set<string> => new Set(files.flatMap(foldersAbove));
 
