@@ -145,6 +145,7 @@ test.each<[object, string[]]>([
   [{ test: 'pnpm run "/^test:/"', "test:lint": "eslint .", "test:spec": "vitest" }, ["npm test"]],
   [{ test: "jest", "test:e2e": "jest -c e2e.json" }, ["npm test", "npm run test:e2e"]],
   [{ test: "npm run format && npm run test-api", format: "xo --fix", "test-api": "node t.js" }, ["npm run test-api"]],
+  [{ test: "xo --fix && npm run test-a && npm run test-b", "test-a": "node a.js", "test-b": "node b.js" }, []],
   [{ test: "mocha", "test:coverage": "cat lcov.info | coveralls" }, ["npm test"]],
   [{ test: "jest", "test:e2e": "playwright test" }, ["npm test"]],
 ])("the scripts %j give %j", (scripts, lines) => {

@@ -87,10 +87,14 @@ function furtherTests(project: Project, folder: string, test: Script | undefined
   );
 }
 
-/** The tests among the scripts that `test` starts, for when it also does what a check must not, such as formatting. */
+/**
+ * The one script with tests that `test` starts, for when it also does what a check must not, such as formatting.
+ * Of several, none is taken, since it would not stand for the others.
+ */
 function partsOfTest(folder: string): string[] {
   const started = (manifestIn(folder).scripts?.test ?? "").matchAll(/\b(?:npm|pnpm|yarn|bun)(?: run)? (test[\w:-]+)/g);
-  return [...started].map(([, name = ""]) => name);
+  const names = [...started].map(([, name = ""]) => name);
+  return names.length === 1 ? names : [];
 }
 
 function scriptsOf(project: Project, manager: string, folder: string): Script[] {
